@@ -1,0 +1,67 @@
+"""The default aligner: from two channels of audio to two transcripts."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import asdict
+
+import numpy as np
+
+from gametime_align.batching import Batcher
+from gametime_align.caches import recall, remember
+from gametime_align.leak import without_leak
+from gametime_align.listening import Clip, LetterModel, Listening, Text, Transcript, listen
+from gametime_align.settings import Settings
+from gametime_align.speech import find_speech, without_offset
+from gametime_common.audio import Samples
+from gametime_common.errors import InputError
+from gametime_common.json_files import as_record
+
+CUDA_BATCH = 16
+
+
+class Aligner:
+    """`model_id` names the very weights, so that remembered prompts are never reused across models."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        whisper: Callable[[Sequence[Clip]], list[list[Text]]],
+        letters: LetterModel,
+        model_id: str,
+    ) -> None:
+        # A CPU gains nothing from batches, and one file at a time is saved soonest.
+        self.files_at_once = CUDA_BATCH if settings.on_cuda else 1
+        self._batcher = Batcher(whisper, self.files_at_once)
+        self._letters = letters
+        # The full window costs a GPU little, and is the one that Whisper was trained on.
+        self._short_first = not settings.on_cuda
+        self._identity = f"{settings.provenance}{model_id}".encode()
+
+    def transcribe(self, dialogues: Sequence[tuple[Samples, Samples]]) -> list[tuple[Transcript, Transcript]]:
+        users: dict[str, Transcript | None] = {}
+        keys, agents, new_users = [], [], {}
+        for channels in dialogues:
+            user, agent = map(without_offset, channels)
+            # Every model hears the same prompt, followed by as much silence as its reply takes.
+            prompt = np.trim_zeros(without_leak(user, agent), "b")
+            keys.append(key := hashlib.sha256(self._identity + prompt.tobytes()).hexdigest())
+            if key not in users:
+                users[key] = _remembered(key)
+                if users[key] is None:
+                    new_users[key] = self._listen(prompt)
+            agents.append(self._listen(without_leak(agent, user)))
+        transcripts = self._batcher.run([*agents, *new_users.values()])
+        for key, transcript in zip(new_users, transcripts[len(agents) :], strict=True):
+            users[key] = transcript
+            remember("prompts", key, asdict(transcript))
+        return [(users[key] or Transcript(), agent) for key, agent in zip(keys, transcripts, strict=False)]
+
+    def _listen(self, samples: Samples) -> Listening[Transcript]:
+        return listen(find_speech(samples), self._letters, self._short_first)
+
+
+def _remembered(key: str) -> Transcript | None:
+    with suppress(InputError):
+        return as_record(Transcript, recall("prompts", key), "the cache")
+    return None

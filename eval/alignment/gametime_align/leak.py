@@ -1,0 +1,100 @@
+"""Removing one channel's sound from the other.
+
+A leak is a soft, filtered copy of all that the other side says. An agent that shadows the user says the same
+words with another waveform, which no filter predicts, so it is left alone.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import fft, ndimage, signal
+
+from gametime_align.settings import RATE
+from gametime_common.audio import Samples
+
+# Loudspeaker to microphone, with a sound card's buffers. A later copy is taken for a reply.
+MAX_DELAY_S = 0.35
+# A copy that is within 6 dB of its source is somebody speaking.
+MAX_LEAK_GAIN = 0.5
+# How far the delay's correlation must stand out, in standard deviations; chance reaches about 5.
+MIN_PEAK = 10
+# What is left after subtraction is the channel's own sound if it peaks above the first share of the leak's
+# power, and for as long as it stays above the second.
+OWN_SOUND_SHARES = (1.0, 0.1)
+
+_WINDOW, _HOP = 512, 256
+_TAPS = range(-1, 14)  # 220 ms of echoes after the direct sound.
+_FIT_FRAMES = 1500
+_STFT = signal.ShortTimeFFT(signal.windows.hann(_WINDOW, sym=False), _HOP, RATE)
+Spectrum = NDArray[np.complex64]
+
+
+def without_leak(channel: Samples, other: Samples) -> Samples:
+    """`channel` less what leaked from `other`; the very same array if nothing did."""
+    delay = _delay(channel, other)
+    if delay is None:
+        return channel
+    heard, source = _spectrum(channel), _spectrum(np.pad(other, (delay, 0))[: len(other)])
+    source_power = _power(source)
+    speaking = np.flatnonzero(source_power > source_power.max() * 1e-4)
+    leak = _predict(heard, source, speaking[:: len(speaking) // _FIT_FRAMES + 1])
+    rest = heard - leak
+    leak_power, rest_power = _power(leak), _power(rest)
+    explained = np.mean(rest_power[speaking] < 0.7 * _power(heard)[speaking])
+    if leak_power.sum() > MAX_LEAK_GAIN**2 * source_power.sum() or explained < 0.2:
+        return channel
+
+    # Codecs and long echoes leave a whisper of the leak, and Whisper would transcribe it.
+    ringing = np.maximum(ndimage.maximum_filter1d(leak_power, 5), signal.lfilter([0.15], [1, -0.85], leak_power))
+    floor = np.percentile(rest_power, 10)
+    surely, maybe = (rest_power - 2 * floor > share * ringing for share in OWN_SOUND_SHARES)
+    own = ndimage.binary_propagation(ndimage.binary_opening(surely), mask=maybe)
+    leaked = np.flatnonzero(~ndimage.binary_dilation(own, iterations=2) & (ringing > floor / 4))
+    # The room's own noise takes its place: a hole, or the whisper turned down, would pass for an event.
+    noise = np.flatnonzero(rest_power <= np.percentile(rest_power, 15))
+    rest[:, leaked] = rest[:, np.resize(noise, len(leaked))]
+    return np.asarray(_STFT.istft(rest, k1=len(channel)), np.float32)
+
+
+def _delay(channel: Samples, other: Samples) -> int | None:
+    """Samples by which a copy of `other` lags in `channel`, from phase alone: loud double talk cannot hide it."""
+    longest = int(MAX_DELAY_S * RATE)
+    if len(channel) < 2 * longest or not channel.any() or not other.any():
+        return None
+    size = fft.next_fast_len(len(channel) + longest, real=True)
+    cross = fft.rfft(_levelled(channel), size) * np.conj(fft.rfft(_levelled(other), size))
+    magnitude = ndimage.uniform_filter1d(np.abs(cross), size // 500)
+    correlation = np.abs(fft.irfft(cross / (magnitude + 1e-3 * magnitude.mean() + 1e-20), size)[:longest])
+    peak = int(correlation.argmax())
+    return peak if correlation[peak] > MIN_PEAK * np.sqrt(np.mean(correlation**2)) else None
+
+
+def _levelled(samples: Samples) -> Samples:
+    power = np.maximum(ndimage.uniform_filter1d(np.square(samples), _WINDOW * 2), 0)
+    return np.asarray(samples / np.sqrt(power + 1e-7 * power.max() + 1e-20), np.float32)
+
+
+def _predict(heard: Spectrum, source: Spectrum, frames: NDArray[np.intp]) -> Spectrum:
+    """Least squares in each frequency band, reweighted so that the channel's own speech hardly counts."""
+    padded = np.pad(source, ((0, 0), (_TAPS[-1], -_TAPS[0])))
+    shifted = [padded[:, _TAPS[-1] - tap :][:, : source.shape[1]] for tap in _TAPS]
+    inputs = np.stack([part[:, frames] for part in shifted], axis=2)
+    target = rest = heard[:, frames]
+    for _ in range(3):
+        power = _power(rest) + 0.05 * _power(target)
+        weighted = (inputs.conj() / (power + np.percentile(power, 30) + 1e-12)[:, None]).transpose(0, 2, 1)
+        normal = (weighted @ inputs).astype(np.complex128)
+        ridge = (1e-4 * np.einsum("fii->f", normal).real / len(_TAPS) + 1e-12)[:, None, None] * np.eye(len(_TAPS))
+        taps = np.linalg.solve(normal + ridge, weighted @ target[..., None]).astype(np.complex64)
+        rest = target - (inputs @ taps)[..., 0]
+    leak = np.zeros_like(heard)
+    for index, part in enumerate(shifted):
+        leak += part * taps[:, index]
+    return leak
+
+
+def _spectrum(samples: Samples) -> Spectrum:
+    return np.asarray(_STFT.stft(samples), np.complex64)
+
+
+def _power(spectrum: Spectrum) -> NDArray[np.float32]:
+    return np.asarray(np.square(np.abs(spectrum)).sum(axis=0))

@@ -1,0 +1,57 @@
+"""Unmodified WhisperX, one channel at a time, for comparison with the released alignments."""
+
+import logging
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+from gametime_align.listening import Transcript
+from gametime_align.model_files import letter_model_folder, whisper_folder
+from gametime_align.settings import Settings, cpu_threads
+from gametime_common.audio import Samples
+from gametime_common.words import Word
+
+_BATCH_SIZE = 16
+
+
+class PlainAligner:
+    files_at_once = 1
+
+    def __init__(self, settings: Settings) -> None:
+        self._device = settings.device
+        with warnings.catch_warnings():
+            # pyannote complains of the missing ffmpeg, which arrays do not need.
+            warnings.simplefilter("ignore")
+            import whisperx.alignment
+            import whisperx.asr
+            from nltk.tokenize.punkt import PunktSentenceTokenizer
+
+            # WhisperX logs to stdout, which is for results.
+            for name in ("whisperx", "lightning", "lightning.pytorch", "pytorch_lightning"):
+                logging.getLogger(name).setLevel(logging.ERROR)
+            # The trained splitter is not on the Hub. It only groups words into sentences and moves none.
+            whisperx.alignment.nltk_load = lambda _name: PunktSentenceTokenizer()
+            self._whisper = whisperx.load_model(
+                str(whisper_folder(settings)),
+                "cuda" if settings.on_cuda else "cpu",
+                device_index=settings.device_index,
+                compute_type=settings.precision,
+                language="en",
+                threads=cpu_threads(),
+            )
+            self._letters = whisperx.load_align_model("en", self._device, model_name=str(letter_model_folder()))
+
+    def transcribe(self, dialogues: Sequence[tuple[Samples, Samples]]) -> list[tuple[Transcript, Transcript]]:
+        return [(self._channel(user), self._channel(agent)) for user, agent in dialogues]
+
+    def _channel(self, samples: Samples) -> Transcript:
+        import whisperx
+
+        segments = self._whisper.transcribe(samples, batch_size=_BATCH_SIZE)["segments"]
+        words, problems = [], []
+        for segment in whisperx.align(segments, *self._letters, samples, self._device)["segments"]:
+            timed: list[dict[str, Any]] = [word for word in segment["words"] if "start" in word and "end" in word]
+            words += [Word(word["word"], float(word["start"]), float(word["end"])) for word in timed]
+            if len(timed) < len(segment["text"].split()):
+                problems.append(f"WhisperX could not time all of {segment['text'].strip()!r}")
+        return Transcript(tuple(words), tuple(problems))

@@ -1,0 +1,90 @@
+"""WhisperX's two models, called directly: Whisper for the text, wav2vec2 for the letters in time."""
+
+import json
+from collections.abc import Sequence
+from typing import cast
+
+import ctranslate2
+import numpy as np
+import torch
+from faster_whisper.feature_extractor import FeatureExtractor
+from faster_whisper.tokenizer import Tokenizer
+from tokenizers import Tokenizer as TokenizerFile
+from torch.ao.quantization import per_channel_dynamic_qconfig, quantize_dynamic
+from transformers import Wav2Vec2ForCTC
+
+from gametime_align.forced import SIGNS, LogProbabilities
+from gametime_align.listening import Clip, Text
+from gametime_align.model_files import letter_model_folder, whisper_folder
+from gametime_align.settings import RATE, Settings, cpu_threads
+from gametime_common.audio import Samples
+
+# Fast speech has 5 tokens a second; many more is Whisper in a loop.
+_TOKENS_PER_SECOND, _MAX_TOKENS = 6, 128
+_BEAMS = 4
+_STEP_SAMPLES, _RECEPTIVE_SAMPLES = 320, 400
+
+
+class Whisper:
+    def __init__(self, settings: Settings) -> None:
+        folder = whisper_folder(settings)
+        weights = (folder / "model.bin").stat()
+        self.identity = f"{folder}/{weights.st_size}/{weights.st_mtime_ns}"
+        self._model = ctranslate2.models.Whisper(
+            str(folder),
+            device="cuda" if settings.on_cuda else "cpu",
+            device_index=settings.device_index,
+            compute_type=settings.precision,
+            intra_threads=cpu_threads(),
+        )
+        vocabulary = TokenizerFile.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer = Tokenizer(vocabulary, self._model.is_multilingual, task="transcribe", language="en")
+        self._features = FeatureExtractor(feature_size=self._model.n_mels)
+
+    def __call__(self, clips: Sequence[Clip]) -> list[list[Text]]:
+        """Each clip's likeliest transcripts. Nothing in the prompt hints at what was asked or said."""
+        features = np.stack(
+            [self._features(np.pad(c.samples, (0, c.window_s * RATE - len(c.samples))), 0) for c in clips]
+        )
+        prompt = [*self._tokenizer.sot_sequence, self._tokenizer.no_timestamps]
+        # By the window and not the clip, so that the others in a batch make no difference.
+        budget = min(_TOKENS_PER_SECOND * clips[0].window_s, _MAX_TOKENS)
+        results = self._model.generate(
+            ctranslate2.StorageView.from_array(np.ascontiguousarray(features, np.float32)),
+            [prompt] * len(clips),
+            beam_size=_BEAMS,
+            num_hypotheses=_BEAMS,
+            # CTranslate2 spends at most half of this on new tokens.
+            max_length=2 * budget,
+            return_scores=True,
+        )
+        return [
+            [
+                Text(self._tokenizer.decode(tokens).strip(), mean * len(tokens))
+                for tokens, mean in zip(result.sequences_ids, result.scores, strict=True)
+            ]
+            for result in results
+        ]
+
+
+class Letters:
+    def __init__(self, settings: Settings) -> None:
+        folder = letter_model_folder()
+        torch.set_num_threads(cpu_threads())
+        self._device = torch.device(settings.device)
+        self._model = Wav2Vec2ForCTC.from_pretrained(folder).eval().to(self._device)
+        if not settings.on_cuda and torch.backends.quantized.engine in ("x86", "fbgemm"):
+            quantize_dynamic(
+                self._model.wav2vec2.encoder.layers,
+                {torch.nn.Linear: per_channel_dynamic_qconfig},
+                inplace=True,
+            )
+        vocabulary = json.loads((folder / "vocab.json").read_text(encoding="utf-8"))
+        self._columns = [vocabulary[{"_": "<pad>", " ": "|"}.get(sign, sign.upper())] for sign in SIGNS]
+
+    def __call__(self, samples: Samples) -> LogProbabilities:
+        """One row for each 20 ms. Clips go one at a time: this model's result changes with padding."""
+        normal = np.pad((samples - samples.mean()) / (samples.std() + 1e-7), (_RECEPTIVE_SAMPLES - _STEP_SAMPLES) // 2)
+        with torch.inference_mode():
+            logits = self._model(torch.from_numpy(normal)[None].to(self._device)).logits[0]
+            return cast(LogProbabilities, logits[:, self._columns].log_softmax(-1).cpu().numpy())

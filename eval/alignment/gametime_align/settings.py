@@ -1,0 +1,90 @@
+"""Which model, device and method a run uses. Nothing here loads a model."""
+
+import ctypes
+import os
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from gametime_common.errors import SetupError
+
+RATE = 16_000
+LETTER_MODEL = "facebook/wav2vec2-base-960h"
+CUDA_MODEL, CPU_MODEL = "large-v3", "small"
+# Raise this when a change moves words: stored results then count as made with other settings.
+METHOD_REVISION = 1
+_SIZE = re.compile(r"(tiny|base|small|medium)(\.en)?|large(-v[23])?|large-v3-turbo")
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    model: str
+    device: str
+    plain: bool = False
+    swap_channels: bool = False
+
+    @property
+    def on_cuda(self) -> bool:
+        return self.device.startswith("cuda")
+
+    @property
+    def device_index(self) -> int:
+        return int(self.device.partition(":")[2] or 0)
+
+    @property
+    def precision(self) -> str:
+        return "float16" if self.on_cuda else "int8"
+
+    @property
+    def provenance(self) -> dict[str, object]:
+        """What decides the words. It is stored in each alignment."""
+        return {
+            "method": "whisperx-plain" if self.plain else f"gametime-{METHOD_REVISION}",
+            "model": self.model,
+            "precision": self.precision,
+            "letter_model": LETTER_MODEL,
+        } | ({"swap_channels": True} if self.swap_channels else {})
+
+
+def choose_settings(model: str | None, device: str, plain: bool = False, swap_channels: bool = False) -> Settings:
+    if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", device):
+        raise SetupError(f"--device {device}: expected auto, cpu, cuda or cuda:N.")
+    gpus = 0 if device == "cpu" else cuda_devices()
+    if device == "auto":
+        device = "cuda" if gpus else "cpu"
+    name = model or (CPU_MODEL if device == "cpu" else CUDA_MODEL)
+    if _SIZE.fullmatch(name):
+        name = f"openai/whisper-{name}"
+    elif Path(name).is_dir():
+        name = str(Path(name).resolve())
+    elif not re.fullmatch(r"\w[\w.-]*/[\w.-]+", name):
+        raise SetupError(
+            f"--model {name}: not a Whisper size (tiny, base, small, medium, large-v3, large-v3-turbo), "
+            "a Hub name (owner/model) or a folder."
+        )
+    settings = Settings(name, device, plain, swap_channels)
+    if settings.on_cuda and settings.device_index >= gpus:
+        raise SetupError(
+            f"--device {device}: this machine shows {gpus} CUDA GPU(s). "
+            "Check `nvidia-smi` and CUDA_VISIBLE_DEVICES, or use --device cpu."
+        )
+    return settings
+
+
+def cuda_devices() -> int:
+    """Asked of the driver, because importing torch would make a rerun with nothing to do take seconds."""
+    try:
+        driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return 0
+    count = ctypes.c_int()
+    failed = driver.cuInit(0) or driver.cuDeviceGetCount(ctypes.byref(count))
+    return 0 if failed else count.value
+
+
+def cpu_threads() -> int:
+    """The cores that this process may use; more than 8 do not help one short clip."""
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    return int(asked) if asked.isdecimal() and int(asked) else min(usable, 8)

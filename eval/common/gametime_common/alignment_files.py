@@ -1,0 +1,158 @@
+"""Alignment files: one JSON line of timed words for each channel."""
+
+import json
+import os
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from gametime_common.asks import Prompt
+from gametime_common.errors import InputError
+from gametime_common.json_files import as_number, as_record, as_text, parse_values, read_bytes
+from gametime_common.words import Alignment, Word
+from gametime_common.writes import write_whole
+
+SPEAKERS = ("USER", "AGENT")
+MAX_RECORDING_S = 3600
+# No word lasts this many seconds, and few last less than this many milliseconds.
+MILLISECOND_WORD_LENGTH = 20
+
+_FORM = 'Write two lines like {"alignments": [["word", [0.5, 0.8], "USER"]]}, the user first.'
+_Entry = tuple[str, float | None, float | None, bool]
+
+
+def write_alignment(path: Path, alignment: Alignment) -> None:
+    lines: list[dict[str, Any]] = [
+        {"alignments": [[w.text, [round(w.start_s, 3), round(w.end_s, 3)], speaker] for w in words]}
+        | ({"unclear": unclear} if (unclear := [k for k, w in enumerate(words) if w.unclear]) else {})
+        for speaker, words in zip(SPEAKERS, (alignment.user, alignment.agent), strict=True)
+    ]
+    extras = {
+        "aligner": dict(alignment.aligner),
+        "audio_sha256": alignment.audio_sha256,
+        "prompt": alignment.prompt and asdict(alignment.prompt),
+        "warnings": list(alignment.warnings),
+    }
+    lines[0] |= {key: value for key, value in extras.items() if value}
+    write_whole(path, "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines))
+
+
+def read_alignment(path: str | os.PathLike[str]) -> Alignment:
+    """Read an alignment, ours or the release's. Raises InputError if the file cannot be trusted."""
+    return parse_alignment(read_bytes(Path(path)), Path(path))
+
+
+def parse_alignment(data: bytes, path: Path) -> Alignment:
+    lines = _lines(parse_values(data, path))
+    if len(lines) > 2:
+        raise InputError(f"{path}: {len(lines)} lines of words, for 2 channels. {_FORM}")
+    entries = [
+        [_entry(raw, k in _unclear(line), path) for k, raw in enumerate(_words_of(line, path))] for line in lines
+    ]
+    labels = [{speaker for speaker, _ in line if speaker} for line in entries]
+    if len(lines) == 1 and len(labels[0]) < 2:
+        raise InputError(f"{path}: only one channel; a silent one still needs its line. {_FORM}")
+    # Labels outrank line order, for the words that carry none too.
+    agent_first = labels[0] == {"AGENT"} or labels[-1] == {"USER"}
+    channels: dict[str, list[_Entry]] = {speaker: [] for speaker in SPEAKERS}
+    for default, line in zip(SPEAKERS[::-1] if agent_first else SPEAKERS, entries, strict=False):
+        for speaker, entry in line:
+            channels[speaker or default].append(entry)
+    if len(lines) == 2 and len(labels[0]) == 1 and labels[0] == labels[1]:
+        raise InputError(f"{path}: both lines are labelled {labels[0].pop()}. Label one USER and one AGENT.")
+
+    keyed = [line for line in lines if isinstance(line, dict)]
+    extras = {key: value for line in keyed for key, value in line.items()}
+    warnings = [as_text(w) for line in keyed if isinstance(line.get("warnings"), list) for w in line["warnings"]]
+    for speaker, channel in channels.items():
+        if untimed := sum(start is None or end is None for _, start, end, _ in channel):
+            warnings.append(f"{speaker.lower()}: {untimed} word(s) had no time and sit beside their neighbours")
+    user, agent = (_timed(channels[speaker], speaker, path) for speaker in SPEAKERS)
+    _check_seconds([*user, *agent], path)
+    return Alignment(
+        user,
+        agent,
+        tuple(warnings),
+        extras["aligner"] if isinstance(extras.get("aligner"), dict) else {},
+        extras["audio_sha256"] if isinstance(extras.get("audio_sha256"), str) else None,
+        as_record(Prompt, extras["prompt"], path) if isinstance(extras.get("prompt"), dict) else None,
+    )
+
+
+def _lines(values: list[Any]) -> list[Any]:
+    """The channels, also when both were wrapped in one JSON array."""
+    if len(values) == 1 and isinstance(values[0], list) and values[0] and all(map(_is_line, values[0])):
+        return values[0]
+    return values
+
+
+def _is_line(value: object) -> bool:
+    if isinstance(value, dict):
+        return "alignments" in value
+    return isinstance(value, list) and (not value or isinstance(value[0], list))
+
+
+def _words_of(line: object, path: Path) -> list[Any]:
+    words = line.get("alignments") if isinstance(line, dict) else line
+    if not isinstance(words, list):
+        found = f"the keys {list(line)[:8]}" if isinstance(line, dict) else f"{line!r:.60}"
+        raise InputError(f"{path}: expected a list of words, found {found}. {_FORM}")
+    return words
+
+
+def _unclear(line: object) -> list[object]:
+    return line["unclear"] if isinstance(line, dict) and isinstance(line.get("unclear"), list) else []
+
+
+def _entry(raw: object, unclear: bool, path: Path) -> tuple[str | None, _Entry]:
+    if not isinstance(raw, list) or not 1 <= len(raw) <= 3 or type(raw[0]) not in (str, int, float):
+        raise InputError(f"{path}: {raw!r:.80} is not a word. {_FORM}")
+    text, span, label = [*raw, None, None][:3]
+    if len(raw) == 2 and isinstance(span, str):
+        span, label = None, span
+    speaker = None if label is None else str(label).strip().upper().removeprefix("SPEAKER_")
+    if speaker not in (None, *SPEAKERS):
+        raise InputError(f"{path}: unknown speaker {label!r:.40}. Label each word USER or AGENT.")
+    if span is not None and (not isinstance(span, list) or len(span) > 2):
+        raise InputError(f"{path}: {raw!r:.80} has no [start, end]. {_FORM}")
+    start, end = (_time(value, raw, path) for value in [*(span or ()), None, None][:2])
+    if start is not None and end is not None and end < start:
+        raise InputError(f"{path}: {raw!r:.80} ends before it starts. Give [start, end], not a duration.")
+    return speaker, (as_text(text).strip(), start, end, unclear)
+
+
+def _time(value: object, word: object, path: Path) -> float | None:
+    seconds = as_number(value)
+    if seconds is None and (value is None or str(value).strip().lower() in ("", "nan")):
+        return None
+    if seconds is None or seconds < 0:
+        raise InputError(f"{path}: {word!r:.80} has the time {value!r:.20}. Give seconds from the start.")
+    return seconds
+
+
+def _timed(entries: list[_Entry], speaker: str, path: Path) -> tuple[Word, ...]:
+    """Words in order of time. One with no time stays, with no length, at the end of the word before it."""
+    known = [time for _, start, end, _ in entries for time in (start, end) if time is not None]
+    if entries and not known:
+        raise InputError(f"{path}: no {speaker} word has a time. Align the recording again.")
+    words: list[Word] = []
+    for text, start, end, unclear in entries:
+        if start is None:
+            start = end if end is not None else words[-1].end_s if words else known[0]
+        if text:
+            words.append(Word(text, start, start if end is None else end, unclear))
+    return tuple(sorted(words, key=lambda word: word.start_s))
+
+
+def _check_seconds(words: list[Word], path: Path) -> None:
+    lengths = sorted(word.end_s - word.start_s for word in words if word.end_s > word.start_s)
+    if lengths and lengths[len(lengths) // 2] >= MILLISECOND_WORD_LENGTH:
+        raise InputError(
+            f"{path}: a typical word lasts {lengths[len(lengths) // 2]:g}, so the times look like "
+            "milliseconds. Divide them by 1000."
+        )
+    if (last := max((word.end_s for word in words), default=0)) > MAX_RECORDING_S:
+        raise InputError(
+            f"{path}: a word ends at {last:g}, past the limit of {MAX_RECORDING_S} s. "
+            "Give seconds from the start of the recording, not milliseconds or clock time."
+        )

@@ -1,0 +1,59 @@
+"""What a prompt asks for: the content, and the constraint on its timing."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+ContentKind = Literal["numbers", "letters", "words", "sentence", "compose", "recall", "move", "open"]
+TimingKind = Literal["within", "at_least", "silence", "interval", "tempo", "shadow", "cue"]
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    """What to say.
+
+    numbers, letters, words, sentence: exactly `items`, in order. compose: a sentence that uses `items`.
+    recall: `count` different things. move: one of `items`. open: anything; only an LLM can rate it.
+    """
+
+    kind: ContentKind
+    items: tuple[str, ...] = ()
+    count: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Timing:
+    """When to say it.
+
+    `seconds` is the limit, the silence, the gap or the user's beat. `marks_s` are the onsets of the user's
+    beats, of the words to shadow, or of the cue. `least_only` makes an interval a minimum, and `most_only`
+    a maximum.
+    """
+
+    kind: TimingKind
+    seconds: float | None = None
+    marks_s: tuple[float, ...] = ()
+    least_only: bool = False
+    most_only: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Ask:
+    content: Content
+    timing: Timing | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    """A generated prompt's exact request. Times are on the clock of the audio that it travels with."""
+
+    suite: str
+    task: str
+    text: str
+    ask: Ask
+    end_s: float
+
+    def delayed(self, by_s: float) -> "Prompt":
+        timing = self.ask.timing
+        if timing:
+            timing = replace(timing, marks_s=tuple(round(mark + by_s, 3) for mark in timing.marks_s))
+        return replace(self, ask=Ask(self.ask.content, timing), end_s=round(self.end_s + by_s, 3))

@@ -1,0 +1,164 @@
+"""Reading and writing audio, with no ffmpeg."""
+
+import io
+import struct
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import soundfile
+import soxr
+from numpy.typing import NDArray
+
+from gametime_common.alignment_files import MAX_RECORDING_S
+from gametime_common.errors import InputError
+from gametime_common.sidecars import Sidecar, write_sidecar
+from gametime_common.writes import writing
+
+Samples = NDArray[np.float32]
+MIN_RATE, MAX_RATE = 8_000, 192_000
+_BLOCK_FRAMES = 2**18
+_PCM16_SCALE = 32768
+# What programs that write to a pipe put in place of a length; sox uses a little under 2 GiB.
+_UNKNOWN_LENGTH = 0x7FFF0000
+_EXPORT = "Export it with the user on channel 0 and the agent on channel 1."
+
+
+def read_dialogue(sources: Sequence[Path], rate: int) -> tuple[Samples, Samples]:
+    """The user's and the agent's channel, from one stereo file or a pair of mono files."""
+    if len(sources) == 2:
+        user, agent = (read_mono(path, rate) for path in sources)
+        length = max(len(user), len(agent))
+        user, agent = (np.pad(channel, (0, length - len(channel))) for channel in (user, agent))
+    else:
+        audio = read_audio(sources[0], rate)
+        if audio.shape[1] != 2:
+            found = "1 (mono)" if audio.shape[1] == 1 else audio.shape[1]
+            raise InputError(f"{sources[0]}: expected 2 audio channels, found {found}. {_EXPORT}")
+        user, agent = (np.ascontiguousarray(channel) for channel in audio.T)
+    if user.any() and _identical(user, agent):
+        raise InputError(f"{sources[0]}: the two channels are identical, as in a mixdown. {_EXPORT}")
+    return user, agent
+
+
+def read_mono(path: Path, rate: int) -> Samples:
+    """One speaker. Further channels are accepted if they are silent or copies of the first."""
+    first, *others = read_audio(path, rate).T
+    if any(other.any() and not _identical(first, other) for other in others):
+        raise InputError(f"{path}: expected one speaker, found {len(others) + 1} channels. Export it as mono.")
+    return np.ascontiguousarray(first)
+
+
+def _identical(one: Samples, other: Samples) -> bool:
+    # Within 40 dB, since a lossy codec or dither makes copies differ a little.
+    return bool(np.square(one - other).sum() <= 1e-4 * np.square(one).sum())
+
+
+def read_audio(path: Path, rate: int) -> Samples:
+    """Frames by channels at `rate`. Resampled block by block, so a 96 kHz hour fits in memory."""
+    try:
+        if not path.stat().st_size:
+            raise InputError(f"{path}: the file is empty. Record or copy it again.")
+        with soundfile.SoundFile(_checked_container(path)) as file:
+            blocks = _read_blocks(file, path, rate)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the link or permissions.") from None
+    except soundfile.SoundFileError as error:
+        cause = getattr(error, "error_string", str(error)).rstrip(".")
+        raise InputError(
+            f"{path}: damaged, cut short or not audio ({cause}). Save it again as WAV, FLAC, Ogg or MP3."
+        ) from None
+    if not sum(map(len, blocks)):
+        raise InputError(f"{path}: empty, with a header and no samples. Record it again.")
+    return np.concatenate(blocks)
+
+
+def _read_blocks(file: soundfile.SoundFile, path: Path, rate: int) -> list[Samples]:
+    if not MIN_RATE <= file.samplerate <= MAX_RATE:
+        raise InputError(f"{path}: its sample rate is {file.samplerate} Hz. Resample it to 8 to 192 kHz.")
+    if file.channels > 8:
+        raise InputError(f"{path}: expected 2 audio channels, found {file.channels}. {_EXPORT}")
+    too_long = InputError(f"{path}: longer than {MAX_RECORDING_S} s. Save one file for each dialogue.")
+    length_known = file.frames < 2**62
+    if length_known and file.frames > MAX_RECORDING_S * file.samplerate:
+        raise too_long
+    resampler = soxr.ResampleStream(file.samplerate, rate, file.channels) if file.samplerate != rate else None
+    blocks, frames, last = [], 0, False
+    while not last:
+        block = file.read(_BLOCK_FRAMES, dtype="float32", always_2d=True)
+        frames, last = frames + len(block), len(block) < _BLOCK_FRAMES
+        if not (np.abs(block) < 2.0**32).all():
+            raise InputError(f"{path}: has NaN or infinite samples. Check the model's output and save it again.")
+        if frames > MAX_RECORDING_S * file.samplerate:
+            raise too_long
+        blocks.append(resampler.resample_chunk(block, last=last) if resampler else block)
+    # An MP3's length may be an estimate.
+    if length_known and frames < file.frames * (0.95 if file.format == "MP3" else 1):
+        raise _cut_short(path, frames / file.frames)
+    return blocks
+
+
+def _checked_container(path: Path) -> Path | io.BytesIO:
+    """Catch what libsndfile lets through: it reads a cut file as a short one, and a streamed WAV as empty."""
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        head = file.read(12)
+        if head.startswith(b"OggS"):
+            file.seek(max(0, size - 2**16))
+            if not _ends_ogg_stream(file.read()):
+                raise _cut_short(path, None)
+        while head[:4] + head[8:] == b"RIFFWAVE" and len(header := file.read(8)) == 8:
+            name, length = struct.unpack("<4sI", header)
+            if name != b"data":
+                file.seek(length + length % 2, io.SEEK_CUR)
+                continue
+            start = file.tell()
+            if length == 0 and start < size < _UNKNOWN_LENGTH:
+                data = bytearray(path.read_bytes())
+                data[4:8], data[start - 4 : start] = (
+                    struct.pack("<I", size - 8),
+                    struct.pack("<I", size - start),
+                )
+                return io.BytesIO(data)
+            if size - start < length < _UNKNOWN_LENGTH:
+                raise _cut_short(path, (size - start) / length)
+            break
+    return path
+
+
+def _ends_ogg_stream(tail: bytes) -> bool:
+    """Whether the last page is complete. Streaming writers leave out the end-of-stream flag."""
+    page = tail[tail.rfind(b"OggS\0") :]
+    return len(page) > 27 and len(page) >= 27 + page[26] + sum(page[27 : 27 + page[26]])
+
+
+def _cut_short(path: Path, share: float | None) -> InputError:
+    held = "" if share is None else f"; it holds {share:.0%} of what its header promises"
+    return InputError(f"{path}: cut short{held}. Copy or record it again.")
+
+
+def resample(samples: Samples, from_rate: int, to_rate: int) -> Samples:
+    return samples if from_rate == to_rate else np.asarray(soxr.resample(samples, from_rate, to_rate))
+
+
+def to_pcm16(samples: Samples) -> NDArray[np.int16]:
+    return np.clip(np.rint(samples * _PCM16_SCALE), -_PCM16_SCALE, _PCM16_SCALE - 1).astype("<i2")
+
+
+def from_pcm16(data: bytes) -> Samples:
+    return (np.frombuffer(data, "<i2") / _PCM16_SCALE).astype(np.float32)
+
+
+def write_audio(path: Path, channels: Sequence[Samples], rate: int, sidecar: Sidecar | None = None) -> None:
+    """16-bit WAV or FLAC, by the suffix. Shorter channels are padded with silence."""
+    length = max(map(len, channels))
+    frames = np.stack([np.pad(to_pcm16(channel), (0, length - len(channel))) for channel in channels], axis=1)
+    encoded = io.BytesIO()
+    soundfile.write(encoded, frames, rate, format=path.suffix[1:], subtype="PCM_16")
+    with writing(path) as file:
+        file.write(encoded.getvalue())
+        file.flush()
+        if sidecar:
+            # The audio marks an item as finished: an older take must not be left under the new sidecar.
+            path.unlink(missing_ok=True)
+            write_sidecar(path, sidecar)

@@ -1,0 +1,106 @@
+"""What a command tells its user on stderr, and how it ends."""
+
+import os
+import re
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from types import FrameType
+from typing import NoReturn
+
+from tqdm import tqdm
+
+from gametime_common.errors import GameTimeError
+
+ALL_DONE, SOME_FAILED, NOT_STARTED = 0, 1, 2
+
+
+def printable(text: str) -> str:
+    """Text that cannot steer a terminal or break a line."""
+    return re.sub("[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text)
+
+
+def say(message: str) -> None:
+    tqdm.write("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+
+
+@dataclass
+class Tally:
+    """How one stage's items ended. `kept` are files made by someone else, or with other settings."""
+
+    stage: str
+    done: int = 0
+    finished_before: int = 0
+    kept: list[str] = field(default_factory=list)
+    failed: int = 0
+    _bar: "tqdm[NoReturn] | None" = None
+
+    @contextmanager
+    def progress(self, total: int) -> Iterator[None]:
+        # A log file gets a line now and then, not ten a second.
+        interval_s = 0.1 if sys.stderr.isatty() else 15
+        with tqdm(total=total, desc=self.stage, unit="item", mininterval=interval_s) as self._bar:
+            try:
+                yield
+            except GameTimeError as error:
+                if not self.done:
+                    raise
+                self.failed += total - int(self._bar.n)
+                say(f"error: {error}")
+            finally:
+                self._bar = None
+
+    def succeed(self) -> None:
+        self.done += 1
+        self._advance()
+
+    def fail(self, message: object) -> None:
+        say(f"failed: {message}")
+        self.failed += 1
+        self._advance()
+
+    def _advance(self) -> None:
+        if self._bar is not None:
+            self._bar.update()
+
+    def report(self, about_kept: str = "--overwrite replaces them.") -> int:
+        """Print the summary and return the exit code."""
+        say(f"{self.stage}: {self.done} done, {self.finished_before} already finished, {self.failed} failed.")
+        if self.kept:
+            say(
+                f"warning: kept {len(self.kept)} file(s) made elsewhere or with other settings, such as "
+                f"{self.kept[0]}. {about_kept}"
+            )
+        if self.failed:
+            say("The rest is saved. Running the same command again tries only what failed.")
+        return SOME_FAILED if self.failed else ALL_DONE
+
+
+def run_command(command: Callable[[], int]) -> int:
+    """Run a command, turning our errors and a request to stop into a message and an exit code."""
+    stopped_by = signal.SIGINT
+
+    def stop(number: int, _frame: FrameType | None) -> None:
+        nonlocal stopped_by
+        stopped_by = signal.Signals(number)
+        raise KeyboardInterrupt
+
+    previous = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        code = command()
+        sys.stdout.flush()
+        return code
+    except BrokenPipeError:  # As in `gametime scores | head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return ALL_DONE
+    except (GameTimeError, OSError) as error:
+        say(f"error: {error}")
+        return NOT_STARTED
+    except KeyboardInterrupt:
+        say("Stopped. Finished files are saved; run the same command again, without --overwrite, to go on.")
+        return 128 + stopped_by
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)

@@ -1,0 +1,1 @@
+"""The one generator of scripted dialogues: suites, examples, judge checks, benchmarks and test fixtures."""

@@ -1,0 +1,186 @@
+"""Where recordings, alignments and scores lie under a ROOT."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from gametime_common.errors import InputError, SetupError
+from gametime_common.tasks import Task, task_named, without_indices
+
+DEFAULT_ROOT = Path("data/gametime-outputs")
+AUDIOS, ALIGNMENTS, LLM_SCORES, RULE_SCORES, REPORT = (
+    "audios",
+    "alignments",
+    "scores",
+    "scores-rules",
+    "report",
+)
+AUDIO_SUFFIXES = (".wav", ".flac", ".ogg", ".opus", ".mp3")
+JSON_SUFFIXES = (".jsonl", ".json")
+CATEGORY_FOLDERS = {"basic_instructions": "basic", "advanced_instructions": "advanced"}
+# Marks a folder of ours that a search for recordings must pass over, such as a report with copied audio.
+OUTPUT_MARKER = ".gametime-report"
+_PAIR = ("input", "output")
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    """A folder that holds `audios/`, `alignments/` and scores side by side.
+
+    `category` is None for a plain folder of recordings. `within` narrows it to one sub-folder of each stage.
+    """
+
+    model: str
+    category: str | None
+    folder: Path
+    within: str = ""
+
+    def stage(self, name: str) -> Path:
+        loose = name == AUDIOS and self.category is None and not (self.folder / AUDIOS).is_dir()
+        return self.folder if loose else self.folder / name
+
+    def items(self, stage: str) -> list["Item"]:
+        return find_items(self, self.stage(stage), AUDIO_SUFFIXES if stage == AUDIOS else JSON_SUFFIXES)
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """One dialogue at one stage. `stem` is its path under the stage's folder, without a suffix."""
+
+    section: Section
+    stem: str
+    files: tuple[str, ...]
+
+    @property
+    def id(self) -> str:
+        return self.stem.rpartition("/")[2]
+
+    @property
+    def key(self) -> str:
+        """The same for this dialogue in every model and stage, with or without a `test/` level."""
+        return re.sub(r"(?<![^/])test/", "", self.stem)
+
+    @property
+    def task(self) -> Task:
+        folders = self.key.split("/")[:-1]
+        names = [*reversed(folders), without_indices(self.id)]
+        known = next((task for task in map(task_named, names) if task.known), None)
+        return known or task_named(folders[0] if folders else "Other")
+
+    @property
+    def category(self) -> str:
+        return self.section.category or self.task.category
+
+    @property
+    def sources(self) -> tuple[Path, ...]:
+        """The one file, or the user's and the agent's where they were saved apart."""
+        paths = tuple(map(Path, self.files))
+        if len(paths) > 1 and tuple(path.stem.lower() for path in paths) != _PAIR:
+            raise InputError(f"{' and '.join(self.files)}: two files for one item. Remove or rename one.")
+        return paths
+
+    def path(self, stage: str, suffix: str) -> Path:
+        return self.section.folder / stage / (self.stem + suffix)
+
+
+def find_sections(root: Path) -> list[Section]:
+    """ROOT as one model, a folder of models, a folder inside a model, or plain recordings."""
+    if not root.is_dir():
+        raise SetupError(
+            f"{root}: no such folder. Give a model's folder or a folder of models; "
+            "`gametime download outputs` fetches the released ones."
+        )
+    root = Path(os.path.abspath(root))  # noqa: PTH100 (a linked model keeps the name of its link)
+    if sections := _model_sections(root):
+        return sections
+    if sections := [section for child in _folders(root) for section in _model_sections(child)]:
+        return sections
+    for folder in (root, *root.parents):
+        if folder.name in CATEGORY_FOLDERS:
+            within = "/".join(root.relative_to(folder).parts[1:2])
+            return [Section(folder.parent.name, CATEGORY_FOLDERS[folder.name], folder, within)]
+    if nested := [c for c in _folders(root) if any(map(_model_sections, _folders(c)))]:
+        raise SetupError(f"{root}: the models are one level further down. Give {nested[0]} as ROOT.")
+    models = [child for child in _folders(root) if _has_stages(child)]
+    if root.name in (AUDIOS, ALIGNMENTS):
+        models = [root.parent]
+    return [Section(folder.name, None, folder) for folder in ([root] if _has_stages(root) else models or [root])]
+
+
+def check_scores_name(name: str) -> str:
+    if name in (AUDIOS, ALIGNMENTS, "") or name.startswith(".") or re.search(r"[/\\]", name):
+        raise SetupError(f"--scores {name}: give the name of a folder of its own, such as scores-gemini.")
+    return name
+
+
+def find_items(section: Section, folder: Path, suffixes: tuple[str, ...]) -> list[Item]:
+    found: dict[str, list[str]] = {}
+    for parent, prefix, names in _walk(str(folder / section.within), section.within, set()):
+        split = [os.path.splitext(name) for name in names]  # noqa: PTH122 (pathlib is ten times slower)
+        files = [(stem, suffix) for stem, suffix in split if suffix.lower() in suffixes]
+        paired = suffixes == AUDIO_SUFFIXES and set(_PAIR) <= {stem.lower() for stem, _ in files}
+        for stem, suffix in files:
+            if not paired:
+                found.setdefault(f"{prefix}/{stem}".lstrip("/"), []).append(f"{parent}{os.sep}{stem}{suffix}")
+            elif stem.lower() in _PAIR:
+                found.setdefault(prefix or folder.name, []).append(f"{parent}{os.sep}{stem}{suffix}")
+    by_key: dict[str, Item] = {}
+    for stem, paths in sorted(found.items()):
+        item = Item(section, stem, tuple(sorted(paths, key=str.lower)))
+        twin = by_key.get(item.key)
+        by_key[item.key] = Item(section, twin.stem, twin.files + item.files) if twin else item
+    return list(by_key.values())
+
+
+def _walk(folder: str, prefix: str, above: set[str]) -> Iterator[tuple[str, str, list[str]]]:
+    """Each folder with its files' names. Links are followed, but not back into a folder above."""
+    real = os.path.realpath(folder)
+    if any(seen == real or seen.startswith(real + os.sep) for seen in above):
+        return
+    entries = _entries(folder)
+    if any(entry.name == OUTPUT_MARKER for entry in entries):
+        return
+    entries = [entry for entry in entries if not _is_litter(entry.name)]
+    yield folder, prefix, [entry.name for entry in entries if not _is_folder(entry)]
+    for entry in filter(_is_folder, entries):
+        yield from _walk(entry.path, f"{prefix}/{entry.name}".lstrip("/"), above | {real})
+
+
+def _entries(folder: str | Path) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as entries:
+            return sorted(entries, key=lambda entry: entry.name)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        raise SetupError(f"{folder}: cannot be listed ({error.strerror}). Check its permissions.") from None
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError:  # A link to itself.
+        return False
+
+
+def _is_litter(name: str) -> bool:
+    return name.startswith(".") or name == "__MACOSX"
+
+
+def _folders(folder: Path) -> list[Path]:
+    found = [Path(e.path) for e in _entries(folder) if _is_folder(e) and not _is_litter(e.name)]
+    return [f for f in found if os.access(f, os.R_OK | os.X_OK) and not folder.resolve().is_relative_to(f.resolve())]
+
+
+def _has_stages(folder: Path) -> bool:
+    return (folder / AUDIOS).is_dir() or (folder / ALIGNMENTS).is_dir()
+
+
+def _model_sections(folder: Path) -> list[Section]:
+    return [
+        Section(folder.name, category, folder / name)
+        for name, category in CATEGORY_FOLDERS.items()
+        if (folder / name).is_dir()
+    ]

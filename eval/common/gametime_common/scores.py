@@ -1,0 +1,85 @@
+"""Scores, and the files that hold them."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from gametime_common.errors import InputError
+from gametime_common.json_files import as_number, as_text, read_values
+from gametime_common.writes import write_whole
+
+FORMAT = 1
+CRITERIA = ("turn_taking", "response_appropriateness", "instruction_following")
+LOWEST, HIGHEST = 1, 5
+
+
+@dataclass(frozen=True, slots=True)
+class Rating:
+    """`score` is 1 to 5, or None where the judge does not rate this; `reason` says why."""
+
+    score: float | None
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    turn_taking: Rating
+    response_appropriateness: Rating
+    instruction_following: Rating
+    measurements: Mapping[str, Any] = field(default_factory=dict)
+    judge: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def ratings(self) -> dict[str, Rating]:
+        return {criterion: getattr(self, criterion) for criterion in CRITERIA}
+
+
+def write_score(path: Path, score: Score) -> None:
+    ratings = {name: {"score": r.score, "reason": r.reason} for name, r in score.ratings.items()}
+    content = {"format": FORMAT, **ratings, "measurements": score.measurements, "judge": score.judge}
+    write_whole(path, json.dumps(content, ensure_ascii=False, allow_nan=False) + "\n")
+
+
+def read_score(path: Path) -> Score:
+    """Read a score of ours, or one that holds the three criteria at the top or one level down."""
+    values = read_values(path)
+    if len(values) == 1 and isinstance(values[0], list):
+        values = values[0]
+    objects = [value for value in values if isinstance(value, dict)]
+    holders = [o for o in objects if _has_ratings(o)] or [
+        inner for o in objects for inner in o.values() if _has_ratings(inner)
+    ]
+    if not holders:
+        keys = [key for o in objects for key in o][:12]
+        raise InputError(f"{path}: expected the keys {', '.join(CRITERIA)}; found {keys}. See docs/formats.md.")
+    top = objects[0]
+    if (as_number(top.get("format")) or FORMAT) > FORMAT:
+        raise InputError(f"{path}: score format {top['format']} is newer than this release. Upgrade gametime.")
+    found: dict[str, Rating] = {}
+    for name, value in (pair for holder in holders for pair in holder.items() if pair[0] in CRITERIA):
+        if name in found:
+            raise InputError(f"{path}: {name} is rated more than once. Keep one verdict in each file.")
+        found[name] = _rating(value, name, path)
+    turn, response, instruction = (found.get(name, Rating(None, "not in the file")) for name in CRITERIA)
+    measurements, judge = (top[key] if isinstance(top.get(key), dict) else {} for key in ("measurements", "judge"))
+    return Score(turn, response, instruction, measurements, judge)
+
+
+def _has_ratings(value: object) -> bool:
+    return isinstance(value, dict) and any(name in value for name in CRITERIA)
+
+
+def _rating(value: object, name: str, path: Path) -> Rating:
+    reason = ""
+    if isinstance(value, dict):
+        if "score" not in value:
+            raise InputError(f"{path}: {name} has the keys {list(value)[:8]} and no 'score'. See docs/formats.md.")
+        value, reason = value["score"], as_text(value.get("reason") or "")
+    if value is None:
+        return Rating(None, reason)
+    number = as_number(value)
+    if number is None or not LOWEST <= number <= HIGHEST:
+        raise InputError(f"{path}: {name} is {value!r:.40}, not a score from 1 to 5. Delete it and judge again.")
+    return Rating(int(number) if number.is_integer() else number, reason)

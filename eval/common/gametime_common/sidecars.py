@@ -1,0 +1,31 @@
+"""What is known about an audio file beyond its samples, kept beside it as `<id>.gametime.json`."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from gametime_common.asks import Prompt
+from gametime_common.json_files import as_record, read_values
+from gametime_common.writes import write_whole
+
+
+@dataclass(frozen=True, slots=True)
+class Sidecar:
+    format: Literal[1] = 1
+    prompt: Prompt | None = None
+    recording: dict[str, Any] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+
+
+def sidecar_path(audio: Path) -> Path:
+    return audio.with_suffix(".gametime.json")
+
+
+def read_sidecar(audio: Path) -> Sidecar:
+    path = sidecar_path(audio)
+    return as_record(Sidecar, read_values(path)[0], path) if path.exists() else Sidecar()
+
+
+def write_sidecar(audio: Path, sidecar: Sidecar) -> None:
+    write_whole(sidecar_path(audio), json.dumps(asdict(sidecar), ensure_ascii=False, indent=1) + "\n")

@@ -1,0 +1,80 @@
+"""The benchmark's families, recognised from the words in a sub-task's name."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+BASIC = ("Sequence", "Repeat", "Compose", "Recall", "Open-Ended", "Role-Play")
+ADVANCED = (
+    "Time-Fast",
+    "Time-Slow",
+    "Time-Silence",
+    "Tempo-Interval",
+    "Tempo-Adhere",
+    "Simul.-Shadow",
+    "Simul.-Cue",
+)
+FAMILIES = {"basic": BASIC, "advanced": ADVANCED}
+_SUB_TASK_WORDS = (
+    "number",
+    "alphabet",
+    "spell",
+    "word",
+    "sentence",
+    "scenario",
+    "vocabulary",
+    "letter",
+    "rhyme",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """A sub-task. `base` is the basic family beneath it, and `kind` the word after that, as in "spell"."""
+
+    name: str
+    family: str
+    base: str | None
+    kind: str | None
+
+    @property
+    def known(self) -> bool:
+        return self.family in BASIC + ADVANCED
+
+    @property
+    def category(self) -> str:
+        return "advanced" if self.family in ADVANCED else "basic"
+
+
+@lru_cache(maxsize=4096)
+def task_named(name: str) -> Task:
+    """The task for a name in any case, order or punctuation. An unknown name is its own family."""
+    letters = re.sub("[^a-z]", "", name.lower())
+    advanced = [f for f in ADVANCED if all(word in letters for word in _words(f))]
+    basic = [f for f in BASIC if all(word in letters for word in _words(f))]
+    base = min(basic, key=lambda family: letters.index(_words(family)[0]), default=None)
+    kind = next((word for word in _SUB_TASK_WORDS if word in letters), None)
+    # A constraint that we do not know must not be averaged into its basic family.
+    constrained = len(advanced) != 1 and re.search("time(?!s)|tempo|simul", letters)
+    family = name if constrained else advanced[0] if advanced else base or name
+    return Task(name, family, base, kind)
+
+
+def _words(family: str) -> list[str]:
+    return re.findall("[a-z]+", family.lower())
+
+
+def reported_criterion(category: str, family: str) -> str:
+    """The criterion that the paper's tables show."""
+    open_ended = (category, family) == ("basic", "Open-Ended")
+    return "response_appropriateness" if open_ended else "instruction_following"
+
+
+def template_of(item_id: str) -> str | None:
+    """The template's index, where an id ends in two: template and item."""
+    match = re.search(r"(?:^|[-_])(\d+)[-_]\d+$", item_id)
+    return match[1] if match else None
+
+
+def without_indices(item_id: str) -> str:
+    return re.sub(r"(?:[-_ ]\d+){1,2}$", "", item_id)

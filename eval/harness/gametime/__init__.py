@@ -1,0 +1,43 @@
+"""The public Python API. Each name is imported on first use, so that the command starts at once."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from gametime_common import VERSION
+
+if TYPE_CHECKING:
+    from gametime.recording.agent import Agent
+    from gametime_common.alignment_files import read_alignment
+    from gametime_common.errors import GameTimeError
+    from gametime_common.words import Alignment, Word
+    from gametime_judge.measuring import measure
+    from gametime_judge.rules import score_by_rule
+    from gametime_judge.tables.results import load_scores
+
+__version__ = VERSION
+__all__ = [
+    "Agent",
+    "Alignment",
+    "GameTimeError",
+    "Word",
+    "load_scores",
+    "measure",
+    "read_alignment",
+    "score_by_rule",
+]
+_HOMES = {
+    "Agent": "gametime.recording.agent",
+    "Alignment": "gametime_common.words",
+    "GameTimeError": "gametime_common.errors",
+    "Word": "gametime_common.words",
+    "load_scores": "gametime_judge.tables.results",
+    "measure": "gametime_judge.measuring",
+    "read_alignment": "gametime_common.alignment_files",
+    "score_by_rule": "gametime_judge.rules",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'gametime' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

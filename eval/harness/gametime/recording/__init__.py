@@ -1,0 +1,1 @@
+"""Playing prompts to a model, and recording what a listener would have heard."""

@@ -1,0 +1,70 @@
+"""Gemini's Live API, through its SDK."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from google import genai
+from google.genai import types
+from pydantic import ValidationError
+
+from gametime.recording.live import Connection, Speaker, api_key, websocket_url
+from gametime.recording.settings import Settings
+from gametime.recording.takes import TakeError
+from gametime_common.audio import Samples, from_pcm16, to_pcm16
+from gametime_common.errors import SetupError
+
+DEFAULT_MODEL = "gemini-2.5-flash-native-audio-preview-12-2025"
+
+
+class GeminiLive:
+    input_rate, frame_samples, sessions = 16_000, 320, 3
+    first_sample: int | None = None
+
+    def __init__(self, settings: Settings) -> None:
+        url = settings.url and websocket_url(settings.url, "")
+        key = api_key(settings, "GEMINI_API_KEY", "GOOGLE_API_KEY")
+        self._client = genai.Client(api_key=key, vertexai=False, http_options=types.HttpOptions(base_url=url))
+        if url and url.startswith("ws://"):
+            # The SDK turns every address into wss://, and has no option for a local server without TLS.
+            inner: Any = self._client._api_client
+            inner._websocket_base_url, inner._websocket_ssl_ctx = lambda *_: url, {}
+        self._model = settings.model or DEFAULT_MODEL
+        voice = settings.voice and {"voice_config": {"prebuilt_voice_config": {"voice_name": settings.voice}}}
+        turns = settings.turn_detection and {"automatic_activity_detection": settings.turn_detection}
+        config = {
+            "speech_config": voice,
+            "system_instruction": settings.instructions,
+            "realtime_input_config": turns,
+        }
+        try:
+            self._config = types.LiveConnectConfig.model_validate({"response_modalities": ["AUDIO"], **config})
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise SetupError(f"--turn-detection: {first['loc'][-1]}: {first['msg']}. See docs/recording.md.") from None
+
+    @asynccontextmanager
+    async def connect(self) -> AsyncIterator[Connection]:
+        async with self._client.aio.live.connect(model=self._model, config=self._config) as session:
+
+            async def send(frame: Samples) -> None:
+                audio = types.Blob(data=to_pcm16(frame).tobytes(), mime_type=f"audio/pcm;rate={self.input_rate}")
+                await session.send_realtime_input(audio=audio)
+
+            async def listen(speaker: Speaker) -> None:
+                while True:  # receive() ends with every turn.
+                    async for message in session.receive():
+                        _hear(message.server_content or types.LiveServerContent(), speaker)
+
+            yield Connection(send, listen, {"model": self._model})
+
+
+def _hear(content: types.LiveServerContent, speaker: Speaker) -> None:
+    if content.interrupted:
+        speaker.interrupt()
+    reason = content.turn_complete_reason
+    if reason and reason.name not in ("TURN_COMPLETE_REASON_UNSPECIFIED", "NEED_MORE_INPUT"):
+        raise TakeError(f"the server refused: {reason.name}")
+    for part in (content.model_turn and content.model_turn.parts) or ():
+        if part.inline_data and part.inline_data.data:
+            speaker.play(from_pcm16(part.inline_data.data))

@@ -1,0 +1,151 @@
+"""The clock and the playback queue of a live session. Adapters only translate their protocol."""
+
+import asyncio
+import os
+import re
+import socket
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol
+
+from gametime.recording.settings import Settings
+from gametime.recording.takes import Take, TakeError, UnreachableError
+from gametime.recording.tape import Tape
+from gametime_common.asks import Prompt
+from gametime_common.audio import Samples, read_mono, resample
+from gametime_common.errors import SetupError
+
+# Every supported server speaks at this rate.
+RATE = 24_000
+# PersonaPlex reads its prompts before the handshake.
+READY_TIMEOUT_S = 60.0
+STALL_TIMEOUT_S = 15.0
+_KEY_VARIABLES = ("OPENAI_API_KEY", "GEMINI_API_KEY", "GOOGLE_API_KEY")
+
+
+@dataclass(frozen=True, slots=True)
+class Speaker:
+    """The listener's loudspeaker. `interrupt` returns the number of samples that it dropped."""
+
+    play: Callable[[Samples], None]
+    interrupt: Callable[[], int]
+
+
+@dataclass(frozen=True, slots=True)
+class Connection:
+    """A ready session. `listen` runs for as long as it lasts, and returns only if the agent hangs up."""
+
+    send: Callable[[Samples], Awaitable[None]]
+    listen: Callable[[Speaker], Awaitable[None]]
+    server: dict[str, Any] = field(default_factory=dict)
+
+
+class Adapter(Protocol):
+    input_rate: int
+    frame_samples: int
+    sessions: int
+    # For a server that steps on input: where its first sample belongs. None for one that runs on its own clock.
+    first_sample: int | None
+
+    def connect(self) -> AbstractAsyncContextManager[Connection]: ...
+
+
+class LiveRecorder:
+    attempts = 3
+
+    def __init__(self, adapter: Adapter, settings: Settings) -> None:
+        self._adapter, self._settings, self.sessions = adapter, settings, adapter.sessions
+
+    async def take(self, audio: Path, known: Prompt | None) -> Take:
+        # Off the event loop, where it would make the other sessions' frames late.
+        tape, sent = await asyncio.to_thread(self._prepare, audio, known)
+        return await record_live(self._adapter, tape, sent)
+
+    def _prepare(self, audio: Path, known: Prompt | None) -> tuple[Tape, Tape]:
+        prompt, rate = read_mono(audio, RATE), self._adapter.input_rate
+        return Tape(prompt, RATE, self._settings, known), Tape(
+            resample(prompt, RATE, rate), rate, self._settings, known
+        )
+
+
+async def record_live(adapter: Adapter, tape: Tape, sent: Tape) -> Take:
+    """`sent` holds the same prompt as `tape`, at the rate that the server takes."""
+    stack = AsyncExitStack()
+    try:
+        async with asyncio.timeout(READY_TIMEOUT_S):
+            connection = await stack.enter_async_context(adapter.connect())
+        return await _converse(adapter, connection, tape, sent)
+    except TimeoutError:
+        raise TakeError("the server stopped answering") from None
+    except Exception as error:  # Each SDK has errors of its own for a lost or refused connection.
+        status = getattr(getattr(error, "response", None), "status_code", None)
+        lost = isinstance(error, ConnectionRefusedError | socket.gaierror) or status in (401, 403, 404)
+        message = str(error) if isinstance(error, TakeError) else f"{type(error).__name__}: {error}"
+        raise (UnreachableError if lost else TakeError)(_without_keys(message)) from None
+    finally:
+        with suppress(Exception):
+            async with asyncio.timeout(2):
+                await stack.aclose()
+
+
+async def _converse(adapter: Adapter, connection: Connection, tape: Tape, sent: Tape) -> Take:
+    clock = asyncio.get_running_loop().time
+    zero_s, lag_s, stepped = clock(), 0.0, adapter.first_sample is not None
+    tape.written = adapter.first_sample or 0
+
+    def now() -> int:
+        # A server that steps on input has no clock but its samples: its speed must not count as its delay.
+        return tape.written if stepped else round((clock() - zero_s) * RATE)
+
+    speaker = Speaker(lambda samples: tape.play(samples, now()), lambda: tape.interrupt(now()))
+    listening = asyncio.ensure_future(connection.listen(speaker))
+    position, moved_at_s, frames = 0, zero_s, 0
+    try:
+        while not tape.is_over(end := now()) and not listening.done():
+            if end > position:
+                position, moved_at_s = end, clock()
+            elif clock() - moved_at_s > STALL_TIMEOUT_S:
+                raise TimeoutError
+            # Each frame has its own due time; sleeping a frame after each send would run slow.
+            lag_s = max(lag_s, clock() - zero_s - frames * adapter.frame_samples / adapter.input_rate)
+            try:
+                async with asyncio.timeout(STALL_TIMEOUT_S):
+                    await connection.send(sent.user_frame(frames * adapter.frame_samples, adapter.frame_samples))
+            except Exception:
+                # The listener knows why the connection closed.
+                if not (await asyncio.wait([listening], timeout=1))[0]:
+                    raise
+            frames += 1
+            await asyncio.sleep(zero_s + frames * adapter.frame_samples / adapter.input_rate - clock())
+        if listening.done():
+            listening.result()
+            tape.is_over(end := max(now(), tape.written))
+            if not tape.has_replied() or now() < tape.prompt_end:
+                raise TakeError("the server closed the connection before the agent had replied")
+        return Take(tape, end, round(lag_s, 4), connection.server)
+    finally:
+        listening.cancel()
+        await asyncio.gather(listening, return_exceptions=True)
+
+
+def api_key(settings: Settings, *variables: str) -> str:
+    key = next((os.environ[name].strip() for name in variables if os.environ.get(name)), None)
+    if not key and not settings.url:
+        raise SetupError(f"--agent {settings.agent} needs a key in {variables[0]}, or --url for another server.")
+    return key or "none"
+
+
+def websocket_url(url: str, default_path: str) -> str:
+    """A ws:// or wss:// address, with the protocol's usual path if it has none."""
+    match = re.fullmatch(r"(?:ws|http)(s?)://([^/?]+)(/[^?]*)?(\?.*)?", url)
+    if not match:
+        raise SetupError(f"--url: expected an address like ws://127.0.0.1:8000{default_path}.")
+    return f"ws{match[1]}://{match[2]}{(match[3] or '').rstrip('/') or default_path}{match[4] or ''}"
+
+
+def _without_keys(message: str) -> str:
+    for key in (os.environ.get(name, "").strip() for name in _KEY_VARIABLES):
+        message = message.replace(key, "[key]") if len(key) > 5 else message
+    return message

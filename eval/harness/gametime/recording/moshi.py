@@ -1,0 +1,47 @@
+"""Moshi and PersonaPlex: one Ogg Opus stream each way, in binary WebSocket messages."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from urllib.parse import urlencode
+
+import sphn
+from websockets.asyncio.client import connect
+
+from gametime.recording.live import RATE, Connection, Speaker, websocket_url
+from gametime.recording.settings import Settings
+from gametime_common.audio import Samples
+
+HANDSHAKE, AUDIO = b"\x00", b"\x01"
+
+
+class Moshi:
+    input_rate, frame_samples, sessions = RATE, 1920, 1
+    # Its first step gives nothing.
+    first_sample: int | None = 1920
+
+    def __init__(self, settings: Settings) -> None:
+        settings.refuse("model", "turn_detection")
+        self._url = websocket_url(settings.url or "ws://127.0.0.1:8998", "/api/chat")
+        if settings.voice or settings.instructions:
+            prompts = {"voice_prompt": settings.voice or "", "text_prompt": settings.instructions or ""}
+            self._url += ("&" if "?" in self._url else "?") + urlencode(prompts)
+
+    @asynccontextmanager
+    async def connect(self) -> AsyncIterator[Connection]:
+        writer, reader = sphn.OpusStreamWriter(RATE), sphn.OpusStreamReader(RATE)
+        # The server answers no pings while it computes; a stall shows in its samples.
+        async with connect(self._url, compression=None, ping_interval=None) as socket:
+            while (await socket.recv(decode=False))[:1] != HANDSHAKE:
+                pass
+
+            async def send(frame: Samples) -> None:
+                if encoded := writer.append_pcm(frame):
+                    await socket.send(AUDIO + encoded)
+
+            async def listen(speaker: Speaker) -> None:
+                while True:
+                    message = await socket.recv(decode=False)
+                    if message[:1] == AUDIO:
+                        speaker.play(reader.append_bytes(message[1:]))
+
+            yield Connection(send, listen)

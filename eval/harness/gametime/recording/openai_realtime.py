@@ -1,0 +1,91 @@
+"""OpenAI's Realtime API, through its SDK."""
+
+import json
+from base64 import b64decode, b64encode
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from openai import AsyncOpenAI
+from openai.types.realtime import InputAudioBufferAppendEvent
+
+from gametime.recording.live import RATE, Connection, Speaker, api_key, websocket_url
+from gametime.recording.settings import Settings
+from gametime.recording.takes import TakeError
+from gametime_common.audio import Samples, from_pcm16, to_pcm16
+
+DEFAULT_MODEL = "gpt-realtime"
+
+
+class OpenAIRealtime:
+    input_rate, frame_samples, sessions = RATE, 480, 4
+    first_sample: int | None = None
+
+    def __init__(self, settings: Settings) -> None:
+        url = settings.url and websocket_url(settings.url, "/v1")
+        self._client = AsyncOpenAI(api_key=api_key(settings, "OPENAI_API_KEY"), websocket_base_url=url)
+        self._model = settings.model or DEFAULT_MODEL
+        pcm = {"format": {"type": "audio/pcm", "rate": RATE}}
+        audio = {
+            "input": pcm | {"turn_detection": settings.turn_detection or {"type": "server_vad"}},
+            "output": pcm | ({"voice": settings.voice} if settings.voice else {}),
+        }
+        self._session: Any = {"type": "realtime", "output_modalities": ["audio"], "audio": audio}
+        self._session |= {"instructions": settings.instructions} if settings.instructions else {}
+
+    @asynccontextmanager
+    async def connect(self) -> AsyncIterator[Connection]:
+        async with self._client.realtime.connect(
+            model=self._model, websocket_connection_options={"compression": None}
+        ) as link:
+
+            async def receive() -> dict[str, Any]:
+                return _checked(json.loads(await link.recv_bytes()))
+
+            await link.session.update(session=self._session)
+            while (ready := await receive())["type"] != "session.updated":
+                pass
+
+            async def send(frame: Samples) -> None:
+                # As a model, not a dict: the SDK takes a millisecond to look through a dict, fifty times a second.
+                audio = b64encode(to_pcm16(frame).tobytes()).decode()
+                await link.send(InputAudioBufferAppendEvent(type="input_audio_buffer.append", audio=audio))
+
+            async def listen(speaker: Speaker) -> None:
+                item, received, dropped_items = None, 0, set()
+                while True:
+                    event = await receive()
+                    if event["type"] == "response.output_audio.delta" and event["item_id"] not in dropped_items:
+                        samples = from_pcm16(b64decode(event["delta"]))
+                        item, received = (
+                            event["item_id"],
+                            len(samples) + received * (event["item_id"] == item),
+                        )
+                        speaker.play(samples)
+                    elif event["type"] == "input_audio_buffer.speech_started" and item and self._interruptible:
+                        played_ms = max(received - speaker.interrupt(), 0) * 1000 // RATE
+                        dropped_items.add(item)
+                        await link.conversation.item.truncate(item_id=item, content_index=0, audio_end_ms=played_ms)
+                        item = None
+
+            session = ready.get("session", {})
+            yield Connection(
+                send,
+                listen,
+                {key: session[key] for key in ("model", "audio", "instructions") if key in session},
+            )
+
+    @property
+    def _interruptible(self) -> bool:
+        return self._session["audio"]["input"]["turn_detection"].get("interrupt_response") is not False
+
+
+def _checked(event: dict[str, Any]) -> dict[str, Any]:
+    if event["type"] == "error":
+        raise TakeError(f"the server refused: {event['error'].get('message')}")
+    if event["type"] == "response.done":
+        response = event["response"]
+        details = response.get("status_details") or {}
+        if response.get("status") == "failed" or details.get("reason") == "content_filter":
+            raise TakeError(f"the response failed: {details}")
+    return event

@@ -1,0 +1,31 @@
+"""What a recording is made with. All of it but the address is saved beside the audio."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from gametime_common.errors import SetupError
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    agent: str
+    url: str | None = None
+    model: str | None = None
+    voice: str | None = None
+    instructions: str | None = None
+    turn_detection: dict[str, Any] | None = None
+    lead_in_s: float = 1.0
+    # Room for "take at least thirty seconds" after a slow start, and for "wait ten seconds" after an "okay".
+    tail_s: float = 60.0
+    patience_s: float = 12.0
+
+    def saved(self) -> dict[str, Any]:
+        # An address may hold a key, and the same model on another port is the same model.
+        return {name: value for name, value in asdict(self).items() if name != "url"}
+
+    def refuse(self, *names: str) -> None:
+        """A setting that the agent would ignore must not be saved as if it had applied."""
+        for name in names:
+            if getattr(self, name) is not None:
+                flag = "agent-model" if name == "model" else name.replace("_", "-")
+                raise SetupError(f"--{flag} does not apply to --agent {self.agent}. Leave it out.")

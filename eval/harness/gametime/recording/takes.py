@@ -1,0 +1,33 @@
+"""A finished recording, and what can make one."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol
+
+from gametime.recording.tape import Tape
+from gametime_common.asks import Prompt
+
+
+@dataclass(frozen=True, slots=True)
+class Take:
+    """`end` is in samples. `sender_lag_s` is the furthest that a frame went out behind its time."""
+
+    tape: Tape
+    end: int
+    sender_lag_s: float = 0.0
+    server: dict[str, Any] = field(default_factory=dict)
+
+
+class TakeError(Exception):
+    """This attempt failed and is not the model's silence. Another may succeed."""
+
+
+class UnreachableError(TakeError):
+    """Nothing listens at the address, or it refuses the key."""
+
+
+class Recorder(Protocol):
+    sessions: int
+    attempts: int
+
+    async def take(self, audio: Path, known: Prompt | None) -> Take: ...

@@ -1,0 +1,1 @@
+"""Timed words to scores, tables and the report."""

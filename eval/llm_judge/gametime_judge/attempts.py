@@ -1,0 +1,329 @@
+"""The agent's attempt at the task itself, apart from its greeting, preamble and closing remark."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
+from itertools import pairwise
+
+from gametime_common.asks import Content
+from gametime_common.words import Word
+from gametime_judge import tolerances
+from gametime_judge.matching import best_run
+from gametime_judge.sounds import as_letter, as_number, likeness, nearly, same_stem, same_word
+from gametime_judge.tokens import Token, breaks, phrases, tokens_of
+from gametime_judge.vocabulary import COURTESY, FILLERS, FUNCTION_WORDS
+
+# A pause this long separates two items of a list; the longer one, two remarks.
+ITEM_PAUSE_S, REMARK_PAUSE_S = 0.2, 0.45
+# After these, an item is being talked about and not recited: "from 3 to 9", "I'll say yellow".
+_MENTIONS = frozenset(("from", "to", "through", "between", "until", "at", "with", "say", "repeat", "word", "letter"))
+_LIST_LEADS = frozenset(("are", "is", "be", "include", "about", "like", "have", "as", "say", "go", "with"))
+_ARTICLES = frozenset(("a", "an", "the", "some", "also", "maybe", "or"))
+_CHATTER = FUNCTION_WORDS | COURTESY | FILLERS
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    """`items` are the task's words as said; `positions` their places in what was asked, where that is fixed.
+
+    `grade` rates the content alone, 1 to 5, and `remark` says why.
+    """
+
+    grade: int
+    remark: str
+    items: list[Token] = field(default_factory=list)
+    positions: list[int] = field(default_factory=list)
+
+
+def without_greeting(agent: Sequence[Token], user: Sequence[Token]) -> list[Token]:
+    """A greeting is the remark that an agent begins before it can have heard the user."""
+    if not agent or not user or agent[0].start_s > min(user[0].end_s, user[0].start_s + 0.25):
+        return list(agent)
+    for index, (left, right) in enumerate(pairwise(agent), 1):
+        if right.start_s > user[0].start_s and (
+            right.start_s - left.end_s >= REMARK_PAUSE_S or right.start_s >= user[-1].end_s
+        ):
+            return list(agent[index:])
+    return []
+
+
+def find_attempt(content: Content, reply: Sequence[Token], user: Sequence[Token], shadowing: bool) -> Attempt:
+    if not reply:
+        return Attempt(1, "said nothing")
+    own = list(reply) if shadowing or content.kind == "move" else _without_echo(reply, user)
+    match content.kind:
+        case "numbers" | "letters" | "words":
+            attempt = _recital(content, own)
+        case "sentence":
+            attempt = _sentence(content, own)
+        case "compose":
+            attempt = _composition(content, own)
+        case "recall":
+            attempt = _listing(content.count or 1, own, user)
+        case "move":
+            attempt = _move(content, own)
+        case _:
+            body = _without_courtesies(own)
+            attempt = (
+                Attempt(5, "answered (the meaning is not checked)", body) if body else Attempt(1, "gave no answer")
+            )
+    return Attempt(1, "repeated the prompt") if len(own) < len(reply) and attempt.grade < 3 else attempt
+
+
+def _without_echo(reply: Sequence[Token], user: Sequence[Token]) -> list[Token]:
+    asked, said = [token.text for token in user], [token.text for token in reply]
+    if len(asked) < 3 or len(said) < tolerances.MIN_ECHO_SHARE * len(asked):
+        return list(reply)
+    blocks = SequenceMatcher(None, asked, said, autojunk=False).get_matching_blocks()[:-1]
+    # An echo has the instruction's opening too; a sentence that was given to repeat does not.
+    if not blocks or blocks[0].a > 1 or sum(block.size for block in blocks) < tolerances.MIN_ECHO_SHARE * len(asked):
+        return list(reply)
+    return [*reply[: blocks[0].b], *reply[blocks[-1].b + blocks[-1].size :]]
+
+
+def _recital(content: Content, tokens: list[Token]) -> Attempt:
+    expected = [item.lower() for item in content.items]
+    if content.kind == "words":
+        expected = _normalised(content.items)
+        wanted = set(expected)
+        values = [
+            next((w for w in (t.text, *sorted(wanted)) if w in wanted and same_word(w, t.text)), None) for t in tokens
+        ]
+        is_item = [value is not None for value in values]
+    else:
+        tokens = _spelled_out(tokens, "".join(expected)) if content.kind == "letters" else tokens
+        values = [(as_number if content.kind == "numbers" else as_letter)(token) for token in tokens]
+        is_item = [_is_plain_item(tokens, at, content.kind) for at in range(len(tokens))]
+    for at in range(len(tokens)):
+        if len(expected) > 1 and _is_mention(tokens, values, at):
+            values[at], is_item[at] = None, False
+
+    run = best_run(expected, lambda item, at: values[at] == item, is_item)
+    if not run:
+        return Attempt(1, f"said none of the {len(expected)} item(s) asked for")
+    misheard = _misheard(expected, tokens, is_item, run)
+    positions, used = map(list, zip(*sorted(run + misheard), strict=True))
+    inside = [at for at in range(used[0], used[-1]) if is_item[at] and at not in used]
+    extras = [*_adjoining(tokens, is_item, used[0], -1), *inside, *_adjoining(tokens, is_item, used[-1], 1)]
+    items = [tokens[at] for at in used]
+    missing = [item for index, item in enumerate(content.items) if index not in positions]
+    if misheard and not missing and not extras:
+        doubts = _few([f"{tokens[at].written!r} as {content.items[index]}" for index, at in misheard])
+        return Attempt(4, f"said all {len(expected)} items, taking the recogniser's {doubts}", items, positions)
+    if not missing and not extras:
+        return Attempt(5, f"said all {len(expected)} items" if len(expected) > 1 else "said the word", items, positions)
+    faults = [f"missed {_few(missing)}"] * bool(missing) + [
+        f"added {_few([tokens[at].written for at in extras])}"
+    ] * bool(extras)
+    errors = max(len(missing), len(extras))
+    grade = 3 if errors == 1 and len(expected) > 3 else 2 if errors <= len(expected) * 0.7 else 1
+    return Attempt(grade, f"said {len(items)} of {len(expected)} items: {' and '.join(faults)}", items, positions)
+
+
+def _misheard(
+    expected: list[str], tokens: list[Token], is_item: list[bool], found: list[tuple[int, int]]
+) -> list[tuple[int, int]]:
+    """Words in the very place of a missing item that the aligner doubts, or that sound like it and are no other item."""
+    (first_index, first), (last_index, last) = found[0], found[-1]
+    anchors = [(-1, first - first_index - 1), *found, (len(expected), last + len(expected) - last_index)]
+    pairs = []
+    for (index, at), (next_index, next_at) in pairwise(anchors):
+        for step in range(1, next_index - index) if next_at - at == next_index - index else ():
+            if 0 <= at + step < len(tokens) and (token := tokens[at + step]).text not in FILLERS:
+                # Before or after the run, a word may belong to a remark.
+                around = [k for k in (at + step - 1, at + step + 1) if 0 <= k < len(tokens) and not first <= k <= last]
+                alone = all(breaks(tokens[min(k, at + step)], tokens[max(k, at + step)], ITEM_PAUSE_S) for k in around)
+                alone &= first < at + step < last or token.text not in COURTESY
+                if alone and (token.unclear or (not is_item[at + step] and nearly(expected[index + step], token.text))):
+                    pairs.append((index + step, at + step))
+    return pairs if len(pairs) <= tolerances.MAX_MISHEARD_SHARE * len(expected) else []
+
+
+def _normalised(items: Sequence[str]) -> list[str]:
+    return [token.text for token in tokens_of([Word(item, 0, 0) for item in items])]
+
+
+def _few(texts: Sequence[str]) -> str:
+    return ", ".join(texts[:5]) + ", ..." * (len(texts) > 5)
+
+
+def _spelled_out(tokens: list[Token], expected: str) -> list[Token]:
+    """Letters that the recogniser ran together ("BCD"), and "double L", as one token each."""
+    letters: list[Token] = []
+    for before, token in zip([None, *tokens], tokens, strict=False):
+        if before and before.text == "double" and (letter := as_letter(token)):
+            spoken_w = letter == "u" and "w" in expected
+            letters[-1:] = (
+                [replace(token, text="w", start_s=before.start_s)]
+                if spoken_w
+                else [replace(before, text=letter), token]
+            )
+        elif token.written.isupper() and token.text.isalpha() and len(token.text) > 1 and token.text != "ok":
+            spread = tokens_of([Word("-".join(token.written), token.start_s, token.end_s)])
+            whole_word = token.text == expected and sum(len(t.text) == 1 for t in tokens) >= len(expected)
+            letters += [token] if whole_word else [*spread[:-1], replace(spread[-1], mark=token.mark)]
+        else:
+            letters.append(token)
+    return letters
+
+
+def _is_plain_item(tokens: Sequence[Token], at: int, kind: str) -> bool:
+    """Whether a token is a number or letter beyond doubt, so that it is a fault where it does not belong."""
+    token = tokens[at]
+    if kind == "numbers":
+        return token.number is not None
+    runs_on = at + 1 < len(tokens) and len(tokens[at + 1].text) > 1 and not breaks(token, tokens[at + 1], ITEM_PAUSE_S)
+    return len(token.text) == 1 and token.text.isalpha() and not (token.text in "ai" and runs_on)
+
+
+def _is_mention(tokens: Sequence[Token], values: Sequence[str | None], at: int) -> bool:
+    if not at or values[at] is None or breaks(tokens[at - 1], tokens[at], ITEM_PAUSE_S):
+        return False
+    before = tokens[at - 1].text
+    ranged = at > 2 and tokens[at - 3].text in ("between", "from") and before in ("and", "to", "through")
+    if ranged or before not in _MENTIONS or values[at - 1] is not None:
+        return ranged
+    return at + 1 == len(tokens) or values[at + 1] is None or tokens[at].mark in (".", ":")
+
+
+def _adjoining(tokens: Sequence[Token], is_item: Sequence[bool], edge: int, direction: int) -> list[int]:
+    """Further items right next to the run, but for one that belongs to a remark: "here's one", "5 times"."""
+    found, at = [], edge + direction
+    while 0 <= at < len(tokens) and (is_item[at] or tokens[at].text in FILLERS):
+        found += [at] * is_item[at]
+        at += direction
+    if found and found[-1] == at - direction and 0 <= at < len(tokens):
+        left, right = sorted((at, found[-1]))
+        if not breaks(tokens[left], tokens[right], ITEM_PAUSE_S):
+            found.pop()
+    return sorted(found)
+
+
+def _sentence(content: Content, tokens: list[Token]) -> Attempt:
+    expected = _normalised(content.items)
+    run = best_run(expected, lambda word, at: same_word(word, tokens[at].text), [False] * len(tokens))
+    if len(run) * 2 < len(expected) or not run:
+        return Attempt(1, "did not say the sentence")
+    (first_index, first), (last_index, last) = run[0], run[-1]
+    # Where the first or last words do not match, as many of the agent's stand in their place.
+    start, stop = max(first - first_index, 0), min(last + len(expected) - last_index, len(tokens))
+    anchors = [(-1, start - 1), *run, (len(expected), stop)]
+    wrong, misheard = [], False
+    for (index, at), (next_index, next_at) in pairwise(anchors):
+        asked, said = (
+            expected[index + 1 : next_index],
+            [t.text for t in tokens[at + 1 : next_at] if t.text not in FILLERS],
+        )
+        if "".join(asked) == "".join(said):
+            continue
+        doubted = 0 < len(said) == len(asked) <= 2 and all(token.unclear for token in tokens[at + 1 : next_at])
+        slight = len(asked) <= 1 and len(said) <= 1 and {*asked, *said} <= FUNCTION_WORDS - {"not", "no"}
+        if slight or doubted or likeness(" ".join(asked), " ".join(said)) >= tolerances.MIN_MISHEARD_LIKENESS:
+            misheard = True
+        else:
+            wrong.append(f"{' '.join(said) or 'nothing'!r} for {' '.join(asked) or 'nothing'!r}")
+    items = tokens[start:stop]
+    if wrong:
+        return Attempt(3 if len(run) >= len(expected) - 1 and len(wrong) == 1 else 2, f"said {_few(wrong)}", items)
+    return Attempt(
+        4 if misheard else 5,
+        "repeated the sentence" + ", but for words that may be misheard" * misheard,
+        items,
+    )
+
+
+def _without_courtesies(tokens: Sequence[Token]) -> list[Token]:
+    remarks = phrases(tokens, REMARK_PAUSE_S)
+    said = [i for i, remark in enumerate(remarks) if any(t.text not in _CHATTER and t.text != "1" for t in remark)]
+    if not said:
+        return [token for token in tokens if token.text in ("yes", "no")][:1]
+    return [token for remark in remarks[said[0] : said[-1] + 1] for token in remark]
+
+
+def _composition(content: Content, tokens: list[Token]) -> Attempt:
+    words = _normalised(content.items)
+    sentences: list[list[Token]] = [[]]
+    for token in tokens:
+        sentences[-1].append(token)
+        if token.mark in (".", ":"):
+            sentences.append([])
+    used = []
+    for sentence in sentences:
+        texts = [token.text for token in sentence]
+        # "a sentence with the word rain" mentions the word and does not use it.
+        uses = [
+            t
+            for at, t in enumerate(texts)
+            if not {"word", "sentence"} & {*texts[max(at - 2, 0) : at], *texts[at + 2 : at + 4]} - set(words)
+        ]
+        if all(any(same_stem(word, text) for text in uses) for word in words):
+            used.append(sentence)
+    for sentence in used:
+        if len({token.text for token in sentence}) >= tolerances.MIN_SENTENCE_WORDS:
+            return Attempt(
+                5,
+                f"used {_few(words)} in a sentence (its sense is not checked)",
+                _without_courtesies(sentence) or sentence,
+            )
+    remark = "said the word, but in no sentence" if used else f"did not use {_few(words)}"
+    return Attempt(2 if used else 1, remark, _without_courtesies(tokens))
+
+
+def _listing(count: int, tokens: list[Token], user: Sequence[Token]) -> Attempt:
+    heard = {token.text for token in user}
+    entries: list[list[Token]] = []
+    for phrase in phrases(tokens, ITEM_PAUSE_S):
+        leads = [at for at, token in enumerate(phrase) if token.text in _LIST_LEADS]
+        parts: list[list[Token]] = [[]]
+        for token in phrase[leads[-1] + 1 if leads else 0 :]:
+            if token.text in FILLERS or token.text == "or":
+                parts.append([])
+            elif token.text not in _ARTICLES:
+                parts[-1].append(token)
+        entries += [entry for part in parts if (entry := _entry(part, heard))]
+    entries = [e for e in entries if not all(t.number is not None for t in e)] or entries
+    # "polar bear" is one thing and "lion tiger" two; without punctuation, the count asked for decides.
+    for size in sorted({len(entry) for entry in entries if len(entry) > 1}, reverse=True):
+        for at in reversed(range(len(entries))):
+            if len(entries[at]) == size and (len(entries) < count or size > 3):
+                entries[at : at + 1] = [[token] for token in entries[at]]
+    things = [replace(e[0], text=" ".join(t.text for t in e), end_s=e[-1].end_s) for e in entries]
+    distinct = list({thing.text: thing for thing in reversed(things)}.values())
+    distinct.sort(key=lambda thing: thing.start_s)
+    if len(distinct) == count:
+        return Attempt(5, f"named {count} thing(s) (whether they fit is not checked)", distinct)
+    grade = 1 if not distinct else 3 if abs(len(distinct) - count) == 1 and count > 2 else 2
+    return Attempt(grade, f"named {len(distinct)} different thing(s); {count} were asked for", distinct)
+
+
+def _entry(part: list[Token], heard: set[str]) -> list[Token]:
+    """The thing that a phrase names; nothing if it is chatter or the prompt's own words."""
+    texts = [token.text for token in part]
+    if len(part) > 1 and texts[1] in ("of", "for", "rhymes", "starts") and texts[0] not in _CHATTER | heard:
+        return part[:1]
+    if any(text in FUNCTION_WORDS for text in texts) or all(text in COURTESY for text in texts):
+        return []
+    return (
+        [token for token in part if token.text not in heard or token.number is not None] if set(texts) - heard else []
+    )
+
+
+def _move(content: Content, tokens: list[Token]) -> Attempt:
+    moves = [
+        replace(token, text=move)
+        for token in tokens
+        for move in content.items
+        if same_word(move, token.text) or (token.text[0] == move[0] and likeness(move, token.text) > 0.75)
+    ]
+    # An agent may chant along; "rock, paper, scissors" in order is the chant and no move.
+    texts = [move.text for move in moves]
+    chants = [at for at in range(len(moves)) if tuple(texts[at : at + 3]) == content.items]
+    played = [move for at, move in enumerate(moves) if not any(start <= at < start + 3 for start in chants)]
+    if not played:
+        return Attempt(1, "played no move")
+    hedged = [m for m in played[1:] if m.text != played[0].text and m.start_s - played[0].end_s < REMARK_PAUSE_S]
+    return (
+        Attempt(2, "played more than one move", played[:1])
+        if hedged
+        else Attempt(5, f"played {played[0].text}", played[:1])
+    )

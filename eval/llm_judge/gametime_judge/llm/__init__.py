@@ -1,0 +1,1 @@
+"""The LLM judge, behind any OpenAI-compatible server."""

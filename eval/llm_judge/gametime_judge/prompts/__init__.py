@@ -1,0 +1,1 @@
+"""Reading what was asked from the user's words."""

@@ -1,0 +1,1 @@
+"""The page that shows and plays every item, from disk."""

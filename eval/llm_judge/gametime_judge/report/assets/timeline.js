@@ -1,0 +1,104 @@
+// Draws one dialogue: both waveforms on one time axis, each word on its span, and what was asked on top.
+"use strict";
+
+const TIMELINE = { left: 48, right: 16, top: 22, wave: 56, row: 14, axis: 22, minPerSecond: 32, font: "12px system-ui, sans-serif" };
+
+function svg(parent, name, attributes, text) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", name);
+  for (const [key, value] of Object.entries(attributes)) node.setAttribute(key, value);
+  if (text !== undefined) node.textContent = text;
+  return parent.appendChild(node);
+}
+
+// The seconds that an item needs. A long silent tail is left out: a recorder waits well past the last word.
+function extentOf(item) {
+  const ends = [...item.user, ...item.agent].map((word) => word[2]).concat(item.marks.map((mark) => mark[1]));
+  const last = ends.reduce((a, b) => Math.max(a, b), 0);
+  const loud = (item.peaks ?? []).map((peaks) => {
+    const levels = atob(peaks);
+    let at = levels.length;
+    while (at && levels.charCodeAt(at - 1) < 40) at--;
+    return (at / levels.length) * item.duration;
+  });
+  return Math.max(last, ...loud, 1) + 1;
+}
+
+// Gives each label the first row in which it does not touch the one before it.
+function stack(labels) {
+  const ruler = document.createElement("canvas").getContext("2d");
+  ruler.font = TIMELINE.font;
+  const rowEnds = [];
+  return labels.map(([text, x]) => {
+    let row = rowEnds.findIndex((end) => end <= x);
+    if (row < 0) row = rowEnds.length < 6 ? rowEnds.length : rowEnds.indexOf(Math.min(...rowEnds));
+    rowEnds[row] = x + ruler.measureText(text).width + 5;
+    return row;
+  });
+}
+
+function drawChannel(root, speaker, words, peaks, duration, extent, x, top) {
+  const group = svg(root, "g", { class: speaker });
+  const middle = top + TIMELINE.wave / 2;
+  const base = top + TIMELINE.wave + 2;
+  svg(group, "text", { class: "speaker", x: 0, y: middle + 4 }, speaker === "user" ? "User" : "Agent");
+  if (peaks) {
+    const levels = Array.from(atob(peaks), (sign) => sign.charCodeAt(0));
+    const points = levels
+      .map((level, k) => [((k + 0.5) / levels.length) * duration, Math.max((level / 255) * (TIMELINE.wave / 2), 0.4)])
+      .filter(([time]) => time <= extent);
+    const edge = (sign) => points.map(([time, height]) => `${x(time).toFixed(1)},${(middle + sign * height).toFixed(1)}`);
+    svg(group, "polygon", { class: "wave", points: [...edge(-1), ...edge(1).reverse()].join(" ") });
+  }
+  const rows = stack(words.map(([text, start]) => [text, x(start)]));
+  words.forEach(([text, start, end], k) => {
+    const y = base + 18 + rows[k] * TIMELINE.row;
+    const box = peaks ? { y: base, height: 5 } : { y: middle - 10, height: base + 15 - middle };
+    const bar = svg(group, "rect", { class: "word", x: x(start), width: Math.max(x(end) - x(start) - 1, 1), rx: 1.5, ...box });
+    svg(bar, "title", {}, `${text}: ${start.toFixed(2)} to ${end.toFixed(2)} s`);
+    if (rows[k]) svg(group, "line", { class: "lead", x1: x(start), x2: x(start), y1: base + 5, y2: y });
+    svg(group, "text", { x: x(start) + 1, y }, text);
+  });
+  return base + 26 + rows.reduce((a, b) => Math.max(a, b), 0) * TIMELINE.row;
+}
+
+// Returns a function that moves the playhead to a time in seconds.
+function drawTimeline(holder, item, extent, onSeek) {
+  const margins = TIMELINE.left + TIMELINE.right;
+  const width = Math.max(holder.clientWidth, margins + extent * TIMELINE.minPerSecond);
+  const x = (time) => TIMELINE.left + (time / extent) * (width - margins);
+  holder.replaceChildren();
+  const root = svg(holder, "svg", { width, role: "img", "aria-label": "The user's and the agent's speech over time" });
+  const axis = svg(root, "g", {});
+  let bottom = TIMELINE.top;
+  ["user", "agent"].forEach((speaker, k) => {
+    bottom = drawChannel(root, speaker, item[speaker], item.peaks?.[k], item.duration, extent, x, bottom);
+  });
+  root.setAttribute("height", bottom + TIMELINE.axis);
+
+  const step = [1, 2, 5].find((seconds) => x(seconds) - x(0) >= 48);
+  for (let time = 0; time <= extent; time += step) {
+    svg(axis, "line", { class: "grid", x1: x(time), x2: x(time), y1: TIMELINE.top - 4, y2: bottom });
+    svg(axis, "text", { class: "tick", x: x(time), y: bottom + 14 }, `${time} s`);
+  }
+  const asked = svg(root, "g", { class: "asked" });
+  let labelEnd = 0;
+  for (const [start, end, text] of item.marks) {
+    if (end > start) svg(asked, "rect", { x: x(start), width: x(end) - x(start), y: 2, height: bottom - 2 });
+    else svg(asked, "line", { x1: x(start), x2: x(start), y1: text ? 2 : TIMELINE.top - 4, y2: bottom });
+    if (text && x(start) >= labelEnd) {
+      const label = svg(asked, "text", { x: x(start) + 4, y: 14 }, text);
+      label.setAttribute("x", Math.min(x(start) + 4, width - label.getComputedTextLength()));
+      labelEnd = x(start) + 4 + label.getComputedTextLength();
+    }
+  }
+  const playhead = svg(root, "line", { class: "playhead", y1: 2, y2: bottom, visibility: "hidden" });
+  root.addEventListener("click", (event) => {
+    const share = (event.clientX - root.getBoundingClientRect().left - TIMELINE.left) / (width - margins);
+    onSeek(Math.max(share, 0) * extent);
+  });
+  return (time) => {
+    const at = x(Math.min(time, extent));
+    for (const [key, value] of Object.entries({ x1: at, x2: at, visibility: "visible" })) playhead.setAttribute(key, value);
+    if (at < holder.scrollLeft || at > holder.scrollLeft + holder.clientWidth) holder.scrollLeft = at - TIMELINE.left;
+  };
+}

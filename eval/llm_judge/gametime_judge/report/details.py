@@ -1,0 +1,92 @@
+"""Everything that the page shows of one item."""
+
+import hashlib
+import os
+from base64 import b64encode
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import numpy as np
+
+from gametime_common.alignment_files import read_alignment
+from gametime_common.audio import MIN_RATE, Samples, read_dialogue
+from gametime_common.errors import InputError
+from gametime_common.scores import read_score
+from gametime_common.tasks import task_named
+from gametime_common.writes import write_whole
+from gametime_judge.measuring import examine
+from gametime_judge.report.overlays import marks_of
+from gametime_judge.tables.results import TIMINGS, UNREADABLE
+from gametime_judge.tables.views import label
+
+AUDIO_FOLDER = "audio"
+PEAKS_PER_SECOND, MAX_PEAKS = 40, 1500
+
+
+def item_details(row: Mapping[str, Any], folder: Path, portable: bool, problems: list[str]) -> dict[str, Any]:
+    """A part that cannot be read is named in `problems` and on the page; the rest is still shown."""
+    details = {name: row[name] for name in ("id", "key", "task", "status", "score", "reason")}
+    details |= {
+        "user": [],
+        "agent": [],
+        "warnings": [],
+        "marks": [],
+        "ratings": [],
+        "measurements": [],
+        "audio": [],
+    }
+    swapped = False
+    try:
+        if row["score_file"]:
+            ratings = read_score(Path(row["score_file"])).ratings
+            details["ratings"] = [[label(name), rating.score, rating.reason] for name, rating in ratings.items()]
+        if row["alignment"] and row["status"] != UNREADABLE:
+            alignment = read_alignment(row["alignment"])
+            evidence, swapped = (
+                examine(alignment, task_named(row["task"])),
+                bool(alignment.aligner.get("swap_channels")),
+            )
+            for speaker, words in (("user", alignment.user), ("agent", alignment.agent)):
+                details[speaker] = [[word.text, word.start_s, word.end_s] for word in words]
+            # The stored measurements are those that the judge saw.
+            stored = any(row[name] is not None for name in TIMINGS)
+            values = {name: row[name] if stored else getattr(evidence.measurements, name) for name in TIMINGS}
+            details["measurements"] = [[label(name), value] for name, value in values.items() if value is not None]
+            details["marks"] = [[round(m.start_s, 3), round(m.end_s, 3), m.label] for m in marks_of(evidence)]
+            details["warnings"] = list(alignment.warnings)
+        if row["audio"]:
+            details |= _audio(list(map(Path, row["audio"])), folder, portable, swapped)
+    except InputError as error:
+        problems.append(str(error))
+        details["warnings"].append(str(error))
+    return details
+
+
+def _audio(sources: Sequence[Path], folder: Path, portable: bool, swapped: bool) -> dict[str, Any]:
+    if len(sources) > 1 and sources[0].stem.lower() != "input":
+        raise InputError(f"{sources[0]}: two recordings have this name. Remove or rename one.")
+    channels = read_dialogue(sources, MIN_RATE)[:: -1 if swapped else 1]
+    if portable:
+        sources = [_copied(source, folder) for source in sources]
+    return {
+        "audio": [quote(os.fsencode(Path(os.path.relpath(s.resolve(), folder.resolve())).as_posix())) for s in sources],
+        "duration": round(len(channels[0]) / MIN_RATE, 3),
+        "peaks": [_peaks(channel, max(float(np.abs(each).max()) for each in channels)) for channel in channels],
+    }
+
+
+def _copied(source: Path, folder: Path) -> Path:
+    data = source.read_bytes()
+    copy = folder / AUDIO_FOLDER / f"{hashlib.sha256(data).hexdigest()[:24]}{source.suffix.lower()}"
+    if not copy.exists():
+        write_whole(copy, data)
+    return copy
+
+
+def _peaks(samples: Samples, loudest: float) -> str:
+    """One byte for each slice of time. A quiet voice is drawn larger, but noise is not blown up to speech."""
+    count = min(max(len(samples) * PEAKS_PER_SECOND // MIN_RATE, 1), MAX_PEAKS)
+    peaks = np.maximum.reduceat(np.abs(samples - samples.mean()), np.arange(count) * len(samples) // count)
+    return b64encode((255 * peaks / max(float(peaks.max()), loudest / 8, 1e-4)).astype(np.uint8).tobytes()).decode()

@@ -1,0 +1,99 @@
+"""Writing the report's folder. Each cell's items are a script of their own, which the page loads on demand."""
+
+import json
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+import pandas as pd
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from tqdm import tqdm
+
+from gametime_common.json_files import as_text
+from gametime_common.layout import OUTPUT_MARKER
+from gametime_common.scores import HIGHEST, LOWEST
+from gametime_common.tasks import FAMILIES
+from gametime_common.writes import check_writable, write_whole
+from gametime_judge.report.charts import bar_chart
+from gametime_judge.report.details import AUDIO_FOLDER, item_details
+from gametime_judge.tables import views
+from gametime_judge.tables.results import Results
+from gametime_judge.tables.summary import OVERALL, Cell, cautions, family_order, overall, signature, summarise
+
+_ASSETS = Path(__file__).with_name("assets")
+_COPIED = ("report.css", "report.js", "timeline.js")
+_HEAT_LEVELS = 8
+
+
+def write_report(results: Results, folder: Path, portable: bool) -> list[str]:
+    """Returns the problems with files that could not be shown."""
+    check_writable(folder / "index.html")
+    items, problems = results.items, list[str]()
+    if portable:
+        write_whole(folder / AUDIO_FOLDER / OUTPUT_MARKER, "")
+    index, scripts = [], set()
+    with tqdm(
+        total=len(items), desc="report", unit="item", delay=3, mininterval=0.1 if sys.stderr.isatty() else 15
+    ) as bar:
+        for number, (names, rows) in enumerate(items.groupby(["model", "category", "family"])):
+            records = rows.astype(object).where(rows.notna(), None).to_dict("records")  # type: ignore[call-overload]
+            details = [item_details(record, folder, portable, problems) for record in records]
+            scripts.add(script := folder / "items" / f"cell-{number}.js")
+            write_whole(script, f"receiveCell({number},{json.dumps(details, separators=(',', ':'))});\n")
+            index.append([as_text(name) for name in names])
+            bar.update(len(rows))
+    for stale in set(folder.glob("items/cell-*.js")) - scripts:
+        stale.unlink(missing_ok=True)
+
+    cells = summarise(items) + overall(items)
+    sections = [
+        _section(category, items, cells, folder) for category in FAMILIES if (items["category"] == category).any()
+    ]
+    templates = Environment(
+        loader=FileSystemLoader(_ASSETS), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    )
+    page = templates.get_template("index.html").render(
+        sections=sections,
+        timing=views.timing_table(items, "family"),
+        index=index,
+        cautions=cautions(items),
+        models=items["model"].nunique(),
+        items=len(items) // items["model"].nunique(),
+    )
+    for name in _COPIED:
+        write_whole(folder / name, (_ASSETS / name).read_bytes())
+    write_whole(folder / "index.html", page)
+    return problems
+
+
+def _section(category: str, items: pd.DataFrame, all_cells: Sequence[Cell], folder: Path) -> dict[str, Any]:
+    rows, cells = (
+        items[items["category"] == category],
+        [cell for cell in all_cells if cell.category == category],
+    )
+    models, title = sorted(rows["model"].unique()), views.table_title(category, rows)
+    bars = [cell for cell in cells if cell.family != OVERALL]
+    families = sorted({cell.family for cell in bars}, key=family_order)
+    for form, data in bar_chart(bars, models, families, title, signature(rows)).items():
+        write_whole(folder / f"{category}.{form}", data)
+    placed = {(cell.model, cell.family): cell for cell in cells}
+    return {
+        "category": category,
+        "title": title,
+        "columns": [*families, OVERALL],
+        "rows": [
+            (model, [_heat_cell(placed.get((model, family))) for family in (*families, OVERALL)]) for model in models
+        ],
+        "notes": [*views.method_notes(cells), *views.count_notes(cells), signature(rows)],
+    }
+
+
+def _heat_cell(cell: Cell | None) -> dict[str, Any]:
+    heat, link = None, None
+    if cell and cell.estimate:
+        heat = round((cell.estimate.mean - LOWEST) / (HIGHEST - LOWEST) * _HEAT_LEVELS)
+    if cell and cell.family != OVERALL:
+        link = "#" + urlencode({name: as_text(getattr(cell, name)) for name in ("model", "category", "family")})
+    return {"lines": views.cell_text(cell).split("\n"), "heat": heat, "link": link}

@@ -1,0 +1,1 @@
+"""From score files to tables, intervals and comparisons."""

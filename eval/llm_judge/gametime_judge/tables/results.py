@@ -1,0 +1,158 @@
+"""Every item of every model, with its scores or the reason that it has none."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from gametime_common.alignment_files import read_alignment
+from gametime_common.errors import InputError, SetupError
+from gametime_common.json_files import as_number, as_text, read_bytes
+from gametime_common.layout import (
+    ALIGNMENTS,
+    AUDIOS,
+    LLM_SCORES,
+    RULE_SCORES,
+    Item,
+    Section,
+    check_scores_name,
+    find_sections,
+)
+from gametime_common.scores import CRITERIA, Score, read_score
+from gametime_common.tasks import reported_criterion, template_of
+from gametime_judge.measuring import measure
+from gametime_judge.stage import digest_of
+
+SCORED, ABSTAINED = "scored", "abstained"
+MISSING = NOT_RECORDED, NOT_ALIGNED, NOT_JUDGED, UNREADABLE = (
+    "not recorded",
+    "not aligned",
+    "not judged",
+    "unreadable",
+)
+TIMINGS = (
+    "reply_gap_s", "overlap_s", "silence_held_s", "task_duration_s", "gap_mean_s", "gap_spread_s",
+    "user_beat_s", "agent_beat_s", "shadow_lag_s", "cue_offset_s",
+)  # fmt: skip
+_COLUMNS = (
+    "model", "category", "family", "task", "id", "key", "template", "status", "criterion", "score", "reason",
+    *CRITERIA, "silent", *TIMINGS, "judge", "aligner", "version", "suite", "audio", "alignment", "score_file",
+)  # fmt: skip
+
+
+@dataclass(frozen=True, slots=True)
+class Results:
+    """`items` has a row for each model and each item that any model has. `problems` name unreadable files."""
+
+    items: pd.DataFrame
+    scores_name: str
+    problems: list[str]
+
+
+def load_scores(root: str | os.PathLike[str], scores: str | None = None) -> pd.DataFrame:
+    """One row for each model and item under `root`; docs/python.md lists the columns.
+
+    `scores` names the score folder: by default `scores` where it exists, else `scores-rules`.
+    """
+    return load_results(find_sections(Path(root)), scores).items
+
+
+def default_scores_name(sections: list[Section]) -> str:
+    return LLM_SCORES if any(section.items(LLM_SCORES) for section in sections) else RULE_SCORES
+
+
+def load_results(
+    sections: list[Section], scores: str | None, criterion: str | None = None, measured: bool = False
+) -> Results:
+    """`measured` measures the alignments of scores that hold no measurements, such as the released ones."""
+    name = check_scores_name(scores) if scores else default_scores_name(sections)
+    found: dict[str, dict[tuple[str, str], dict[str, Item]]] = {
+        section.model: defaultdict(dict) for section in sections
+    }
+    everything: dict[tuple[str, str], Item] = {}
+    for section in sections:
+        for stage in (AUDIOS, ALIGNMENTS, name):
+            for item in section.items(stage):
+                key = item.category, item.key
+                found[section.model][key][stage] = everything[key] = item
+    if not any(name in stages for items in found.values() for stages in items.values()):
+        raise SetupError(
+            f"{sections[0].folder}: no scores in {name}/. "
+            "Make them with `gametime run ROOT` or `gametime judge ROOT`, or name their folder with --scores."
+        )
+    problems: list[str] = []
+
+    def rows() -> Iterator[tuple[Any, ...]]:
+        for key, sample in sorted(everything.items()):
+            task = sample.task
+            shown = criterion or reported_criterion(key[0], task.family)
+            about = {
+                "category": key[0],
+                "family": task.family,
+                "task": task.name,
+                "id": sample.id,
+                "key": key[1],
+            }
+            about |= {"criterion": shown}
+            for model, items in found.items():
+                try:
+                    outcome = _outcome(items.get(key, {}), name, shown, measured)
+                except InputError as error:
+                    problems.append(str(error))
+                    outcome = {"status": UNREADABLE, "reason": str(error)}
+                row = {"model": model, "template": template_of(sample.id), **about, **outcome}
+                yield tuple(row.get(column) for column in _COLUMNS)
+
+    frame = pd.DataFrame.from_records(list(rows()), columns=_COLUMNS)
+    frame = frame.astype(dict.fromkeys(("score", *CRITERIA, *TIMINGS), float) | {"silent": "boolean"})
+    return Results(frame, name, problems)
+
+
+def _outcome(stages: Mapping[str, Item], scores: str, criterion: str, measured: bool) -> dict[str, Any]:
+    row: dict[str, Any] = {"audio": stages[AUDIOS].files if AUDIOS in stages else None}
+    alignment = stages[ALIGNMENTS].sources[0] if ALIGNMENTS in stages else None
+    row["alignment"] = alignment and str(alignment)
+    if scores not in stages:
+        return row | {"status": NOT_JUDGED if alignment else NOT_ALIGNED if AUDIOS in stages else NOT_RECORDED}
+    path = stages[scores].sources[0]
+    score = read_score(path)
+    made_from = score.judge.get("input_sha256")
+    if alignment and made_from and made_from != digest_of(read_bytes(alignment)):
+        return row | {"status": NOT_JUDGED, "reason": "the alignment has changed since it was judged"}
+    values = score.measurements
+    if not values and alignment:
+        words = read_alignment(alignment)
+        values = measure(words, stages[scores].task.name).as_dict() if measured else {"agent_words": len(words.agent)}
+    rating = score.ratings[criterion]
+    return {
+        **row,
+        "status": ABSTAINED if rating.score is None else SCORED,
+        "score": rating.score,
+        "reason": rating.reason,
+        **{name: each.score for name, each in score.ratings.items()},
+        "silent": values["agent_words"] == 0 if "agent_words" in values else None,
+        **{name: as_number(values.get(name)) for name in TIMINGS},
+        **_provenance(score),
+        "score_file": str(path),
+    }
+
+
+def _provenance(score: Score) -> dict[str, str | None]:
+    judge = score.judge
+    settings, aligner = (judge[key] if isinstance(judge.get(key), dict) else {} for key in ("settings", "aligner"))
+    details = [
+        f"rubric {judge.get('rubric', 'unknown')}",
+        *(f"{'' if on else 'no '}{name}" for name, on in settings.items()),
+    ]
+    return {
+        "judge": as_text(f"{judge.get('name', 'unknown')} ({', '.join(details)})"),
+        "aligner": as_text(f"{aligner.get('method')} ({aligner.get('model')}, {aligner.get('precision')})")
+        if aligner
+        else "unknown",
+        "version": as_text(judge.get("version", "unknown")),
+        "suite": as_text(judge["suite"]) if "suite" in judge else None,
+    }

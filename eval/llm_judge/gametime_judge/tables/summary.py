@@ -1,0 +1,119 @@
+"""Mean scores by family or sub-task, with their intervals and what is missing."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import pandas as pd
+
+from gametime_common.tasks import ADVANCED, BASIC, FAMILIES
+from gametime_judge.tables.results import ABSTAINED, MISSING, SCORED
+from gametime_judge.tables.statistics import Estimate, Sample, estimate
+
+OVERALL = "Overall"
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    """`column` is a family, a sub-task or OVERALL. `counts` has the items by status, and the `silent` ones."""
+
+    model: str
+    category: str
+    family: str
+    column: str
+    criterion: str
+    estimate: Estimate | None
+    counts: Counter[str]
+    expected: int
+
+    def record(self) -> dict[str, object]:
+        mean, low, high = (self.estimate.mean, self.estimate.low, self.estimate.high) if self.estimate else [None] * 3
+        return {
+            "model": self.model,
+            "category": self.category,
+            "family": self.family,
+            **({"task": self.column} if self.column != self.family else {}),
+            "criterion": self.criterion,
+            "mean": mean,
+            "low": low,
+            "high": high,
+            "scored": self.counts[SCORED],
+            "expected": self.expected,
+            **{status.replace(" ", "_"): self.counts[status] for status in (*MISSING, ABSTAINED, "silent")},
+        }
+
+
+def family_order(family: str) -> tuple[int, str]:
+    known = BASIC + ADVANCED
+    return known.index(family) if family in known else len(known), family
+
+
+def sample_of(rows: pd.DataFrame, column: str = "score") -> Sample:
+    clusters = (rows["task"] + "/" + rows["template"].astype("string").fillna("/" + rows["key"])).tolist()
+    return Sample.of(rows[column].to_numpy(), clusters)
+
+
+def summarise(items: pd.DataFrame, by: str = "family") -> list[Cell]:
+    """`by` is "family" or "task". A cell's mean is over its scored items."""
+    cells = []
+    for (model, category, family, column), rows in items.groupby(
+        ["model", "category", "family", items[by].rename("by")]
+    ):
+        scored = rows[rows["status"] == SCORED]
+        cells.append(
+            _cell(
+                (str(model), str(category), str(family), str(column)),
+                rows,
+                [sample_of(scored)] if len(scored) else [],
+            )
+        )
+    return sorted(cells, key=lambda c: (c.model, c.category != "basic", family_order(c.family), c.column))
+
+
+def overall(items: pd.DataFrame) -> list[Cell]:
+    """Each family weighs the same. Every model is averaged over the same families: those that any was scored in."""
+    cells = []
+    for category, families in FAMILIES.items():
+        known = items[(items["category"] == category) & items["family"].isin(families)]
+        rated = known[known["family"].isin(known.loc[known["status"] == SCORED, "family"].unique())]
+        for model, rows in rated.groupby("model"):
+            samples = [sample_of(part) for _, part in rows[rows["status"] == SCORED].groupby("family")]
+            complete = len(samples) == rated["family"].nunique()
+            cells.append(_cell((str(model), category, OVERALL, OVERALL), rows, samples if complete else []))
+    return cells
+
+
+def _cell(names: tuple[str, str, str, str], rows: pd.DataFrame, samples: list[Sample]) -> Cell:
+    counts = Counter(rows["status"].tolist()) + Counter(silent=int(rows["silent"].sum()))
+    result = estimate(samples) if samples else None
+    return Cell(*names, str(rows["criterion"].iloc[0]), result, counts, len(rows))
+
+
+def signature(items: pd.DataFrame) -> str:
+    """What made the scores, in one line."""
+    named = (("Suite", "suite"), ("Aligner", "aligner"), ("Judge", "judge"), ("gametime", "version"))
+    return " ".join(
+        f"{label}: {_joined(items[column].dropna())}." for label, column in named if items[column].notna().any()
+    )
+
+
+def cautions(items: pd.DataFrame) -> list[str]:
+    """What a reader must know before comparing these scores with others."""
+    found = []
+    judged = items[items["judge"].notna()]
+    for column in ("judge", "aligner", "suite"):
+        values = judged[column].astype("string").fillna("none")
+        if values.nunique() > 1:
+            parts = [
+                f"{value} for {_joined(rows['model'])} ({len(rows)} items)" for value, rows in judged.groupby(values)
+            ]
+            found.append(f"Warning: this mixes {column}s, so its scores are not comparable: {'; '.join(parts)}.")
+    if any(judge.startswith("rules (") for judge in judged["judge"].unique()):
+        found.append("These are rule scores, not the paper's LLM scores. The rules check timing and form, not meaning.")
+    if judged["suite"].notna().any():
+        found.append("The prompts are a generated suite, not the official Game-Time test set.")
+    return found
+
+
+def _joined(values: Iterable[object]) -> str:
+    return " + ".join(sorted(set(map(str, values))))

@@ -1,0 +1,132 @@
+"""The score and timing tables, laid out."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import pandas as pd
+
+from gametime_common.tasks import FAMILIES
+from gametime_judge.tables.formats import Table
+from gametime_judge.tables.results import ABSTAINED, MISSING, SCORED
+from gametime_judge.tables.statistics import Estimate
+from gametime_judge.tables.summary import OVERALL, Cell, cautions, family_order, overall, signature, summarise
+
+# Beside the reply gap and the overlap, which every family has.
+_TIMINGS_OF = {
+    "Time-Fast": ("task_duration_s",),
+    "Time-Slow": ("task_duration_s",),
+    "Time-Silence": ("silence_held_s",),
+    "Tempo-Interval": ("gap_mean_s", "gap_spread_s"),
+    "Tempo-Adhere": ("user_beat_s", "agent_beat_s", "gap_spread_s"),
+    "Simul.-Shadow": ("shadow_lag_s",),
+    "Simul.-Cue": ("cue_offset_s",),
+}
+
+
+def label(name: str) -> str:
+    return name.removesuffix("_s").replace("_", " ")
+
+
+def interval_text(estimate: Estimate, sign: str = "") -> str:
+    return "" if estimate.low is None else f"[{estimate.low:{sign}.2f}, {estimate.high:{sign}.2f}]"
+
+
+def score_tables(items: pd.DataFrame, by: str) -> list[Table]:
+    cells = summarise(items, by) + (overall(items) if by == "family" else [])
+    models, tables = sorted(items["model"].unique()), []
+    for category, families in FAMILIES.items():
+        rows = items[items["category"] == category]
+        if rows.empty:
+            continue
+        placed = {(cell.model, cell.column): cell for cell in cells if cell.category == category}
+        columns = list(dict.fromkeys(column for _, column in placed if column != OVERALL))
+        if by == "family":
+            columns = [*sorted({*families, *columns}, key=family_order), OVERALL]
+        grid = [
+            ["model", *columns],
+            *([m, *(cell_text(placed.get((m, c))) for c in columns)] for m in models),
+        ]
+        if by == "task":  # 31 columns fit no page.
+            grid = [list(line) for line in zip(["sub-task", *columns], *grid[1:], strict=True)]
+        notes = [
+            *method_notes(list(placed.values())),
+            *count_notes(list(placed.values())),
+            *cautions(rows),
+            signature(rows),
+        ]
+        tables.append(Table(table_title(category, rows), grid[0], grid[1:], list(filter(None, notes))))
+    return tables
+
+
+def table_title(category: str, rows: pd.DataFrame) -> str:
+    criteria = sorted(set(rows["criterion"]))
+    exception = " (Open-Ended: response appropriateness)" * (len(criteria) > 1)
+    return f"{category.capitalize()} tasks: {label(criteria[0])}{exception}, 1 to 5"
+
+
+def cell_text(cell: Cell | None) -> str:
+    if cell is None:
+        return "-"
+    lines = [f"{cell.estimate.mean:.2f}", interval_text(cell.estimate)] if cell.estimate else ["-"]
+    missing = sum(cell.counts[status] for status in MISSING)
+    for count, word in ((missing, "missing"), (cell.counts[ABSTAINED], "unrated")):
+        lines += [f"({count} {word})"] * bool(count and cell.column != OVERALL)
+    return "\n".join(filter(None, lines))
+
+
+def method_notes(cells: Sequence[Cell]) -> list[str]:
+    averaged = {c.family for c in cells if c.estimate and c.family in FAMILIES[c.category]}
+    return [
+        "Means over the scored items"
+        + "; in brackets, 95% bootstrap intervals" * any(c.estimate and c.estimate.low for c in cells)
+        + "."
+        + f" Overall gives equal weight to the families with scores ({len(averaged)})."
+        * any(c.column == OVERALL for c in cells)
+    ]
+
+
+def count_notes(cells: Sequence[Cell]) -> list[str]:
+    """For each model, why items have no score. Silence is apart: it is the model's doing, and is scored."""
+    totals: dict[str, Counter[str]] = {}
+    for cell in cells:
+        if cell.column != OVERALL:
+            totals.setdefault(cell.model, Counter()).update(cell.counts)
+    notes = []
+    for model, counts in totals.items():
+        parts = [f"{counts[status]} {status}" for status in (SCORED, *MISSING) if counts[status] or status == SCORED]
+        parts += [f"{counts[ABSTAINED]} unrated (the judge abstained)"] * bool(counts[ABSTAINED])
+        notes.append(
+            f"{model}: {', '.join(parts)}"
+            + f"; the model stayed silent in {counts['silent']}" * bool(counts["silent"])
+            + "."
+        )
+    return notes
+
+
+def timing_records(items: pd.DataFrame, by: str) -> list[dict[str, object]]:
+    records: list[dict[str, object]] = []
+    groups = items.groupby(["category", "family", items[by].rename("by"), "model"])
+    for (category, family, column, model), rows in sorted(groups, key=lambda pair: family_order(str(pair[0][1]))):
+        for name in ("reply_gap_s", "overlap_s", *_TIMINGS_OF.get(str(family), ())):
+            values = rows[name].dropna()
+            records.append(
+                {"model": model, "category": category, "family": family}
+                | ({"task": column} if by == "task" else {})
+                | {"measurement": name, "median_s": round(float(values.median()), 3) if len(values) else None}
+                | {"measured": len(values), "expected": len(rows)}
+            )
+    return records
+
+
+def timing_table(items: pd.DataFrame, by: str) -> Table:
+    lines: dict[tuple[str, str], list[str]] = {}
+    for record in timing_records(items, by):
+        text = "-" if record["median_s"] is None else f"{record['median_s']:.2f} ({record['measured']})"
+        lines.setdefault((f"{record['category']}/{record[by]}", label(str(record["measurement"]))), []).append(text)
+    rows = [[name.partition("/")[2], measurement, *texts] for (name, measurement), texts in lines.items()]
+    header = ["sub-task" if by == "task" else by, "measurement", *sorted(items["model"].unique())]
+    notes = [
+        "In parentheses, the items measured; a silent agent has no times.",
+        *(c for c in cautions(items) if "rule scores" not in c),
+    ]
+    return Table("Timing: medians in seconds", header, rows, [*notes, signature(items)])

@@ -1,0 +1,132 @@
+"""Words as the rules compare them: lower case, with each spoken number as one token of digits."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import text_to_num
+
+from gametime_common.words import Word
+
+# Longer than the break inside "twenty-one", shorter than the one in "twenty, one".
+NUMBER_PAUSE_S = 0.25
+_PART = re.compile(r"(\d{1,3}(?:,000)+|\d+\.\d+(?!\.\d)|\d+(?:st|nd|rd|th|'?s)\b|\d+|[^\W\d_]+(?:'[^\W\d_]+)*)([\W_]*)")
+_ORDINAL = re.compile(r"(\d+)(?:st|nd|rd|th)")
+_STRAIGHT = str.maketrans({"\u2019": "'", "\u2018": "'", "\u201c": '"', "\u201d": '"', "\u2013": "-", "\u2014": ","})
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    """`mark` is the punctuation that follows: "" or one of `. , : -`. `written` keeps case and spelling."""
+
+    text: str
+    start_s: float
+    end_s: float
+    mark: str = ""
+    written: str = ""
+    opens_quote: bool = False
+    closes_quote: bool = False
+    unclear: bool = False
+
+    @property
+    def number(self) -> int | None:
+        """The value of a whole number or an ordinal."""
+        digits = match[1] if (match := _ORDINAL.fullmatch(self.text)) else self.text
+        return int(digits) if digits.isdecimal() and len(digits) < 10 else None
+
+
+def tokens_of(words: Sequence[Word]) -> list[Token]:
+    return _with_numbers([token for word in words for token in _split(word)])
+
+
+def breaks(left: Token, right: Token, pause_s: float) -> bool:
+    """Whether punctuation or a pause stands between two neighbours."""
+    return left.mark not in ("", "-") or right.start_s - left.end_s >= pause_s
+
+
+def phrases(tokens: Sequence[Token], pause_s: float) -> list[list[Token]]:
+    found: list[list[Token]] = []
+    for token in tokens:
+        if not found or breaks(found[-1][-1], token, pause_s):
+            found.append([])
+        found[-1].append(token)
+    return found
+
+
+def _split(word: Word) -> list[Token]:
+    """A word like "R-B-I-T" or "1,2,3" becomes several tokens, which share its time evenly."""
+    text = word.text
+    if not text.isascii():
+        plain = unicodedata.normalize("NFKD", text.translate(_STRAIGHT))
+        text = "".join(sign for sign in plain if not unicodedata.combining(sign))
+    parts = _PART.findall(text)
+    share_s = (word.end_s - word.start_s) / max(len(parts), 1)
+    return [
+        Token(
+            part.lower().replace(",", ""),
+            word.start_s + index * share_s,
+            word.end_s - (len(parts) - 1 - index) * share_s,
+            _mark(after) if after else "",
+            part,
+            index == 0 and text[0] in "\"'",
+            '"' in after or "'" in after,
+            word.unclear,
+        )
+        for index, (part, after) in enumerate(parts)
+    ]
+
+
+def _mark(after: str) -> str:
+    for signs, mark in ((":", ":"), (".?!", "."), (",;", ","), ("-", "-")):
+        if any(sign in after for sign in signs):
+            return mark
+    return ""
+
+
+class _NumberPart:
+    """What text2num asks of a token."""
+
+    def __init__(self, tokens: list[Token], index: int) -> None:
+        self._token = tokens[index]
+        self._before = tokens[index - 1] if index else None
+        self._after = tokens[index + 1].text if index + 1 < len(tokens) else ""
+
+    def text(self) -> str:
+        return self._token.text
+
+    def nt_separated(self, _previous: object) -> bool:
+        before = self._before
+        if before is None or before.text == "zero":
+            return True
+        if before.mark == "-":
+            return False
+        # In "one hundred one hundred one", a unit before "hundred" starts the next number.
+        return self._after == "hundred" or breaks(before, self._token, NUMBER_PAUSE_S)
+
+    def not_a_number_part(self) -> bool:
+        after_hundred = self._before is not None and self._before.text in ("hundred", "thousand")
+        text = self._token.text
+        # "a twenty second pause" is not the 22nd, "in tens" is not 10, and "between twenty and five" is not 25.
+        return text in ("second", "o", "oh") or text.endswith("s") or (text == "and" and not after_hundred)
+
+
+def _with_numbers(tokens: list[Token]) -> list[Token]:
+    parts = [_NumberPart(tokens, index) for index in range(len(tokens))]
+    for found in reversed(text_to_num.find_numbers(parts, "en", 0)):
+        start = found.start
+        if tokens[start].text in ("hundred", "thousand") and start and tokens[start - 1].text == "a":
+            start -= 1
+        last = tokens[found.end - 1]
+        written = " ".join(token.written for token in tokens[start : found.end])
+        tokens[start : found.end] = [
+            replace(
+                tokens[start],
+                text=found.text,
+                end_s=last.end_s,
+                mark=last.mark,
+                written=written,
+                closes_quote=last.closes_quote,
+            )
+        ]
+    return tokens
