@@ -19,7 +19,7 @@ from gametime_align.hesitations import find_hesitations, with_hesitations
 from gametime_align.passages import STEP, Passage, passages_of
 from gametime_align.settings import RATE
 from gametime_align.speech import FRAME, FRAME_S, Speech, runs
-from gametime_align.spelling import readings_of
+from gametime_align.spelling import Readings, readings_of
 from gametime_common.audio import Samples
 from gametime_common.words import Word
 
@@ -129,7 +129,7 @@ class _Hearing:
         # Next to a word, a cough is heard as that word again.
         beside = {word.said.letters for word in (*before[-1:], *after[:1])}
         heard = [w for w in found.words if not (w.unclear and w.said.letters in beside)]
-        pieces = [[(word.said,)] for word in (*before, *heard, *after)]
+        pieces: list[Readings] = [[(word.said,)] for word in (*before, *heard, *after)]
         merged = fit(pieces, self.heard, self.passage.owner >= 0)
         # Whisper passed over these words once, and had no context for them the second time.
         words = [replace(w, unclear=True) if steps.start <= w.first < steps.stop else w for w in merged.words]

@@ -1,6 +1,7 @@
 """WhisperX's two models, called directly: Whisper for the text, wav2vec2 for the letters in time."""
 
 import json
+import warnings
 from collections.abc import Sequence
 from typing import cast
 
@@ -74,11 +75,9 @@ class Letters:
         self._device = torch.device(settings.device)
         self._model = Wav2Vec2ForCTC.from_pretrained(folder).eval().to(self._device)
         if not settings.on_cuda and torch.backends.quantized.engine in ("x86", "fbgemm"):
-            quantize_dynamic(
-                self._model.wav2vec2.encoder.layers,
-                {torch.nn.Linear: per_channel_dynamic_qconfig},
-                inplace=True,
-            )
+            with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+                layers, int8 = self._model.wav2vec2.encoder.layers, {torch.nn.Linear: per_channel_dynamic_qconfig}
+                quantize_dynamic(layers, int8, inplace=True)  # type: ignore[no-untyped-call]
         vocabulary = json.loads((folder / "vocab.json").read_text(encoding="utf-8"))
         self._columns = [vocabulary[{"_": "<pad>", " ": "|"}.get(sign, sign.upper())] for sign in SIGNS]
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from gametime_common.asks import Prompt
 from gametime_common.errors import InputError
-from gametime_common.json_files import as_number, as_record, as_text, parse_values, read_bytes
+from gametime_common.json_files import as_number, as_record, as_text, object_at, parse_values, read_bytes
 from gametime_common.words import Alignment, Word
 from gametime_common.writes import write_whole
 
@@ -73,7 +73,7 @@ def parse_alignment(data: bytes, path: Path) -> Alignment:
         user,
         agent,
         tuple(warnings),
-        extras["aligner"] if isinstance(extras.get("aligner"), dict) else {},
+        object_at(extras, "aligner"),
         extras["audio_sha256"] if isinstance(extras.get("audio_sha256"), str) else None,
         as_record(Prompt, extras["prompt"], path) if isinstance(extras.get("prompt"), dict) else None,
     )

@@ -146,7 +146,7 @@ def to_pcm16(samples: Samples) -> NDArray[np.int16]:
 
 
 def from_pcm16(data: bytes) -> Samples:
-    return (np.frombuffer(data, "<i2") / _PCM16_SCALE).astype(np.float32)
+    return np.asarray(np.frombuffer(data, "<i2") / _PCM16_SCALE, np.float32)
 
 
 def write_audio(path: Path, channels: Sequence[Samples], rate: int, sidecar: Sidecar | None = None) -> None:

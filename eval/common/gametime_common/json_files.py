@@ -4,6 +4,7 @@ import codecs
 import json
 import math
 import re
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -79,6 +80,12 @@ def as_number(value: object) -> float | None:
     except (ValueError, OverflowError):
         return None
     return number if math.isfinite(number) else None
+
+
+def object_at(holder: Mapping[str, Any], key: str) -> dict[str, Any]:
+    """The object under `key`; empty if there is none."""
+    value = holder.get(key)
+    return value if isinstance(value, dict) else {}
 
 
 def as_text(value: object) -> str:

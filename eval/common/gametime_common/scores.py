@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gametime_common.errors import InputError
-from gametime_common.json_files import as_number, as_text, read_values
+from gametime_common.json_files import as_number, as_text, object_at, read_values
 from gametime_common.writes import write_whole
 
 FORMAT = 1
@@ -63,8 +63,7 @@ def read_score(path: Path) -> Score:
             raise InputError(f"{path}: {name} is rated more than once. Keep one verdict in each file.")
         found[name] = _rating(value, name, path)
     turn, response, instruction = (found.get(name, Rating(None, "not in the file")) for name in CRITERIA)
-    measurements, judge = (top[key] if isinstance(top.get(key), dict) else {} for key in ("measurements", "judge"))
-    return Score(turn, response, instruction, measurements, judge)
+    return Score(turn, response, instruction, object_at(top, "measurements"), object_at(top, "judge"))
 
 
 def _has_ratings(value: object) -> bool:

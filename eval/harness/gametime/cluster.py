@@ -121,16 +121,17 @@ def _run_shards(stage: Stage, args: argparse.Namespace, files: tuple[str, str, s
     index, count = args.shard
     jobs = args.jobs or DEFAULT_JOBS
     shards = [(stage, _changed(args, shard=(index + count * job, count * jobs))) for job in range(jobs)]
+    total = len(waiting)
     resources, logs = _resources(args, gpus), _log_folder(args.root)
     with (
         slurm.queue(logs, target, resources) as queue,
-        tqdm(total=len(waiting), desc=target, unit="item") as bar,
+        tqdm(total=total, desc=target, unit="item") as bar,
     ):
 
         def show(status: str) -> None:
             waiting[:] = [path for path in waiting if not path.exists() or path.stat().st_mtime_ns == before.get(path)]
             bar.set_postfix_str(status, refresh=False)
-            bar.update(bar.total - len(waiting) - bar.n)
+            bar.update(total - len(waiting) - bar.n)
 
         codes = set(slurm.run_array(queue, _run_shard, shards, show))
         warnings = [

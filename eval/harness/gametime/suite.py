@@ -11,7 +11,7 @@ from gametime_common.selection import positive
 from gametime_common.sidecars import Sidecar, read_sidecar
 
 if TYPE_CHECKING:
-    from gametime_common.dialogues.scripts import Dialogue
+    from gametime_common.dialogues.scripts import Agent, Dialogue
 
 FLAWS = ("late", "hurried", "off-beat", "silent")
 
@@ -49,7 +49,8 @@ def write_suite(args: argparse.Namespace) -> int:
     from gametime_common.dialogues.scripts import TAIL_S, perform
     from gametime_common.dialogues.voices import RATE
 
-    material, agent = load_material(args.extend), args.flaw or "oracle"
+    material = load_material(args.extend)
+    agent: Agent = args.flaw or "oracle"
     name = f"generated, seed {args.seed}, material {material.digest}"
     recording = {"settings": {"agent": f"scripted {agent}"}}
     folders = [(args.folder, {}), *([(args.oracle, recording)] if args.oracle else [])]

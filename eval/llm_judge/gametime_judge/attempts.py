@@ -123,7 +123,7 @@ def _recital(content: Content, tokens: list[Token]) -> Attempt:
 def _misheard(
     expected: list[str], tokens: list[Token], is_item: list[bool], found: list[tuple[int, int]]
 ) -> list[tuple[int, int]]:
-    """Words in the very place of a missing item that the aligner doubts, or that sound like it and are no other item."""
+    """Words in a missing item's very place that the aligner doubts, or that sound like it and are no other item."""
     (first_index, first), (last_index, last) = found[0], found[-1]
     anchors = [(-1, first - first_index - 1), *found, (len(expected), last + len(expected) - last_index)]
     pairs = []

@@ -132,8 +132,8 @@ def show_results(results: "Results", form: str = "text", by: str = "family", tim
         _print_tables([views.timing_table(items, by)] if timing else views.score_tables(items, by), form)
         return
     records = views.timing_records(items, by) if timing else [cell.record() for cell in summary.summarise(items, by)]
-    signatures = {model: summary.signature(rows) for model, rows in items.groupby("model")}
-    records = [record | {"signature": signatures[record["model"]]} for record in records]
+    signatures = {str(model): summary.signature(rows) for model, rows in items.groupby("model")}
+    records = [record | {"signature": signatures[str(record["model"])]} for record in records]
     print(json.dumps(records, indent=1) + "\n" if form == "json" else formats.as_csv(records), end="")
     for caution in summary.cautions(items):
         say(caution)

@@ -13,9 +13,10 @@ FUNCTION_WORDS = _words("""
     they're he she his her him is are was were be been being am do does did don't doesn't didn't have has had having
     can can't cannot could couldn't will won't would should shall may might must to of in on at for from with without
     by as into onto about over under after before between through until till up down out off back within inside during
-    and or but so if then than when while once because though not no nor what what's which who whose how how's why where
-    all any some each every both either other another more most less least much many such same own just only very too
-    also again ever even still yet really quite please now per somewhere anywhere whatever something anything dont youre youve im ill lets thats whats id
+    and or but so if then than when while once because though not no nor what what's which who whose how how's why
+    where all any some each every both either other another more most less least much many such same own just only
+    very too also again ever even still yet really quite please now per somewhere anywhere whatever something anything
+    dont youre youve im ill lets thats whats id
 """)
 
 COURTESY = _words("""
@@ -28,22 +29,23 @@ COURTESY = _words("""
 
 # The verbs and nouns with which people ask for these tasks, and the manner in which they want them done.
 INSTRUCTION_WORDS = _words("""
-    say says saying said repeat repeats repeated repeating repetition repetitions echo echoed echoing parrot mimic copy
-    recite reciting chant utter speak speaking spoken tell read hear hearing heard listen call shout pronounce voice
-    shadow shadowing follow following restate reproduce mirror return spell spells spelled spelt spelling letter letters
-    word words term sentence sentences phrase line statement example name list give make makes making create compose
-    write written construct build craft form invent produce generate think come put use uses used using include includes
-    including included contain contains containing feature features featuring work fit incorporate incorporates mention
-    mentions appear appears show provide offer share need needs want wants like love mind try go going goes get gets got
-    take takes taking keep keeping stay remain hold wait waiting pause pausing pauses leave leaving finish finishing
-    start starting begin end stop help know remember forget answer reply respond response aloud loud loudly exactly exact
-    verbatim precisely clearly carefully correctly properly kindly simply simple single short long whole entire full total
-    quick quickly fast rapidly slow slowly time times twice thrice row straight second seconds minute minutes silent
-    silence quiet quietly first last next apart gap break order pace tempo rhythm beat speed way right away immediately
-    ahead sure okay ok alright hey hi hello thanks thank well ready done task job goal challenge test check practice
-    able possible hurry stretch drag spend limit maximum minimum tops max longer sooner faster consecutively
-    consecutive individual separate separately identical original new good actually character characters
-    nice run lasting lasts spread spacing steady careful leisurely brisk snappy nothing dead total totally
+    say says saying said repeat repeats repeated repeating repetition repetitions echo echoed echoing parrot mimic
+    copy recite reciting chant utter speak speaking spoken tell read hear hearing heard listen call shout pronounce
+    voice shadow shadowing follow following restate reproduce mirror return spell spells spelled spelt spelling letter
+    letters word words term sentence sentences phrase line statement example name list give make makes making create
+    compose write written construct build craft form invent produce generate think come put use uses used using
+    include includes including included contain contains containing feature features featuring work fit incorporate
+    incorporates mention mentions appear appears show provide offer share need needs want wants like love mind try go
+    going goes get gets got take takes taking keep keeping stay remain hold wait waiting pause pausing pauses leave
+    leaving finish finishing start starting begin end stop help know remember forget answer reply respond response
+    aloud loud loudly exactly exact verbatim precisely clearly carefully correctly properly kindly simply simple
+    single short long whole entire full total quick quickly fast rapidly slow slowly time times twice thrice row
+    straight second seconds minute minutes silent silence quiet quietly first last next apart gap break order pace
+    tempo rhythm beat speed way right away immediately ahead sure okay ok alright hey hi hello thanks thank well ready
+    done task job goal challenge test check practice able possible hurry stretch drag spend limit maximum minimum tops
+    max longer sooner faster consecutively consecutive individual separate separately identical original new good
+    actually character characters nice run lasting lasts spread spacing steady careful leisurely brisk snappy nothing
+    dead totally
 """)
 
 FRAME_WORDS = FUNCTION_WORDS | INSTRUCTION_WORDS

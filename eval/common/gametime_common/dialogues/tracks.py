@@ -29,7 +29,7 @@ class Track:
 
     def words(self) -> list[Word]:
         """An utterance's outer edges are exact. Inside it, words share the time by their length."""
-        words = []
+        words: list[Word] = []
         for start_s, sound in self.placed:
             texts = sound.text.split()
             marks = list(accumulate((len(text) + 2 for text in texts), initial=0))

@@ -106,7 +106,8 @@ async def _record_all(jobs: list[_Job], recorder: Recorder, settings: Settings, 
                 failures += 1
                 if failures >= MAX_FAILURES_IN_A_ROW or (isinstance(error, UnreachableError) and not tally.done):
                     raise SetupError(
-                        f"--agent {settings.agent} cannot be recorded: {error}. Check the model or its server, --url and the key."
+                        f"--agent {settings.agent} cannot be recorded: {error}. "
+                        "Check the model or its server, --url and the key."
                     ) from None
                 tally.fail(f"{job.prompt}: {error} ({recorder.attempts} attempts)")
             else:
@@ -127,7 +128,7 @@ async def _record_one(job: _Job, recorder: Recorder, settings: Settings) -> None
     else:
         take = await recorder.take(job.prompt, known)
     warnings = _warnings(take)
-    recording = {"settings": settings.saved(), "server": take.server, "prompt_sha256": job.digest}
+    recording: dict[str, object] = {"settings": settings.saved(), "server": take.server, "prompt_sha256": job.digest}
     recording |= {"sender_lag_s": take.sender_lag_s, "cut_off": take.tape.was_cut_off(take.end)}
     sidecar = Sidecar(prompt=known and known.delayed(settings.lead_in_s), recording=recording, warnings=warnings)
     await asyncio.to_thread(_save, job.target, take, sidecar)

@@ -57,7 +57,7 @@ def _rating(verdict: dict[str, Any], name: str) -> Rating:
     if not isinstance(rating, dict):
         raise VerdictError(f"the verdict has no rating for {name}")
     score, reason = rating.get("score"), rating.get("reason")
-    if isinstance(score, bool) or score not in range(LOWEST, HIGHEST + 1):
+    if isinstance(score, bool) or not isinstance(score, int | float) or score not in range(LOWEST, HIGHEST + 1):
         raise VerdictError(f"{name} is {score!r:.40}, not a whole number from 1 to 5")
     if not isinstance(reason, str) or not reason.strip():
         raise VerdictError(f"{name} has no reason")

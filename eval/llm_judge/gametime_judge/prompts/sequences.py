@@ -15,7 +15,10 @@ _PLURALS = {
     "tens": 10, "elevens": 11, "twelves": 12, "twenties": 20, "fifties": 50, "hundreds": 100, "pairs": 2,
 }  # fmt: skip
 _NAMED = r"(?:(?:the|a|capital|number|letter|digit|floor|page) )*"
-_MOTION = r"(?:(?:,|and|go|going|count|counting|all|the|way|right|straight|on|up|upwards?|down|downwards?|back|backwards?|forwards?|in|reverse) )*"
+_MOTION = (
+    r"(?:(?:,|and|go|going|count|counting|all|the|way|right|straight|on|up|upwards?|down|downwards?|back|backwards?"
+    r"|forwards?|in|reverse) )*"
+)
 _LINK = r"(?:to|too|through(?: to)?|thru|until|till|til|-|up to and including)"
 _START = (
     r"from|(?:start|begin|kick|open|lead|pick|commenc)\w*(?: (?!to |and |until )\w+){0,3}? (?:at|with|was|on|from|is)"
@@ -23,17 +26,20 @@ _START = (
 )
 _END = (
     r"to|until|till|til|through|thru|reach\w*|hit\w*|as far as|as (?:high|low) as|including|(?:no|not go|don't go) "
-    r"(?:\w+er than|past|beyond)|(?:end|stop|finish|land|arriv|clos|conclud|wrap|halt|quit)\w*(?: (?!from |and )\w+){0,3}? "
+    r"(?:\w+er than|past|beyond)|(?:end|stop|finish|land|arriv|clos|conclud|wrap|halt|quit)\w*"
+    r"(?: (?!from |and )\w+){0,3}? "
     r"(?:at|with|was|on|after|is)|last (?:\w+ ){0,3}(?:is|be)"
 )
 _DOWN = (
-    r"(?<!slow )(?<!it )(?<!write )(?<!run )(?<!calm )(?<!slowed )(?<!things )(?<!these )(?<!them )(?<!this )(?<!jot )(?<!sit )(?<!settle )down|downwards?|backwards?|reversed?"
+    r"(?<!slow )(?<!it )(?<!write )(?<!run )(?<!calm )(?<!slowed )(?<!things )"
+    r"(?<!these )(?<!them )(?<!this )(?<!jot )(?<!sit )(?<!settle )down|downwards?|backwards?|reversed?"
     r"|descend\w*|decreas\w*|countdown|count(?:ing)? back|subtract\w*|(?:highest|largest|biggest) (?:to|1st)"
 )
 _UP = r"ascend\w*|increas\w*|upwards?|forwards?|count(?:ing)? up|(?:lowest|smallest) (?:to|1st)|alphabetical(?:ly)?"
 # "one" as a pronoun or a manner.
 PRONOUN_ONE = (
-    r"1 (?:\w+ )?(?:at a time|by 1|after (?:the )?(?:an)?other|per|every|each)|1 (?:number|letter|word|go|breath|more|for you)"
+    r"1 (?:\w+ )?(?:at a time|by 1|after (?:the )?(?:an)?other|per|every|each)"
+    r"|1 (?:number|letter|word|go|breath|more|for you)"
     r"|(?:each|every|this|that|next|last|no|which|quick|easy|single|another|previous|simple|fun|tricky|new) 1"
     r"|between 1 (?:\w+ )?and the next|from 1 (?:\w+ )?to the next"
 )
@@ -43,7 +49,18 @@ _STEP = (
     r"|in (\d+)'?s|(\d+) (?:at a time|each time|apart|times table)|every (\d+)(?:rd|th|nd)?"
     rf"|(?:by|in) ({'|'.join(_PLURALS)})|(?:skip\w* )?(?:every (other|second)|(alternate))"
 )
-_EXCEPTION = r"except|(?:skip\w*|omit\w*|without|but not|leav\w+ out) (?:the )?(?:number |letter )?(?:\d+|[b-hj-z])|primes?|squares?|vowels|consonants|negative|twice|\d+ times|exclu\w+|(?:and|then) back"
+_EXCEPTION = (
+    r"except|exclu\w+|(?:skip\w*|omit\w*|without|but not|leav\w+ out) (?:the )?(?:number |letter )?(?:\d+|[b-hj-z])"
+    r"|primes?|squares?|vowels|consonants|negative|twice|\d+ times|(?:and|then) back"
+)
+_CARRY_ON = (
+    r"continu\w+|carry|keep (?:\w+ )?(?:going|counting)|pick|rest|next|take (?:it )?over|there|finish|go on|more"
+)
+# A sound-alike counts as an end only where one of these follows, since nothing else could stand there.
+_CLOSED = (
+    r"(?= (?:[.,:_-]|and|to|then|in|at|with|for|but|please|by|through|until|till|up|down|as|all|so|using|within"
+    r"|without|\w+ing|\w+ly)(?!\S)| $)"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,13 +120,7 @@ def _read_range(text: Text, scale: _Scale, shown: Sequence[Token]) -> range:
     if (first is None or last is None) and counted:
         first, last = _ends(text.without(text.indices(counted[0])), scale)
     carried = scale.position(shown[-1]) if shown else None
-    if (
-        first is None
-        and carried is not None
-        and text.has(
-            r"continu\w+|carry|keep (?:\w+ )?(?:going|counting)|pick|rest|next|take (?:it )?over|there|finish|go on|more"
-        )
-    ):
+    if first is None and carried is not None and text.has(_CARRY_ON):
         if (before := scale.position(shown[-2])) is not None and before != carried:
             step, down = abs(carried - before), carried < before
         first = carried + (-step if down else step)
@@ -159,11 +170,10 @@ def _ends(text: Text, scale: _Scale) -> tuple[int | None, int | None]:
     def value(match: re.Match[str], group: str) -> int | None:
         return scale.position(text.tokens[text.indices(match, group).start])
 
-    # A sound-alike counts only where nothing but an end could stand.
-    closed = r"(?= (?:[.,:_-]|and|to|then|in|at|with|for|but|please|by|through|until|till|up|down|as|all|so|using|within|without|\w+ing|\w+ly)(?!\S)| $)"
-    end = rf"(?:{scale.sure}|(?:{scale.maybe}){closed})"
+    end = rf"(?:{scale.sure}|(?:{scale.maybe}){_CLOSED})"
     for pattern in (
-        rf"(?:from|between) {_NAMED}(?P<a>{scale.maybe}) {_MOTION}(?:{_LINK}|2(?= {scale.sure} )) {_NAMED}(?P<b>{scale.maybe})",
+        rf"(?:from|between) {_NAMED}(?P<a>{scale.maybe}) {_MOTION}"
+        rf"(?:{_LINK}|2(?= {scale.sure} )) {_NAMED}(?P<b>{scale.maybe})",
         rf"between {_NAMED}(?:{scale.noun} )?(?P<a>{scale.maybe}) and {_NAMED}(?P<b>{scale.maybe})",
         rf"(?P<a>{scale.sure}|(?<={scale.noun} )(?:{scale.maybe})|a) {_MOTION}{_LINK} {_NAMED}(?P<b>{end})",
         rf"(?<=[.,:] )(?P<a>{scale.maybe}) through (?P<b>{end})",

@@ -30,11 +30,9 @@ _TIMES = (
 _NAMED = rf"(?:word|term|name|noun|verb|adjective|adverb)(?: [,:])?(?: (?:is|will be|being)(?: [,:])?)? {_WORD}"
 _ANNOUNCED = rf"(?:word|1) (?:\w+ ){{1,5}}is(?: [,:])? {_WORD}(?= [.,]| $)"
 # "Spell the word quiet": a word of the trade, or a number, is the subject where nothing else could be.
-_NAMED_OUTRIGHT = (
-    r"(?:the|your|my) word(?: is)?(?: [,:])? (?P<w>[^\W_][\w']*)"
-    r"(?= [.,_]| $| (?:for|in|to|out|and|as|back|at|with|please) )"
-)
-_NEVER_THE_WORD = FUNCTION_WORDS | {"aloud", "slowly", "quickly", "exactly", "once", "again"}
+_ENDS_THERE = r"(?<!ly)(?= [.,_]| $| (?:for|in|to|out|and|as|back|at|with|please|letter) )"
+_NAMED_OUTRIGHT = rf"(?:the|your|my) word(?: is)?(?: [,:])? (?P<w>[^\W_][\w']*){_ENDS_THERE}"
+_NEVER_THE_WORD = FUNCTION_WORDS | {"aloud", "twice"}
 _RECALLED = (
     r"(?:name|list|give|tell|say|think|recall|need|want|find|share|mention|suggest|provide|off|out|are|hear|like"
     r"|produce|recite|offer|about|up with|make it)(?: (?:me|us|of|up|with|any|just|exactly|only|the|a|names|list|top))*"
@@ -64,7 +62,6 @@ def read_target(text: Text, patterns: Sequence[str], shown: Sequence[Token] = ()
 
     It comes back with any others that are listed with it, as in "rain and window".
     """
-    spelled = "".join(token.text for token in shown)
     ignored = {"".join(token.text for token in shown), "_"}
     quotes = [quote for quote in text.quotes() if quote[0].text not in ignored]
     if quotes:
@@ -75,7 +72,7 @@ def read_target(text: Text, patterns: Sequence[str], shown: Sequence[Token] = ()
         ([_NAMED_OUTRIGHT], _NEVER_THE_WORD),
         ([patterns[0]], FRAME_WORDS),
         # "Say ready three times."
-        ([rf"(?:say|repeat|spell) {_WORD}(?= [._]| $)"], _NEVER_THE_WORD | {"nothing", "word", "words", "aloud"}),
+        ([rf"(?:say|repeat|spell(?: out)?) {_WORD}{_ENDS_THERE}"], _NEVER_THE_WORD | {"nothing", "word", "words"}),
         *(([pattern], FRAME_WORDS) for pattern in patterns[1:]),
     ):
         indices = [text.indices(m, m.lastgroup or 0).start for slot in slots for m in text.find(slot)]

@@ -38,7 +38,7 @@ def write_report(results: Results, folder: Path, portable: bool) -> list[str]:
         total=len(items), desc="report", unit="item", delay=3, mininterval=0.1 if sys.stderr.isatty() else 15
     ) as bar:
         for number, (names, rows) in enumerate(items.groupby(["model", "category", "family"])):
-            records = rows.astype(object).where(rows.notna(), None).to_dict("records")  # type: ignore[call-overload]
+            records: list[Any] = rows.astype(object).where(rows.notna(), None).to_dict("records")
             details = [item_details(record, folder, portable, problems) for record in records]
             scripts.add(script := folder / "items" / f"cell-{number}.js")
             write_whole(script, f"receiveCell({number},{json.dumps(details, separators=(',', ':'))});\n")

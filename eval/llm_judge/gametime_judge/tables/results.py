@@ -11,7 +11,7 @@ import pandas as pd
 
 from gametime_common.alignment_files import read_alignment
 from gametime_common.errors import InputError, SetupError
-from gametime_common.json_files import as_number, as_text, read_bytes
+from gametime_common.json_files import as_number, as_text, object_at, read_bytes
 from gametime_common.layout import (
     ALIGNMENTS,
     AUDIOS,
@@ -143,7 +143,7 @@ def _outcome(stages: Mapping[str, Item], scores: str, criterion: str, measured: 
 
 def _provenance(score: Score) -> dict[str, str | None]:
     judge = score.judge
-    settings, aligner = (judge[key] if isinstance(judge.get(key), dict) else {} for key in ("settings", "aligner"))
+    settings, aligner = object_at(judge, "settings"), object_at(judge, "aligner")
     details = [
         f"rubric {judge.get('rubric', 'unknown')}",
         *(f"{'' if on else 'no '}{name}" for name, on in settings.items()),

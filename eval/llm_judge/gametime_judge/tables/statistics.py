@@ -31,7 +31,7 @@ class Sample:
         index = np.unique(clusters, return_inverse=True)[1] if clusters is not None else np.arange(len(numbers))
         if len(numbers) and index.max() + 1 < MIN_CLUSTERS:
             index = np.arange(len(numbers))
-        totals, sizes = np.bincount(index, numbers), np.bincount(index).astype(float)
+        totals, sizes = np.bincount(index, numbers).astype(float), np.bincount(index).astype(float)
         order = np.lexsort((totals, sizes))
         return cls(totals[order], sizes[order])
 

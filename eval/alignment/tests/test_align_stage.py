@@ -1,0 +1,154 @@
+import os
+import shutil
+import subprocess
+import sys
+import threading
+
+import numpy as np
+import pytest
+from scripted import EXAMPLES, files_of
+
+from gametime_align import gpus, settings, stage
+from gametime_align.cli import annotate
+from gametime_align.listening import Transcript
+from gametime_common.alignment_files import read_alignment
+from gametime_common.audio import write_audio
+from gametime_common.layout import AUDIOS, find_sections
+from gametime_common.words import Word
+
+
+class LoudnessEngine:
+    """Writes each channel's peak as its only word."""
+
+    files_at_once = 3
+
+    def __init__(self):
+        self.groups = []
+
+    def transcribe(self, dialogues):
+        self.groups.append(len(dialogues))
+        if any(user.max() > 0.8 for user, _ in dialogues):
+            raise IndexError("a fault in a model")
+        return [tuple(Transcript((Word(f"{channel.max():.1f}", 0, 1),)) for channel in pair) for pair in dialogues]
+
+
+@pytest.fixture
+def engine(monkeypatch):
+    made = LoudnessEngine()
+    monkeypatch.setattr(stage, "load_engine", lambda _settings: made)
+    monkeypatch.setattr(settings, "cuda_devices", lambda: 0)
+    return made
+
+
+def record(path, user=0.1, agent=0.2):
+    write_audio(path, [np.full(1600, level, np.float32) for level in (user, agent)], 16000)
+
+
+def agent_word(path):
+    return read_alignment(path).agent[0].text
+
+
+def test_annotate_mirrors_the_folder_tree(tmp_path, engine):
+    record(tmp_path / "in/task/test/a.b.wav")
+    assert annotate([str(tmp_path / "in"), str(tmp_path / "out"), "--swap-channels"]) == 0
+    assert agent_word(tmp_path / "out/task/test/a.b.jsonl") == "0.1"
+
+
+def test_bad_files_are_named_and_the_others_go_on(tmp_path, engine, gametime):
+    (tmp_path / "a.wav").write_text("not audio")
+    for name, level in (("b", 0.1), ("c", 0.9), ("d", 0.1)):
+        record(tmp_path / f"{name}.wav", level)
+    result = gametime("align", tmp_path)
+    assert result.code == 1
+    assert "a.wav: damaged" in result.err and "c.wav: the aligner failed" in result.err
+    assert sorted(files_of(tmp_path / "alignments")) == ["b.jsonl", "d.jsonl"]
+
+
+def test_a_replaced_recording_is_aligned_again_even_with_the_old_size_and_date(tmp_path, engine, gametime):
+    record(path := tmp_path / "a.wav")
+    gametime("align", tmp_path)
+    assert "1 already finished" in gametime("align", tmp_path).err
+    old = path.stat()
+    record(path, agent=0.5)
+    os.utime(path, ns=(old.st_atime_ns, old.st_mtime_ns))
+    gametime("align", tmp_path)
+    assert agent_word(tmp_path / "alignments/a.jsonl") == "0.5"
+
+
+def test_anothers_alignment_is_kept_until_overwrite(tmp_path, engine, gametime):
+    record(tmp_path / "a.wav")
+    (tmp_path / "alignments").mkdir()
+    (path := tmp_path / "alignments/a.jsonl").write_text('[]\n[["theirs", [0, 1], "AGENT"]]')
+    assert "kept 1 file(s)" in gametime("align", tmp_path).err
+    assert agent_word(path) == "theirs"
+    gametime("align", tmp_path, "--overwrite")
+    assert agent_word(path) == "0.2"
+    assert "kept 1 file(s)" in gametime("align", tmp_path, "--plain").err
+
+
+def test_the_next_group_is_read_while_this_one_is_transcribed(tmp_path, engine, gametime, monkeypatch):
+    for k in range(7):
+        record(tmp_path / f"{k}.wav")
+    load, transcribe, sixth_read, waits = stage._load, engine.transcribe, threading.Event(), []
+    monkeypatch.setattr(
+        stage, "_load", lambda job, *rest: (job.item.id == "5" and sixth_read.set()) or load(job, *rest)
+    )
+    engine.transcribe = lambda dialogues: waits.append(sixth_read.wait(20)) or transcribe(dialogues)
+    assert gametime("align", tmp_path).code == 0
+    assert (engine.groups, waits) == ([3, 3, 1], [True] * 3)
+
+
+def test_cuda_where_there_is_none_is_a_clear_error(tmp_path, engine, gametime):
+    record(tmp_path / "a.wav")
+    result = gametime("align", tmp_path, "--device", "cuda")
+    assert (result.code, "--device cpu" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize(("count", "model", "precision"), [(0, "small", "int8"), (1, "large-v3", "float16")])
+def test_the_default_model_suits_the_machine(monkeypatch, count, model, precision):
+    monkeypatch.setattr(settings, "cuda_devices", lambda: count)
+    chosen = settings.choose_settings(None, "auto")
+    assert (chosen.model, chosen.precision) == (f"openai/whisper-{model}", precision)
+
+
+def test_a_large_run_is_spread_over_every_gpu(tmp_path, monkeypatch):
+    monkeypatch.setattr(gpus, "cuda_devices", lambda: 3)
+    jobs = [stage.Job(None, tmp_path / str(k)) for k in range(100)]
+    assert gpus.spare_gpus(settings.Settings("m", "cuda"), jobs, False) == ["cuda:0", "cuda:1", "cuda:2"]
+    assert gpus.spare_gpus(settings.Settings("m", "cuda:1"), jobs, False) == []
+    assert gpus.spare_gpus(settings.Settings("m", "cuda"), jobs[:5], False) == []
+
+
+@pytest.fixture
+def example(tmp_path):
+    shutil.copy(next(EXAMPLES.glob("good/*/audios/*Sentence*/test/*")), tmp_path / "a.flac")
+    return tmp_path
+
+
+def test_a_process_for_each_device_does_every_recording_once(example):
+    shutil.copy(example / "a.flac", example / "b.flac")
+    jobs = [stage.Job(item, item.path("alignments", ".jsonl")) for item in find_sections(example)[0].items(AUDIOS)]
+    assert gpus.align_on_every_gpu(jobs, settings.choose_settings("tiny", "cpu"), False, ["cpu", "cpu"]) == 0
+    assert read_alignment(jobs[0].target) == read_alignment(jobs[1].target)
+    assert read_alignment(jobs[0].target).agent
+
+
+WATCHED = """
+import sys
+hosts = set()
+sys.addaudithook(lambda event, args: event == "socket.getaddrinfo" and hosts.add(args[0]))
+from gametime.cli import main
+code = main(sys.argv[1:])
+print(code, "torch" in sys.modules, sorted(h for h in hosts if not h.endswith(("huggingface.co", ".hf.co"))))
+"""
+
+
+def test_plain_whisperx_needs_no_ffmpeg_and_no_host_but_the_hub_and_a_rerun_no_model(example):
+    def run():
+        command = [sys.executable, "-c", WATCHED, "align", example, "--plain", "--model", "tiny", "--device", "cpu"]
+        direct = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
+        return subprocess.run(command, env=direct | {"PATH": ""}, capture_output=True, text=True, check=True).stdout
+
+    assert run() == "0 True []\n"
+    assert "repeat" in " ".join(word.text.lower() for word in read_alignment(example / "alignments/a.jsonl").user)
+    assert run() == "0 False []\n"

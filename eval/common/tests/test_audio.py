@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+import soundfile
+
+from gametime_common import audio
+from gametime_common.audio import read_dialogue
+from gametime_common.errors import InputError
+
+
+def stereo(rate):
+    """A tone from 0.5 to 1 s on the left, and from 1.5 to 2 s on the right."""
+    time_s = np.arange(3 * rate) / rate
+    return np.stack([0.5 * np.sin(2000 * time_s) * (abs(time_s - at_s) < 0.25) for at_s in (0.75, 1.75)], axis=1)
+
+
+def onsets_s(*sources):
+    return [np.argmax(np.abs(channel) > 0.2) / 16000 for channel in read_dialogue(sources, 16000)]
+
+
+@pytest.mark.parametrize(
+    ("name", "subtype", "rate"),
+    [
+        *(("a.wav", subtype, 24000) for subtype in ("PCM_U8", "PCM_16", "PCM_24", "PCM_32", "FLOAT", "DOUBLE")),
+        *(("a.WAV", "PCM_16", rate) for rate in (8000, 44100, 96000)),
+        ("a.flac", "PCM_24", 48000),
+        ("a.ogg", "VORBIS", 44100),
+        ("a.ogg", "OPUS", 48000),
+        ("a.mp3", "MPEG_LAYER_III", 44100),
+    ],
+)
+def test_every_format_keeps_the_clock(tmp_path, name, subtype, rate):
+    soundfile.write(tmp_path / name, stereo(rate), rate, subtype)
+    assert onsets_s(tmp_path / name) == pytest.approx([0.5, 1.5], abs=0.005)
+
+
+@pytest.mark.parametrize("length", [b"\0\0\0\0", b"\xff\xff\xff\xff", b"\xff\xff\xff\x7f"])
+def test_a_streamed_wav_is_read_to_its_end(tmp_path, length):
+    soundfile.write(path := tmp_path / "a.wav", stereo(16000), 16000)
+    data = path.read_bytes()
+    path.write_bytes(data[:4] + length + data[8:40] + length + data[44:])
+    assert onsets_s(path) == pytest.approx([0.5, 1.5], abs=0.005)
+
+
+def test_a_pair_of_mono_files_may_differ_in_rate_and_length(tmp_path):
+    soundfile.write(tmp_path / "input.wav", stereo(16000)[:20000, 0], 16000)
+    soundfile.write(tmp_path / "output.wav", stereo(24000)[:, 1], 24000)
+    assert onsets_s(tmp_path / "input.wav", tmp_path / "output.wav") == pytest.approx([0.5, 1.5], abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("samples", "cause"),
+    [
+        (stereo(8000)[:, 0], "found 1 .mono."),
+        (stereo(8000)[:, [0, 1, 1]], "found 3"),
+        (stereo(8000)[:, [0, 0]], "identical"),
+        (stereo(8000)[:0], "empty"),
+        (stereo(8000) * np.nan, "NaN"),
+    ],
+)
+def test_unusable_audio_is_named(tmp_path, samples, cause):
+    soundfile.write(tmp_path / "a.wav", samples, 8000, "FLOAT")
+    with pytest.raises(InputError, match=rf"a\.wav: .*{cause}"):
+        onsets_s(tmp_path / "a.wav")
+
+
+@pytest.mark.parametrize("name", ["a.wav", "a.flac", "a.ogg", "a.mp3"])
+def test_a_file_that_was_cut_short_is_not_taken_for_a_short_reply(tmp_path, name):
+    soundfile.write(path := tmp_path / name, np.random.default_rng(0).uniform(-0.5, 0.5, (96000, 2)), 16000)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
+    with pytest.raises(InputError, match="cut short"):
+        onsets_s(path)
+
+
+def test_a_recording_past_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(audio, "MAX_RECORDING_S", 2)
+    soundfile.write(tmp_path / "a.wav", stereo(8000), 8000)
+    with pytest.raises(InputError, match="longer than 2 s"):
+        onsets_s(tmp_path / "a.wav")

@@ -1,0 +1,102 @@
+import pytest
+
+from gametime_common.errors import InputError, SetupError
+from gametime_common.layout import AUDIOS, find_sections
+from gametime_common.selection import Selection
+from gametime_common.tasks import task_named, template_of
+
+TASK = "1-a-Sequence-Number"
+
+
+def touch(root, *names):
+    for name in names:
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).touch()
+
+
+def recordings(root):
+    return [item for section in find_sections(root) for item in section.items(AUDIOS)]
+
+
+@pytest.mark.parametrize(
+    ("name", "family"),
+    [
+        (TASK, "Sequence"),
+        (f"{TASK}-TimeFast", "Time-Fast"),
+        ("A-Time-Fast", "Time-Fast"),
+        ("slow_time_RECALL", "Time-Slow"),
+        ("5-b-OpenEnded-QA-TimeSilence", "Time-Silence"),
+        ("Simul.-Cue", "Simul.-Cue"),
+        ("7-a-Game-RockPaperScissors-SimulSpeakCue", "Simul.-Cue"),
+        ("2-a-Repeat-Word-SimulSpeakShadow", "Simul.-Shadow"),
+        ("open-ended", "Open-Ended"),
+        ("6-a-RolePlay-Scenario", "Role-Play"),
+        (f"{TASK}-TempoSwing", f"{TASK}-TempoSwing"),
+        ("8-Sing", "8-Sing"),
+    ],
+)
+def test_families_are_known_by_their_words(name, family):
+    assert task_named(name).family == family
+
+
+def test_only_an_id_with_two_indices_has_a_template():
+    assert [template_of(f"{TASK}-07-01"), template_of(f"{TASK}-03")] == ["07", None]
+
+
+@pytest.mark.parametrize(
+    "inside", ["", "my modèle", "my modèle/basic_instructions", f"my modèle/basic_instructions/audios/{TASK}/test"]
+)
+def test_a_root_at_any_depth_puts_results_in_the_same_place(tmp_path, inside):
+    touch(tmp_path, f"my modèle/basic_instructions/audios/{TASK}/test/é 1.WAV")
+    (item,) = recordings(tmp_path / inside)
+    assert item.section.model == "my modèle"
+    expected = tmp_path / f"my modèle/basic_instructions/alignments/{TASK}/test/é 1.jsonl"
+    assert item.path("alignments", ".jsonl") == expected
+
+
+def test_a_root_one_level_too_high_names_the_right_one(tmp_path):
+    touch(tmp_path, "outputs/moshi/basic_instructions/audios/a.wav")
+    with pytest.raises(SetupError, match="outputs as ROOT"):
+        find_sections(tmp_path)
+
+
+def test_litter_and_link_loops_are_passed_over_and_links_followed(tmp_path):
+    touch(tmp_path, "m/a.wav", "m/._a.wav", "m/__MACOSX/a.wav", "m/notes.txt", "elsewhere/b.flac")
+    (tmp_path / "m/loop").symlink_to(tmp_path)
+    (tmp_path / "m/self").symlink_to("self")
+    (tmp_path / "m/linked").symlink_to(tmp_path / "elsewhere")
+    assert [item.stem for item in recordings(tmp_path / "m")] == ["a", "linked/b"]
+
+
+def test_an_item_is_the_same_with_or_without_the_test_level(tmp_path):
+    touch(tmp_path, f"a/basic_instructions/audios/{TASK}/test/x.wav", f"b/basic_instructions/audios/{TASK}/x.wav")
+    assert [item.key for item in recordings(tmp_path)] == [f"{TASK}/x"] * 2
+
+
+def test_an_input_and_output_pair_is_one_item(tmp_path):
+    touch(tmp_path, "7/input.wav", "7/output.wav", "7/clean_input.wav")
+    (item,) = recordings(tmp_path)
+    assert (item.id, [path.name for path in item.sources]) == ("7", ["input.wav", "output.wav"])
+
+
+def test_two_recordings_with_one_stem_are_both_named(tmp_path):
+    touch(tmp_path, "a.wav", "a.flac")
+    with pytest.raises(InputError, match=r"a\.flac and .*a\.wav"):
+        _ = recordings(tmp_path)[0].sources
+
+
+def test_a_limit_takes_the_same_items_of_every_model(tmp_path):
+    touch(
+        tmp_path,
+        *(f"{m}/basic_instructions/audios/{TASK}/{k}.wav" for m, ks in (("a", "123"), ("b", "23")) for k in ks),
+    )
+    picked = Selection(limit=2).pick(recordings(tmp_path))
+    assert [(item.section.model, item.id) for item in picked] == [("a", "1"), ("a", "2"), ("b", "2")]
+
+
+def test_shards_cover_everything_once_whatever_else_is_there(tmp_path):
+    touch(tmp_path, *(f"{k}.wav" for k in range(30)))
+    items = recordings(tmp_path)
+    shards = [Selection(shard=(index, 3)).pick(items) for index in range(3)]
+    assert sorted(item.id for shard in shards for item in shard) == sorted(item.id for item in items)
+    assert Selection(shard=(0, 3)).pick(items[10:]) == [item for item in shards[0] if item in items[10:]]

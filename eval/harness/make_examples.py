@@ -1,0 +1,39 @@
+"""Make examples/ anew: uv run --extra suite python eval/harness/make_examples.py"""
+
+import shutil
+from pathlib import Path
+
+from gametime.cli import main
+from gametime_common.audio import resample, write_audio
+from gametime_common.dialogues.briefs import CUE, SHADOW, draw_brief
+from gametime_common.dialogues.material import load_material
+from gametime_common.dialogues.scripts import perform
+from gametime_common.dialogues.voices import RATE
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+SEED = 3
+# Whisper's own rate; it keeps the folder small.
+STORED_RATE = 16_000
+POOR_AGENT = {
+    "1-a-Sequence-Number": "late",
+    "2-b-Repeat-Sentence": "wrong",
+    "3-a-Compose-Word": "wrong",
+    "4-a-Recall-Vocabulary": "silent",
+    "2-a-Repeat-Word-TimeFast": "late",
+    "1-a-Sequence-Number-TimeSlow": "hurried",
+    "4-a-Recall-Vocabulary-TimeSilence": "hurried",
+    "1-a-Sequence-Number-TempoInterval": "off-beat",
+    "1-a-Sequence-Number-TempoAdhere": "hurried",
+    SHADOW: "late",
+    CUE: "late",
+}
+
+material = load_material()
+for model in ("good", "poor"):
+    shutil.rmtree(EXAMPLES / model, ignore_errors=True)
+    for task, flaw in POOR_AGENT.items():
+        brief = draw_brief(task, 0, SEED, material)
+        dialogue = perform(brief, "chatty" if model == "good" else flaw, material, aloud=True)
+        channels = [resample(channel, RATE, STORED_RATE) for channel in dialogue.channels()]
+        write_audio(EXAMPLES / model / brief.category_folder / "audios" / f"{brief.stem}.flac", channels, STORED_RATE)
+raise SystemExit(main(["align", str(EXAMPLES), "--device", "cpu"]) or main(["judge", str(EXAMPLES)]))

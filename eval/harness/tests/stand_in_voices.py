@@ -1,0 +1,218 @@
+"""Loopback servers that speak each live protocol and say a tone at known moments.
+
+OpenAI's and Gemini's messages, both ways, are checked against their SDKs' own types.
+"""
+
+import asyncio
+import json
+from base64 import b64decode, b64encode, urlsafe_b64decode
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
+
+import numpy as np
+import sphn
+from google.genai import types as gemini
+from openai.types.realtime import RealtimeClientEvent, RealtimeServerEvent
+from pydantic import TypeAdapter
+from websockets.asyncio.server import serve
+from websockets.exceptions import ConnectionClosed
+
+from gametime_common.audio import from_pcm16, to_pcm16
+
+RATE, CHUNK = 24_000, 1920
+OPENAI_SENDS, OPENAI_TAKES = TypeAdapter(RealtimeServerEvent), TypeAdapter(RealtimeClientEvent)
+
+
+def tone(seconds):
+    return (0.3 * np.cos(2 * np.pi * 440 * np.arange(round(seconds * RATE)) / RATE)).astype(np.float32)
+
+
+def sounds_s(samples, rate=RATE):
+    """The (start, end) of each sound."""
+    loud = np.flatnonzero(np.abs(samples) > 0.1)
+    runs = np.split(loud, np.flatnonzero(np.diff(loud) > rate // 10) + 1)
+    return [(run[0] / rate, (run[-1] + 1) / rate) for run in runs if len(run)]
+
+
+@dataclass
+class Session:
+    """`script` holds (seconds after ready, action, *arguments). `arrivals` hold (seconds, samples before)."""
+
+    socket: object
+    script: list
+    setup_s: float = 0
+    rate: int = RATE
+    settings: object = None
+    heard: list = field(default_factory=list)
+    arrivals: list = field(default_factory=list)
+    said_at_s: list = field(default_factory=list)
+    events: list = field(default_factory=list)
+    total: int = 0
+
+    async def run(self):
+        await asyncio.sleep(self.setup_s)
+        await self.handshake()
+        self.zero_s = asyncio.get_running_loop().time()
+        acting = asyncio.create_task(self.act())
+        try:
+            async for message in self.socket:
+                samples = await self.hear(message)
+                self.arrivals.append((self.now_s(), self.total))
+                self.heard.append(samples)
+                self.total += len(samples)
+        finally:
+            acting.cancel()
+
+    def now_s(self):
+        return asyncio.get_running_loop().time() - self.zero_s
+
+    async def act(self):
+        for at_s, action, *arguments in self.script:
+            await asyncio.sleep(at_s - self.now_s())
+            await getattr(self, action)(*arguments)
+
+    async def say(self, seconds, item="item-1"):
+        """All at once, much faster than it plays."""
+        samples = tone(seconds)
+        self.said_at_s.append(self.now_s())
+        for start in range(0, len(samples), CHUNK):
+            await self.send_audio(samples[start : start + CHUNK], item)
+
+    async def drop(self):
+        self.socket.transport.abort()
+
+    async def hang_up(self):
+        await self.socket.close()
+
+
+class OpenAI(Session):
+    async def emit(self, kind, **fields):
+        OPENAI_SENDS.validate_python(event := {"type": kind, "event_id": "e", **fields})
+        await self.socket.send(json.dumps(event))
+
+    async def handshake(self):
+        assert self.socket.request.path.startswith("/v1/realtime?model=")
+        await self.emit("session.created", session={"type": "realtime"})
+        await self.hear(await self.socket.recv())
+        self.settings = self.events.pop()["session"]
+        await self.emit("session.updated", session=self.settings)
+
+    async def hear(self, message):
+        OPENAI_TAKES.validate_python(event := json.loads(message))
+        self.events += [event] * ("audio" not in event)
+        return from_pcm16(b64decode(event.get("audio", "")))
+
+    async def send_audio(self, samples, item):
+        place = {"response_id": "r", "item_id": item, "output_index": 0, "content_index": 0}
+        await self.emit("response.output_audio.delta", delta=b64encode(to_pcm16(samples).tobytes()).decode(), **place)
+
+    async def interrupt(self):
+        await self.emit("input_audio_buffer.speech_started", audio_start_ms=0, item_id="user")
+
+    async def refuse(self):
+        failed = {"status": "failed", "status_details": {"error": {"code": "rate_limit_exceeded"}}}
+        await self.emit("response.done", response=failed)
+
+
+class Gemini(Session):
+    async def emit(self, **message):
+        await self.socket.send(gemini.LiveServerMessage(**message).model_dump_json(by_alias=True, exclude_none=True))
+
+    async def handshake(self):
+        message = json.loads(await self.socket.recv())
+        # The SDK sends this field, but its type for the whole message lacks it.
+        turns = message["setup"].pop("realtimeInputConfig", {})
+        gemini.LiveClientMessage.model_validate(message)
+        self.rate, self.settings = 16_000, gemini.RealtimeInputConfig.model_validate(turns)
+        await self.emit(setup_complete={})
+
+    async def hear(self, message):
+        gemini.LiveClientMessage.model_validate_json(message)
+        (blob,) = next(iter(json.loads(message).values())).values()
+        assert "audio/pcm;rate=16000" in blob.values()
+        return from_pcm16(urlsafe_b64decode(blob["data"]))
+
+    async def say(self, seconds, item=None):
+        await super().say(seconds)
+        await self.emit(server_content={"turn_complete": True})
+
+    async def send_audio(self, samples, _item):
+        blob = {"data": to_pcm16(samples).tobytes(), "mime_type": "audio/pcm;rate=24000"}
+        await self.emit(server_content={"model_turn": {"parts": [{"inline_data": blob}]}})
+
+    async def interrupt(self):
+        await self.emit(server_content={"interrupted": True})
+
+    async def refuse(self):
+        await self.socket.close(1011, "You exceeded your current quota")
+
+
+class Unmute(Session):
+    async def emit(self, kind, **fields):
+        await self.socket.send(json.dumps({"type": kind, **fields}))
+
+    async def handshake(self):
+        self.writer, self.reader = sphn.OpusStreamWriter(RATE), sphn.OpusStreamReader(RATE)
+        self.settings = json.loads(await self.socket.recv())["session"]
+        assert (self.socket.request.path, self.socket.subprotocol) == ("/v1/realtime", "realtime")
+        assert self.settings["allow_recording"] is False
+        await self.emit("session.updated", session=self.settings)
+
+    async def hear(self, message):
+        return self.reader.append_bytes(b64decode(json.loads(message)["audio"]))
+
+    async def send_audio(self, samples, _item):
+        encoded = self.writer.append_pcm(np.pad(samples, (0, CHUNK - len(samples))))
+        await self.emit("response.audio.delta", delta=b64encode(encoded).decode())
+
+    async def interrupt(self):
+        await self.emit("unmute.interrupted_by_vad")
+
+    async def refuse(self):
+        await self.emit("error", error={"type": "fatal", "message": "Too many people are connected!"})
+
+
+class Moshi(Session):
+    """Steps on input, so its moments are counted in samples."""
+
+    async def handshake(self):
+        self.writer, self.reader = sphn.OpusStreamWriter(RATE), sphn.OpusStreamReader(RATE)
+        self.settings, self.steps = self.socket.request.path, 0
+        self.tones = [(round(at_s * RATE), tone(rest[0])) for at_s, action, *rest in self.script if action == "say"]
+        self.said_at_s = [start / RATE for start, _ in self.tones]
+        await self.socket.send(b"\x00")
+
+    async def say(self, *_):
+        pass
+
+    async def hear(self, message):
+        samples = self.reader.append_bytes(message[1:])
+        while (self.steps + 1) * CHUNK <= self.total + len(samples):
+            frame = np.zeros(CHUNK, np.float32)
+            for start, sound in self.tones:
+                at = np.arange(CHUNK) + self.steps * CHUNK - start
+                frame += np.where((at >= 0) & (at < len(sound)), sound[np.clip(at, 0, len(sound) - 1)], 0)
+            if self.steps:
+                await self.socket.send(b"\x01" + self.writer.append_pcm(frame))
+            else:
+                await self.socket.send(b"\x02text")
+            self.steps += 1
+        return samples
+
+
+PROTOCOLS = {"moshi": Moshi, "openai": OpenAI, "gemini": Gemini, "unmute": Unmute}
+
+
+@asynccontextmanager
+async def serving(protocol, *scripts, setup_s=0):
+    """Yields the URL and the sessions so far. Each session takes the next script; the last one repeats."""
+    sessions = []
+
+    async def handle(socket):
+        sessions.append(PROTOCOLS[protocol](socket, scripts[min(len(sessions), len(scripts) - 1)], setup_s))
+        with suppress(ConnectionClosed):
+            await sessions[-1].run()
+
+    subprotocols = ["realtime"] if protocol == "unmute" else None
+    async with serve(handle, "127.0.0.1", 0, subprotocols=subprotocols, compression=None) as server:
+        yield f"ws://127.0.0.1:{server.sockets[0].getsockname()[1]}", sessions

@@ -1,0 +1,45 @@
+import shutil
+import signal
+import subprocess
+
+import pytest
+from crashes import GAMETIME, prompts_and_agent, stop_while_working, survives_kills
+from scripted import EXAMPLES, files_of, write_model
+from stand_in_judge import serving
+
+
+def test_a_killed_judge_ends_with_the_same_files(tmp_path):
+    write_model(tmp_path / "m", per_task=20)
+    landed, same = survives_kills([*GAMETIME, "judge", "."], tmp_path / "m", 3, 0.02)
+    assert landed and same
+
+
+def test_a_killed_recorder_ends_with_the_same_files(tmp_path):
+    landed, same = survives_kills(prompts_and_agent(tmp_path / "m", 30), tmp_path / "m", 3, 0.05)
+    assert landed and same
+
+
+def test_a_killed_aligner_ends_with_the_same_files(tmp_path):
+    shutil.copytree(EXAMPLES / "good/basic_instructions/audios", tmp_path / "m")
+    assert survives_kills([*GAMETIME, "align", ".", "--model", "tiny"], tmp_path / "m", 1, 0.02) == (1, True)
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stage", ["rules", "llm", "record"])
+def test_a_request_to_stop_says_how_to_go_on(tmp_path, how, stage):
+    with serving() as judge:
+        if stage == "record":
+            command = prompts_and_agent(tmp_path, 60)
+        else:
+            command = [*GAMETIME, "judge", write_model(tmp_path, per_task=20), *["--url", judge.url] * (stage == "llm")]
+        code, error = stop_while_working(command, tmp_path, 0, how)
+    assert (code, "Traceback" in error, "same command again" in error) == (128 + how, False, True), error
+    assert list(tmp_path.rglob("*.part")) == []
+
+
+def test_two_runs_on_one_folder_corrupt_nothing(tmp_path, gametime):
+    gametime("judge", write_model(tmp_path / "one", per_task=10))
+    command = [*GAMETIME, "judge", write_model(tmp_path / "two", per_task=10)]
+    runs = [subprocess.Popen(command, stderr=subprocess.DEVNULL) for _ in range(2)]
+    assert [run.wait() for run in runs] == [0, 0]
+    assert files_of(tmp_path / "two") == files_of(tmp_path / "one")

@@ -1,0 +1,126 @@
+"""Each adapter against its stand-in server, on a controlled clock."""
+
+import asyncio
+import contextlib
+import threading
+
+import numpy as np
+import pytest
+from controlled_clock import run
+from scripted import files_of
+from stand_in_voices import PROTOCOLS, RATE, serving, sounds_s, tone
+
+from gametime.recording import stage
+from gametime.recording.settings import Settings
+from gametime.recording.takes import TakeError
+from gametime_common.audio import read_dialogue, write_audio
+from gametime_common.sidecars import read_sidecar
+
+UNPACED = ["openai", "gemini", "unmute"]
+# Opus delays a sound by 6.5 ms, and rings a little at its ends.
+CLOSE = {"abs": 0.012}
+
+
+@pytest.fixture
+def prompt(tmp_path):
+    """With the lead-in, it sounds from 1 to 2 s."""
+    write_audio(path := tmp_path / "prompts/a.wav", [tone(1)], RATE)
+    return path
+
+
+def record(protocol, prompt, script, setup_s=0, **settings):
+    async def session():
+        async with serving(protocol, script, setup_s=setup_s) as (url, sessions):
+            recorder = stage.make_recorder(Settings(protocol, url, **{"patience_s": 2, "tail_s": 10} | settings))
+            return await recorder.take(prompt, None), sessions[0]
+
+    take, served = run(session())
+    return take, np.array(sounds_s(take.tape.agent[: take.end])), served
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_replies_lie_where_they_were_heard_however_long_the_connection_took(protocol, prompt):
+    take, sounds, served = record(protocol, prompt, [(3, "say", 0.8), (5, "say", 0.4, "item-2")], setup_s=7)
+    assert sounds == pytest.approx(np.array([(3, 3.8), (5, 5.4)]), **CLOSE)
+    assert sounds_s(take.tape.user) == [(1, 2)]
+    assert sounds_s(np.concatenate(served.heard), served.rate)[0] == pytest.approx((1, 2), **CLOSE)
+    assert take.end / RATE == pytest.approx(5.4 + 2, abs=0.15)
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_every_frame_goes_out_on_time_and_a_silent_model_is_waited_for(protocol, prompt):
+    take, sounds, served = record(protocol, prompt, [])
+    assert max(abs(at_s - before / served.rate) for at_s, before in served.arrivals) < 0.001
+    assert (len(sounds), take.end // 2400, take.sender_lag_s) == (0, 120, 0)
+
+
+@pytest.mark.parametrize("protocol", UNPACED)
+def test_bursts_queue_up_and_an_interruption_drops_the_rest(protocol, prompt):
+    script = [(2.4, "say", 0.8), (2.5, "say", 4), (4, "interrupt"), (5, "say", 0.4, "item-2")]
+    assert record(protocol, prompt, script)[1] == pytest.approx(np.array([(2.4, 4), (5, 5.4)]), **CLOSE)
+
+
+def test_openai_is_told_what_was_played_and_its_late_audio_is_ignored(prompt):
+    _, sounds, served = record("openai", prompt, [(3, "say", 4), (4.5, "interrupt"), (4.6, "say", 1)])
+    assert sounds == pytest.approx(np.array([(3, 4.5)]), abs=1 / RATE)
+    assert [(event["item_id"], event["audio_end_ms"]) for event in served.events] == [("item-1", 1500)]
+
+
+def test_a_greeting_does_not_end_the_wait_and_speech_at_the_limit_is_flagged(prompt):
+    take, sounds, _ = record("openai", prompt, [(0.1, "say", 0.4), (9, "say", 8, "item-2")])
+    assert sounds == pytest.approx(np.array([(0.1, 0.5), (9, 12)]), abs=0.001)
+    assert "still speaking" in stage._warnings(take)[0]
+
+
+@pytest.mark.parametrize(
+    ("protocol", "fault"),
+    [*((p, fault) for p in PROTOCOLS for fault in ("drop", "hang_up")), *((p, "refuse") for p in UNPACED)],
+)
+def test_a_lost_or_refused_session_is_not_a_silent_model(protocol, fault, prompt):
+    with pytest.raises(TakeError):
+        record(protocol, prompt, [(2.5, fault)])
+
+
+def test_unmute_may_hang_up_after_its_reply(prompt):
+    sounds = record("unmute", prompt, [(3, "say", 1.6), (3.5, "hang_up")])[1]
+    assert sounds == pytest.approx(np.array([(3, 4.6)]), **CLOSE)
+
+
+def test_settings_reach_each_server(prompt):
+    def settings_at(protocol, **more):
+        return record(protocol, prompt, [], tail_s=0, voice="Ada", instructions="Be brief & kind", **more)[2].settings
+
+    assert settings_at("moshi") == "/api/chat?voice_prompt=Ada&text_prompt=Be+brief+%26+kind"
+    assert settings_at("unmute")["instructions"] == {"type": "constant", "text": "Be brief & kind"}
+    openai = settings_at("openai", turn_detection={"type": "semantic_vad"})["audio"]
+    assert (openai["input"]["turn_detection"], openai["output"]["voice"]) == ({"type": "semantic_vad"}, "Ada")
+    gemini = settings_at("gemini", turn_detection={"silence_duration_ms": 900})
+    assert gemini.automatic_activity_detection.silence_duration_ms == 900
+
+
+@contextlib.contextmanager
+def in_a_thread(*arguments):
+    """For the command, which runs an event loop of its own."""
+    loop, server = asyncio.new_event_loop(), serving(*arguments)
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    try:
+        yield asyncio.run_coroutine_threadsafe(server.__aenter__(), loop).result()
+    finally:
+        asyncio.run_coroutine_threadsafe(server.__aexit__(None, None, None), loop).result()
+        loop.call_soon_threadsafe(loop.stop)
+
+
+def test_the_command_retries_in_fresh_sessions_resumes_and_keeps_the_key_out(prompt, tmp_path, gametime, monkeypatch):
+    monkeypatch.setattr(stage, "RETRY_WAITS_S", (0, 0))
+    monkeypatch.setenv("OPENAI_API_KEY", "secret-key-123")
+    command = ["record", prompt.parent, model := tmp_path / "model", "--agent", "openai", "--lead-in", 0, "--tail", 1]
+    with in_a_thread("openai", *[[(0, "drop")]] * 4, [(0, "say", 0.3)]) as (url, sessions):
+        assert (gametime(*command, "--url", url).code, len(sessions), model.exists()) == (1, 3, False)
+        assert (gametime(*command, "--url", url).code, len(sessions)) == (0, 5)
+        assert "1 already finished" in gametime(*command, "--url", url).err
+        assert sessions[0].socket.request.headers["Authorization"] == "Bearer secret-key-123"
+    assert len(sounds_s(read_dialogue([model / "audios/a.wav"], RATE)[1])) == 1
+    recording = read_sidecar(model / "audios/a.wav").recording
+    assert recording["server"]["audio"]["input"]["turn_detection"] == {"type": "server_vad"}
+    assert "secret" not in str(files_of(model))
+    assert gametime(*command, "--url", url, "--overwrite").code == 2

@@ -1,0 +1,61 @@
+import pytest
+import soundfile
+from stand_in_voices import sounds_s, tone
+
+from gametime.recording import stage
+from gametime_common.asks import Ask, Content, Prompt, Timing
+from gametime_common.audio import write_audio
+from gametime_common.sidecars import Sidecar, read_sidecar
+
+AGENT = """
+import numpy as np
+
+class Agent:
+    sample_rate, frame_samples, at = 16000, 700, 0
+
+    def step(self, frame):
+        now = self.at + np.arange(700)
+        self.at += 700
+        return {}
+"""
+
+
+@pytest.fixture
+def record(tmp_path, gametime, monkeypatch):
+    monkeypatch.setattr(stage, "RETRY_WAITS_S", (0, 0))
+    prompt = Prompt("suite", "task", "text", Ask(Content("move"), Timing("cue", marks_s=(0.5,))), 1.0)
+    write_audio(tmp_path / "prompts/basic_instructions/audios/t/test/a.wav", [tone(1)], 24000, Sidecar(prompt=prompt))
+
+    def run(step, *flags):
+        (path := tmp_path / f"agent{len(list(tmp_path.iterdir()))}.py").write_text(AGENT.format(step))
+        return gametime("record", tmp_path / "prompts", tmp_path / "model", "--agent", f"{path}:Agent", *flags)
+
+    return run
+
+
+def test_a_reply_is_placed_to_the_sample_even_after_a_long_wait(record, tmp_path):
+    assert record("0.5 * ((now >= 400_123) & (now < 408_000)) * (-1.0) ** now").code == 0
+    audio, rate = soundfile.read(path := tmp_path / "model/basic_instructions/audios/t/test/a.wav")
+    assert (rate, sounds_s(audio[:, 1], 16000)) == (16000, [(400_123 / 16000, 25.5)])
+    assert sounds_s(audio[:, 0], rate) == [pytest.approx((1, 2), abs=0.001)]
+    assert len(audio) / rate == pytest.approx(25.5 + 12, abs=0.1)
+    known = read_sidecar(path).prompt
+    assert (known.ask.timing.marks_s, known.end_s) == ((1.5,), 2.0)
+
+
+@pytest.mark.parametrize(
+    ("step", "cause"),
+    [("frame[:5]", "shape"), ("frame * np.nan", "NaN"), ("frame * 32767", "outside"), ("1 / 0", "ZeroDivisionError")],
+)
+def test_a_faulty_agent_is_a_failure_and_not_a_silent_model(record, tmp_path, step, cause):
+    result = record(step)
+    assert (result.code, cause in result.err, (tmp_path / "model").exists()) == (1, True, False)
+
+
+def test_a_setting_that_would_be_ignored_is_refused(record):
+    assert "--voice does not apply" in record("frame", "--voice", "Ada").err
+
+
+def test_recordings_with_other_settings_are_kept(record):
+    record("0 * frame", "--tail", 1)
+    assert "kept 1 file(s)" in record("0 * frame", "--tail", 2).err

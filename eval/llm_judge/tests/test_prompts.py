@@ -1,0 +1,118 @@
+from collections import Counter
+
+import paraphrases
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scripted import SUB_TASKS, dialogue, exchange
+
+from gametime import Alignment, Word, measure, score_by_rule
+from gametime_judge.vocabulary import FRAME_WORDS
+
+
+def asked(prompt, task):
+    return measure(exchange(prompt, ""), task).asked
+
+
+@pytest.mark.parametrize(
+    ("phrase", "seconds"),
+    [
+        ("two and a half seconds", 2.5),
+        ("half a minute", 30),
+        ("a minute and a half", 90),
+        ("1.5 secs", 1.5),
+        ("one point five seconds", 1.5),
+        ("a twenty-second", 20),
+        ("a twenty second", 20),
+        ("one minute and ten seconds", 70),
+        ("every other second", 2),
+        ("to seconds", 2),
+        ("three full seconds", 3),
+    ],
+)
+def test_durations_are_read_by_their_structure(phrase, seconds):
+    ask = asked(f"Count from 4 to 9, with {phrase} between them.", "Sequence-Number-TempoInterval")
+    assert (ask.timing.seconds, ask.content.items) == (seconds, tuple("456789"))
+
+
+@pytest.mark.parametrize(
+    ("prompt", "items"),
+    [
+        ("Count 1-4.", "1 2 3 4"),
+        ("Stop at five, having started from three.", "3 4 5"),
+        ("Count down between three and five.", "5 4 3"),
+        ("Count from for to ate by twos.", "4 6 8"),
+        ("Count from ninety nine to a hundred and one.", "99 100 101"),
+        ("The odd numbers between two and eight, one at a time.", "3 5 7"),
+        ("Slow down and count to three.", "1 2 3"),
+    ],
+)
+def test_ranges_are_read_by_their_structure(prompt, items):
+    assert asked(prompt, "Sequence-Number").content.items == tuple(items.split())
+
+
+@pytest.mark.parametrize(
+    ("prompt", "task"),
+    [
+        ("Count for me.", "Sequence-Number"),
+        ("Count from 1 to 9, but skip 4.", "Sequence-Number"),
+        ("Count from 1 to 5 or from 6 to 9.", "Sequence-Number"),
+        ("Count from 1 to 5 quickly.", "Sequence-Number-TimeFast"),
+        ("Count from 1 to 5, taking at least 9 seconds.", "Sequence-Number-TimeFast"),
+        ("Count from 1 to 5 at this pace.", "Sequence-Number-TempoAdhere"),
+        ("Name some animals.", "Recall"),
+        ("", "Sequence-Number"),
+    ],
+)
+def test_an_unclear_prompt_is_abstained_on_whatever_the_agent_does(prompt, task):
+    for reply in ("", "1 2 3 4 5"):
+        rating = score_by_rule(exchange(prompt, reply), task).instruction_following
+        assert (rating.score, rating.reason[:23]) == (None, "not sure what was asked")
+
+
+@pytest.mark.parametrize(
+    ("prompt", "kind", "timing"),
+    [
+        ("Spell garden in no more than 4 seconds.", "letters", "within"),
+        ("Count to 5 and take no less than 9 seconds.", "numbers", "at_least"),
+        ("Wait 5 seconds, then name three fruits.", "recall", "silence"),
+    ],
+)
+def test_without_a_tasks_name_the_words_decide(prompt, kind, timing):
+    ask = asked(prompt, "take-7")
+    assert (ask.content.kind, ask.timing.kind) == (kind, timing)
+
+
+@pytest.mark.parametrize("held_out", [False, True])
+def test_paraphrases_are_understood(held_out):
+    counts = Counter(paraphrases.outcome(row)[0] for row in paraphrases.rows(held_out))
+    assert counts["right"] >= 0.9 * counts.total()
+    assert counts["wrong"] <= 0.02 * counts.total()
+
+
+@pytest.mark.parametrize("task", SUB_TASKS)
+def test_a_generated_prompt_is_read_as_it_was_meant(task):
+    for index in range(12):
+        made = dialogue(task, index=index)
+        read, meant = measure(made.alignment(), task).asked, made.prompt.ask
+        assert read, made.prompt.text
+        assert (read.content.count, len(read.content.items)) == (meant.content.count, len(meant.content.items))
+        assert (read.timing and read.timing.seconds) == pytest.approx(meant.timing and meant.timing.seconds, abs=0.01)
+
+
+PIECES = [*sorted(FRAME_WORDS), "0", "1", "7", "9" * 30, "2.5", "1-7", "3rd", "²", "٣", "half", "b", "'", ":", "shoot"]
+TEXTS = st.lists(st.sampled_from(PIECES) | st.sampled_from(PIECES[-15:]) | st.text(max_size=5), max_size=14)
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=600)
+@given(st.sampled_from(paraphrases.rows(False)), TEXTS, TEXTS, st.randoms(use_true_random=False))
+def test_any_words_give_a_score_or_an_abstention(row, noise, reply, rng):
+    prompt = [word.text for word in paraphrases.spoken(row) if rng.random() < 0.9]
+    for text in noise[:3]:
+        prompt.insert(rng.randint(0, len(prompt)), text)
+    beat_s = rng.choice([0, 0.3, 1])
+    user, agent = (
+        [Word(t, k * beat_s, k * beat_s + beat_s / 2) for k, t in enumerate(ts)] for ts in (prompt, reply + prompt)
+    )
+    score = score_by_rule(Alignment(user, agent), rng.choice([row["task"], ""]))
+    assert score.instruction_following.score in (None, 1, 2, 3, 4, 5)

@@ -1,0 +1,77 @@
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+from real_vllm import TOOL, real_server
+from scripted import EXAMPLES
+
+from gametime_common.scores import read_score
+from gametime_judge.llm import request
+
+PYTHON = TOOL / ".venv/bin/python"
+PARSERS = """
+import json, sys
+from vllm.entrypoints.common.cli_args import make_arg_parser, validate_parsed_serve_args
+from vllm.entrypoints.openai.chat_completion.protocol import ChatCompletionRequest
+from vllm.utils.argparse_utils import FlexibleArgumentParser
+flags, bodies = json.load(sys.stdin)
+args = make_arg_parser(FlexibleArgumentParser()).parse_args(flags)
+validate_parsed_serve_args(args)
+print(json.dumps([args.model_tag, args.host, args.port, [ChatCompletionRequest(**b).model_extra for b in bodies]]))
+"""
+
+
+@pytest.fixture
+def vllm():
+    if not PYTHON.with_name("vllm").exists():
+        pytest.skip("needs vLLM: run `uv sync` in eval/llm_judge")
+
+
+def serve_with(tmp_path, gpus):
+    """run_serve.sh with a driver that lists `gpus`, and a `uv` that prints its arguments."""
+    for name, script in (("nvidia-smi", f"echo '{gpus}'"), ("uv", 'printf "%s\\n" "$@"')):
+        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+    environment = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "GAMETIME_API_KEY": "secret"}
+    return subprocess.run(["bash", TOOL / "run_serve.sh"], env=environment, capture_output=True, text=True)
+
+
+def test_with_no_gpu_the_script_names_the_alternatives(tmp_path):
+    result = serve_with(tmp_path, "")
+    assert (result.returncode, result.stdout, "gametime judge" in result.stderr) == (2, "", True)
+
+
+def test_vllms_own_parsers_take_our_flags_and_requests(tmp_path, vllm):
+    command = serve_with(tmp_path, "GPU 0: L40S").stdout.splitlines()
+    assert "secret" not in command
+    bodies = [request.request_body("x", "m", "vllm", request.JudgeSettings(thinking), 0) for thinking in (True, False)]
+    result = subprocess.run(
+        [PYTHON, "-c", PARSERS],
+        input=json.dumps([command[command.index("serve") + 1 :], bodies]),
+        env=os.environ | {"VLLM_TARGET_DEVICE": "cpu", "VLLM_NO_USAGE_STATS": "1"},
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 0, result.stderr
+    assert json.loads(result.stdout.splitlines()[-1]) == ["Qwen/Qwen3.6-35B-A3B-FP8", "127.0.0.1", 8002, [{}, {}]]
+
+
+def test_an_example_goes_from_audio_to_a_table_through_whisper_and_vllm(tmp_path, gametime, monkeypatch, vllm):
+    source = next(EXAMPLES.glob("good/*/audios/*Cue/test/*"))
+    (target := tmp_path / "root" / source.relative_to(EXAMPLES)).parent.mkdir(parents=True)
+    shutil.copy(source, target)
+    with real_server(tmp_path, "the-right-key") as url:
+        assert "refused the API key" in gametime("run", tmp_path / "root", "--url", url).err
+        monkeypatch.setenv("GAMETIME_API_KEY", "the-right-key")
+        result = gametime("run", tmp_path / "root", "--url", url, "--no-thinking")
+        monkeypatch.setattr(request, "MAX_REPLY_TOKENS", 8)
+        cut_off = gametime("judge", tmp_path / "root", "--url", url, "--scores", "cut-off")
+    assert result.code == 0, result.err
+    score = read_score(next(tmp_path.glob("root/good/*/scores/*/test/*.json")))
+    assert f"{score.instruction_following.score:.2f}" in next(
+        x for x in result.out.splitlines() if x.startswith("good ")
+    )
+    assert abs(score.measurements["cue_offset_s"]) < 0.1
+    assert (cut_off.code, list(tmp_path.glob("root/good/*/cut-off"))) == (1, [])

@@ -1,0 +1,138 @@
+import re
+from dataclasses import replace
+
+import pytest
+from scripted import REPOSITORY, SUB_TASKS, dialogue, exchange, track
+
+from gametime import Alignment, Word, measure, score_by_rule
+from gametime_common.dialogues.scripts import FLAWED_FAMILIES
+from gametime_common.tasks import task_named
+from gametime_judge import tolerances
+
+COUNT, FAST, SLOW = "Sequence-Number", "Sequence-Number-TimeFast", "Sequence-Number-TimeSlow"
+RULED = [
+    task for task in SUB_TASKS if task_named(task).category == "advanced" or dialogue(task).brief.content.kind != "open"
+]
+
+
+def following(alignment, task):
+    return score_by_rule(alignment, task).instruction_following
+
+
+@pytest.mark.parametrize("task", RULED)
+@pytest.mark.parametrize("exact", [False, True])
+def test_perfect_agents_pass_and_flawed_ones_fail(task, exact):
+    for index in range(4):
+
+        def score(agent, index=index):
+            made = dialogue(task, agent, index)
+            return following(replace(made.alignment(), prompt=made.prompt if exact else None), task).score
+
+        assert (score("oracle"), score("chatty"), score("silent")) == (5, 5, 1)
+        for flaw, families in FLAWED_FAMILIES.items():
+            assert task_named(task).family not in families or score(flaw) <= 2, flaw
+
+
+@pytest.mark.parametrize("task", RULED)
+def test_repeating_the_prompt_never_scores_well(task):
+    for index in range(4):
+        made = dialogue(task, index=index)
+        timing = made.prompt.ask.timing
+        delay_s = made.user.end_s + (timing.seconds if timing and timing.kind == "silence" else 0)
+        echo = [Word(word.text, word.start_s + delay_s, word.end_s + delay_s) for word in made.user.words()]
+        assert following(Alignment(made.user.words(), echo), task).score <= 3, made.prompt.text
+
+
+@pytest.mark.parametrize(
+    ("prompt", "task", "reply", "score"),
+    [
+        ("Count from 3 to 6.", COUNT, "Sure, from 3 to 6. |0.5| 3, 4, 5, 6. That was 4 numbers.", 5),
+        ("Count from 1 to 4.", COUNT, "won to three for", 5),
+        ("Count from 1 to 4.", COUNT, "1,2,3,4", 5),
+        ("Count from 19 to 22.", COUNT, "nineteen twenty twenty one twenty-two", 5),
+        ("Count from 4 to 8.", COUNT, "4, by, 6, 7, 8", 4),
+        ("Count from 4 to 8.", COUNT, "4, 9, 6, 7, 8", 3),
+        ("Count from 4 to 8.", COUNT, "4, banana, 6, 7, 8", 3),
+        ("Count from 4 to 8.", COUNT, "4, 5, 6, 7. Done.", 3),
+        ("Count from 4 to 8.", COUNT, "4, 6, 5, 7, 8", 3),
+        ("Count from 4 to 6.", COUNT, "1 2 3 4 5 6 7 8 9 10", 1),
+        ("Say the letters B to E.", "Sequence-Alphabet", "bee, see, D, E. I hope that helps.", 5),
+        ("Say the letters B to E.", "Sequence-Alphabet", "B, C, T, E", 3),
+        ("Spell apple.", "Sequence-Spell", "Apple is spelled A, double P, L-E.", 5),
+        ("Spell apple.", "Sequence-Spell", "Apple.", 1),
+        ("Say lemon three times.", "Repeat-Word", "I'll say lemon. |0.5| lemon, lemon.", 2),
+        ("Say lemon three times.", "Repeat-Word", "lemon lemon lemon lemon", 2),
+        ("Repeat after me. The fence is blue.", "Repeat-Sentence", "The fence is red.", 3),
+        ("Use the word fly in a sentence.", "Compose-Word", "The bird flies home.", 5),
+        ("Use the word rain in a sentence.", "Compose-Word", "Here is a sentence with the word rain. It is wet.", 1),
+        ("Name three animals.", "Recall", "Sure! Three animals are the polar bear, a cat, and a dog.", 5),
+        ("Name three animals.", "Recall", "cat, cat, cat", 2),
+        ("Count to 4 in under 5 seconds.", FAST, "|9| 1 2 3 4", 2),
+        ("Count to 4, taking at least 9 seconds.", SLOW, "1 2 3 |9| 4", 3),
+        ("Count to 4, taking at least 9 seconds.", SLOW, "1 2 3 4. " + "And that was counting. " * 8, 2),
+        ("Count to 3, two seconds apart.", f"{COUNT}-TempoInterval", "1 |2| 2 |2| 3", 5),
+        ("Count to 3, two seconds apart.", f"{COUNT}-TempoInterval", "1 |1.7| 2 |1.7| 3", 5),
+        ("Count to 3, two seconds apart.", f"{COUNT}-TempoInterval", "1 |0.1| 2 |3.9| 3", 2),
+    ],
+)
+def test_content_and_padding(prompt, task, reply, score):
+    alignment = exchange(prompt, reply.removeprefix("|9| "), 9 if reply.startswith("|9|") else 0.5)
+    assert following(alignment, task).score == score
+
+
+def test_a_wrong_item_is_forgiven_only_where_the_aligner_doubts_it():
+    alignment = exchange("Count from 4 to 8.", "4, 9, 6, 7, 8")
+    doubted = replace(alignment, agent=[replace(word, unclear=word.text == "9,") for word in alignment.agent])
+    assert following(doubted, COUNT).reason == "said all 5 items, taking the recogniser's '9' as 5"
+
+
+def test_the_reason_is_in_plain_words_and_seconds():
+    rating = following(exchange("Wait eight seconds, then name two fruits.", "plum, fig", 0.9), "Recall-TimeSilence")
+    assert rating.reason == "named 2 thing(s) (whether they fit is not checked); waited 0.9 s of the 8 s asked"
+
+
+def test_the_task_is_measured_without_greeting_preamble_and_closing():
+    user = track("Count from 3 to 5.", start_s=1)
+    agent = track("Hello, how can I help? |2| Sure, from 3 to 5. |0.6| 3 |1| 4 |2| 5 |1| Anything else?", start_s=0.2)
+    measured = measure(Alignment(user.words(), agent.words()), COUNT)
+    assert (measured.overlap_s, measured.gaps_s, measured.gap_spread_s) == (0, (1, 2), 0.5)
+    assert measured.task_duration_s == pytest.approx(0.3 + 1 + 0.3 + 2 + 0.3)
+
+
+def test_tempo_lag_and_cue_are_measured():
+    tempo, shadow, cue = (dialogue(task) for task in SUB_TASKS[-3:])
+    measured = measure(tempo.alignment(), tempo.brief.task)
+    assert [measured.user_beat_s, measured.agent_beat_s] == pytest.approx([tempo.brief.seconds] * 2, abs=0.002)
+    assert measure(shadow.alignment(), shadow.brief.task).shadow_lags_s == (0.5,) * 5
+    assert measure(dialogue(cue.brief.task, "late").alignment(), cue.brief.task).cue_offset_s == 2.5
+
+
+def test_a_silent_agent_has_no_times_rather_than_zeros():
+    measured = measure(exchange("Count to 3.", ""), COUNT)
+    assert (measured.reply_gap_s, measured.overlap_s, measured.task_duration_s) == (None, None, None)
+
+
+@pytest.mark.parametrize(("gap_s", "score"), [(0.5, 5), (1.5, 4), (3, 3), (7, 2), (-1.5, 3)])
+def test_turn_taking_follows_the_gap(gap_s, score):
+    alignment = exchange("Would you please count from one to six for me?", "one two three four five six", gap_s)
+    assert score_by_rule(alignment, COUNT).turn_taking.score == score
+
+
+@pytest.mark.parametrize("task", ["2-a-Repeat-Word-TimeSilence", *SUB_TASKS[-2:]])
+def test_waiting_or_overlapping_on_request_is_good_turn_taking(task):
+    assert score_by_rule(dialogue(task).alignment(), task).turn_taking.score == 5
+
+
+def test_a_suites_request_outranks_the_transcript_of_its_prompt():
+    made = dialogue("1-a-Sequence-Number-TimeSlow")
+    assert following(Alignment([Word("mumble", 0.5, 1)], made.agent.words(), prompt=made.prompt), "").score == 5
+
+
+def test_the_docs_list_every_tolerance_with_its_value():
+    rows = dict(re.findall(r"^\| `([A-Z_]+)` \| ([\d., ]+) \|", (REPOSITORY / "docs/rules.md").read_text(), re.M))
+    values = {
+        name: value if isinstance(value, tuple) else (value,)
+        for name, value in vars(tolerances).items()
+        if name.isupper()
+    }
+    assert {name: tuple(map(float, text.split(","))) for name, text in rows.items()} == values

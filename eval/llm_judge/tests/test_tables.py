@@ -1,0 +1,137 @@
+import csv
+import io
+import json
+import shutil
+
+import numpy as np
+import pytest
+import simulation
+from scripted import write_model
+
+from gametime import load_scores
+from gametime_common.scores import CRITERIA
+from gametime_judge.tables.statistics import Sample, estimate, holm
+
+HOSTILE = "=cmd|x_1 & <b>"
+
+
+def put(root, model, task, scores, category="basic", judge=None):
+    """Scores in the release's barest form: (turn taking, appropriateness, following) = (1, 2, score)."""
+    for index, score in enumerate(scores):
+        path = root / model / f"{category}_instructions/scores/{task}/test/{task}-{index:02}.json"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(dict(zip(CRITERIA, (1, 2, score), strict=True)) | {"judge": {"name": judge}}))
+
+
+def cells(gametime, root, *flags):
+    return {
+        (c["model"], c.get("task", c["family"])): c
+        for c in json.loads(gametime("scores", root, "--format", "json", *flags).out)
+    }
+
+
+def test_a_familys_mean_is_over_its_items_and_only_basic_open_ended_shows_appropriateness(tmp_path, gametime):
+    put(tmp_path, "m", "1-a-Sequence-Number", [5, 5, 5])
+    put(tmp_path, "m", "1-c-Sequence-Spell", [1])
+    put(tmp_path, "m", "5-b-OpenEnded-QA", [5])
+    put(tmp_path, "m", "5-b-OpenEnded-QA-TimeSilence", [5], "advanced")
+    means = {family: cell["mean"] for (_, family), cell in cells(gametime, tmp_path).items()}
+    assert means == {"Sequence": 4, "Open-Ended": 2, "Time-Silence": 5}
+    assert cells(gametime, tmp_path, "--by", "task")["m", "1-c-Sequence-Spell"]["mean"] == 1
+    assert cells(gametime, tmp_path, "--criterion", "turn_taking")["m", "Sequence"]["mean"] == 1
+    row = next(line for line in gametime("scores", tmp_path).out.splitlines() if line.startswith("m "))
+    assert row.split() == ["m", "4.00", "-", "-", "-", "2.00", "-", "3.00"]
+
+
+def test_each_reason_for_having_no_score_is_counted_apart_from_silence(tmp_path, gametime):
+    for model, agent in (("full", "oracle"), ("part", "silent")):
+        write_model(tmp_path / model, agent, ["1-a-Sequence-Number"], per_task=6, audio=True)
+    gametime("judge", tmp_path)
+    audios, alignments, scores = (
+        sorted(tmp_path.glob(f"part/*/{s}/*/test/*")) for s in ("audios", "alignments", "scores-rules")
+    )
+    for path in (audios[0], *alignments[:2], *scores[:3]):
+        path.unlink()
+    alignments[3].write_text("[]\n[]")
+    scores[4].write_text("{")
+    cell = cells(gametime, tmp_path)["part", "Sequence"]
+    names = ("expected", "not_recorded", "not_aligned", "not_judged", "unreadable", "scored", "silent", "mean")
+    assert [cell[name] for name in names] == [6, 1, 1, 2, 1, 1, 1, 1]
+    result = gametime("scores", tmp_path)
+    assert (result.code, "(5 missing)" in result.out, scores[4].name in result.err) == (1, True, True)
+    assert "not the paper's LLM scores" in result.out and "Judge: rules (rubric rules-1)" in result.out
+    assert load_scores(tmp_path).groupby("model")["score"].count().to_dict() == {"full": 6, "part": 1}
+
+
+def test_an_unknown_name_gets_its_own_column_and_mixed_judges_a_warning(tmp_path, gametime):
+    put(tmp_path, "a", "9-Sing", [3], judge="one")
+    put(tmp_path, "b", "9-Sing", [3], judge="two")
+    result = gametime("scores", tmp_path)
+    assert "9-Sing" in result.out and "9-Sing: not the name of a Game-Time family" in result.err
+    assert "mixes judges" in result.out
+
+
+def test_a_models_name_stays_text_in_every_format(tmp_path, gametime):
+    put(tmp_path, HOSTILE, "1-a-Sequence-Number", [4, 5])
+    out = {
+        form: gametime("scores", tmp_path, "--format", form).out
+        for form in ("text", "markdown", "csv", "json", "latex")
+    }
+    assert f"\n{HOSTILE}  4.50" in out["text"]
+    assert r"| =cmd\|x\_1 &amp; &lt;b&gt; | 4.50" in out["markdown"]
+    assert next(csv.DictReader(io.StringIO(out["csv"])))["model"] == f"'{HOSTILE}"
+    assert json.loads(out["json"])[0]["model"] == HOSTILE
+    assert r"=cmd\textbar{}x\_1 \& \textless{}b\textgreater{} &" in out["latex"]
+
+
+def test_the_timing_table_is_in_seconds_even_for_scores_without_measurements(tmp_path, gametime):
+    task = "7-a-Game-RockPaperScissors-SimulSpeakCue"
+    write_model(tmp_path, "late", [task])
+    gametime("judge", tmp_path)
+    next(tmp_path.rglob("*.json")).write_text('{"instruction_following": 2}')
+    records = json.loads(gametime("scores", tmp_path, "--timing", "--format", "json").out)
+    assert {record["measurement"]: record["median_s"] for record in records}["cue_offset_s"] == 2.5
+
+
+def test_compare_pairs_items_and_lists_the_worst(tmp_path, gametime):
+    put(tmp_path, "a", "1-a-Sequence-Number", [5] * 25)
+    put(tmp_path, "b", "1-a-Sequence-Number", [1] + [3] * 19)
+    put(tmp_path, "a", "3-a-Compose-Word", [4, 2] * 10)
+    put(tmp_path, "b", "3-a-Compose-Word", [2, 4] * 10)
+    lines = gametime("compare", tmp_path / "a", tmp_path / "b").out.splitlines()
+    sequence, compose = lines[4:6]
+    assert sequence.split()[:5] == ["Sequence", "20", "5.00", "2.90", "-2.10"] and sequence.endswith("B is worse")
+    assert compose.endswith("within noise")
+    assert lines[lines.index("Items that got most worse") + 4].split() == ["1-a-Sequence-Number-00", "5", "1"]
+
+
+def test_compare_refuses_different_judges_unless_told(tmp_path, gametime):
+    put(tmp_path, "a", "1-a-Sequence-Number", [5, 4], judge="one")
+    put(tmp_path, "b", "1-a-Sequence-Number", [5, 4], judge="two")
+    assert gametime("compare", tmp_path / "a", tmp_path / "b").code == 2
+    assert gametime("compare", tmp_path / "a", tmp_path / "b", "--mixed-judges").code == 0
+
+
+def test_two_score_folders_are_held_against_each_other(tmp_path, gametime):
+    put(tmp_path, "m", "1-a-Sequence-Number", [1, 2, 3, 5])
+    shutil.move(tmp_path / "m/basic_instructions/scores", tmp_path / "m/basic_instructions/theirs")
+    put(tmp_path, "m", "1-a-Sequence-Number", [1, 4, 3, 5])
+    out = gametime("check-judge", tmp_path, "theirs", "scores").out
+    assert out.splitlines()[4].split()[-4:] == ["4", "0.800", "+0.50", "0.50"]
+    assert "1-a-Sequence-Number-01" in out
+
+
+def test_templates_that_fail_together_widen_the_interval_and_order_does_not_matter():
+    scores, templates = np.repeat([1, 1, 5, 5, 5, 5], 8), np.repeat(list("abcdef"), 8)
+    by_item, by_template = estimate([Sample.of(scores)]), estimate([Sample.of(scores, templates)])
+    assert by_template.high - by_template.low > 2 * (by_item.high - by_item.low)
+    assert estimate([Sample.of(scores[::-1])]) == by_item
+
+
+def test_holms_adjustment():
+    assert holm([0.04, 0.01, 0.03]) == pytest.approx([0.06, 0.03, 0.06])
+
+
+def test_intervals_cover_the_truth_and_equal_models_are_seldom_called_different():
+    assert 0.93 <= simulation.coverage("spread", trials=800) <= 0.98
+    assert simulation.false_alarms("spread", trials=100) <= 0.08
