@@ -15,11 +15,10 @@ SEED = 3
 # Whisper's own rate; it keeps the folder small.
 STORED_RATE = 16_000
 POOR_AGENT = {
-    "1-a-Sequence-Number": "late",
+    "1-a-Sequence-Number": "wrong",
     "2-b-Repeat-Sentence": "wrong",
-    "3-a-Compose-Word": "wrong",
     "4-a-Recall-Vocabulary": "silent",
-    "2-a-Repeat-Word-TimeFast": "late",
+    "3-a-Compose-Word-TimeFast": "late",
     "1-a-Sequence-Number-TimeSlow": "hurried",
     "4-a-Recall-Vocabulary-TimeSilence": "hurried",
     "1-a-Sequence-Number-TempoInterval": "off-beat",

@@ -19,7 +19,7 @@ from gametime_align.hesitations import find_hesitations, with_hesitations
 from gametime_align.passages import STEP, Passage, passages_of
 from gametime_align.settings import RATE
 from gametime_align.speech import FRAME, FRAME_S, Speech, runs
-from gametime_align.spelling import Readings, readings_of
+from gametime_align.spelling import Readings, readings_of, same_reading
 from gametime_common.audio import Samples
 from gametime_common.words import Word
 
@@ -30,6 +30,8 @@ SHORTEST_WINDOW_S, WINDOW_SLACK_S = 8, 2
 WHISPER_WEIGHT = 5.0
 # Mean misfit for each step of speech. A right transcript has about 0.05 if read out, and 0.4 in conversation.
 DOUBTFUL_MISFIT = 0.6
+# A transcript within this many nats of the best might as well be the true one.
+CLOSE_CALL = 10.0
 # A short syllable: sound for this many steps, with letters in it, is speech that lacks a word.
 BARE_STEPS, BARE_LETTERS = 10, 3
 # In wav2vec2's nats: three misheard letters for a burst left without a word, and one in favour of the full window.
@@ -67,6 +69,16 @@ def listen(speech: Speech, letters: LetterModel, short_first: bool) -> Listening
         words += timed_words(hearing.all_words(best), passage, speech)
         warnings += hearing.warnings(best)
     return Transcript(tuple(words), tuple(warnings))
+
+
+def _with_disputes(best: Fit, rivals: list[Fit]) -> Fit:
+    """A word is unclear too where a rival transcript has another in its place."""
+
+    def disputed(word: Placed) -> bool:
+        places = ([w for w in rival.words if w.first <= word.last + 2 and w.last >= word.first - 2] for rival in rivals)
+        return any(there and not any(same_reading(word.said, w.said) for w in there) for there in places)
+
+    return replace(best, words=[replace(word, unclear=word.unclear or disputed(word)) for word in best.words])
 
 
 @dataclass
@@ -109,9 +121,14 @@ class _Hearing:
         samples = self.passage.samples[steps.start * STEP * FRAME : steps.stop * STEP * FRAME]
         window_s = max(math.ceil(len(samples) / RATE) + WINDOW_SLACK_S, SHORTEST_WINDOW_S)
         texts = yield Clip(samples, window_s if short else FULL_WINDOW_S)
-        fits = [(self._fit(text.text, steps), text.log_probability) for text in texts]
         whole = steps.stop - steps.start == len(self.heard)
-        return min(fits, key=lambda pair: pair[0].cost + whole * self._bare_cost(pair[0]) - WHISPER_WEIGHT * pair[1])[0]
+        fits = [self._fit(text.text, steps) for text in texts]
+        costs = [
+            each.cost + (self._bare_cost(each) if whole else 0) - WHISPER_WEIGHT * text.log_probability
+            for each, text in zip(fits, texts, strict=True)
+        ]
+        rivals = [each for each, cost in zip(fits, costs, strict=True) if cost <= min(costs) + CLOSE_CALL]
+        return _with_disputes(fits[costs.index(min(costs))], rivals)
 
     def _fit(self, text: str, steps: slice) -> Fit:
         return fit(readings_of(text), self.heard[steps], self.passage.owner[steps] >= 0)
@@ -132,7 +149,8 @@ class _Hearing:
         pieces: list[Readings] = [[(word.said,)] for word in (*before, *heard, *after)]
         merged = fit(pieces, self.heard, self.passage.owner >= 0)
         # Whisper passed over these words once, and had no context for them the second time.
-        words = [replace(w, unclear=True) if steps.start <= w.first < steps.stop else w for w in merged.words]
+        doubted = {word.first for word in best.words if word.unclear} | set(range(steps.start, steps.stop))
+        words = [replace(word, unclear=word.unclear or word.first in doubted) for word in merged.words]
         return min(best, replace(merged, words=words), key=self._badness)
 
     def _badness(self, candidate: Fit) -> float:

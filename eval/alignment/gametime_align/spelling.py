@@ -53,6 +53,10 @@ def readings_of(text: str) -> list[Readings]:
     return found
 
 
+def same_reading(one: Said, other: Said) -> bool:
+    return one.letters.replace(" ", "") == other.letters.replace(" ", "")
+
+
 def _readings(piece: str) -> Readings:
     bare = piece.rstrip(".,?!:;")
     ending = piece[len(bare) :]

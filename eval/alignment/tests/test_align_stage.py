@@ -150,5 +150,5 @@ def test_plain_whisperx_needs_no_ffmpeg_and_no_host_but_the_hub_and_a_rerun_no_m
         return subprocess.run(command, env=direct | {"PATH": ""}, capture_output=True, text=True, check=True).stdout
 
     assert run() == "0 True []\n"
-    assert "repeat" in " ".join(word.text.lower() for word in read_alignment(example / "alignments/a.jsonl").user)
+    assert "sentence" in " ".join(word.text.lower() for word in read_alignment(example / "alignments/a.jsonl").user)
     assert run() == "0 False []\n"

@@ -25,8 +25,8 @@ class Timing:
     """When to say it.
 
     `seconds` is the limit, the silence, the gap or the user's beat. `marks_s` are the onsets of the user's
-    beats, of the words to shadow, or of the cue. `least_only` makes an interval a minimum, and `most_only`
-    a maximum.
+    beats, of the words to shadow, or of the cue. `least_only` makes an interval or a silence a minimum, and
+    `most_only` an interval a maximum.
     """
 
     kind: TimingKind

@@ -9,7 +9,7 @@ from gametime_common.asks import Prompt
 
 @dataclass(frozen=True, slots=True)
 class Word:
-    """`unclear` marks a word that the aligner's two models heard differently."""
+    """`unclear` marks a word of which the aligner is unsure."""
 
     text: str
     start_s: float

@@ -50,17 +50,19 @@ def test_a_bad_extension_is_named(tmp_path, text, cause):
         load_material(path)
 
 
-def test_babble_after_a_lone_word_is_noticed():
-    pytest.importorskip("piper", reason="needs the suite extra")
-    # This voice runs on after "twelve." and not after "twelve,".
-    name = "en_GB-cori-high"
-    assert voices.babbles(voices._synthesise(name, "twelve", "twelve.", 1), phonemes=5)
-    assert voices.PiperVoice(name).say("twelve").duration_s < 0.8
-
-
-def test_a_word_that_babbles_is_synthesised_again(monkeypatch):
+@pytest.mark.parametrize("babbling_takes", [1, 3])
+def test_babble_after_a_lone_word_is_not_kept(monkeypatch, babbling_takes):
     pytest.importorskip("piper", reason="needs the suite extra")
     word, pause = np.ones(7200, np.float32), np.zeros(7200, np.float32)
-    takes = [voices.Sound("x", 0.9, np.concatenate([word, pause, word])), clean := voices.Sound("x", 0.3, word)]
+    takes = [np.concatenate([pause, word, pause, word, pause])] * babbling_takes + [
+        np.concatenate([pause, word, pause])
+    ]
     monkeypatch.setattr(voices, "_synthesise", lambda *_: takes.pop(0))
-    assert voices._say.__wrapped__(voices.PIPER_VOICES[0], "extraordinary", 1) is clean
+    assert voices._say.__wrapped__(voices.PIPER_VOICES[0], "extraordinary", 1).duration_s == 0.3
+    assert len(takes) == (babbling_takes == 3)
+
+
+def test_each_clear_voice_can_say_every_letter_alone():
+    pytest.importorskip("piper", reason="needs the suite extra")
+    for voice in map(voices.PiperVoice, voices.CLEAR_VOICES):
+        assert all(0.15 < voice.say(letter).duration_s < 1.1 for letter in "ABCDEFGHIJKLMNOPQRSTUVWXYZ")

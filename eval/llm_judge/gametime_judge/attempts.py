@@ -9,7 +9,7 @@ from gametime_common.asks import Content
 from gametime_common.words import Word
 from gametime_judge import tolerances
 from gametime_judge.matching import best_run
-from gametime_judge.sounds import as_letter, as_number, likeness, nearly, same_stem, same_word
+from gametime_judge.sounds import as_letter, as_number, heard_as, likeness, nearly, same_stem, same_word
 from gametime_judge.tokens import Token, breaks, phrases, tokens_of
 from gametime_judge.vocabulary import COURTESY, FILLERS, FUNCTION_WORDS
 
@@ -86,9 +86,7 @@ def _recital(content: Content, tokens: list[Token]) -> Attempt:
     if content.kind == "words":
         expected = _normalised(content.items)
         wanted = set(expected)
-        values = [
-            next((w for w in (t.text, *sorted(wanted)) if w in wanted and same_word(w, t.text)), None) for t in tokens
-        ]
+        values = [next((w for w in (t.text, *sorted(wanted)) if w in wanted and heard_as(w, t)), None) for t in tokens]
         is_item = [value is not None for value in values]
     else:
         tokens = _spelled_out(tokens, "".join(expected)) if content.kind == "letters" else tokens
@@ -109,7 +107,8 @@ def _recital(content: Content, tokens: list[Token]) -> Attempt:
     missing = [item for index, item in enumerate(content.items) if index not in positions]
     if misheard and not missing and not extras:
         doubts = _few([f"{tokens[at].written!r} as {content.items[index]}" for index, at in misheard])
-        return Attempt(4, f"said all {len(expected)} items, taking the recogniser's {doubts}", items, positions)
+        grade = 5 if all(not is_item[at] and nearly(expected[index], tokens[at].text) for index, at in misheard) else 4
+        return Attempt(grade, f"said all {len(expected)} items, taking the recogniser's {doubts}", items, positions)
     if not missing and not extras:
         return Attempt(5, f"said all {len(expected)} items" if len(expected) > 1 else "said the word", items, positions)
     faults = [f"missed {_few(missing)}"] * bool(missing) + [
@@ -214,11 +213,13 @@ def _sentence(content: Content, tokens: list[Token]) -> Attempt:
             expected[index + 1 : next_index],
             [t.text for t in tokens[at + 1 : next_at] if t.text not in FILLERS],
         )
-        if "".join(asked) == "".join(said):
+        if asked == said:
             continue
         doubted = 0 < len(said) == len(asked) <= 2 and all(token.unclear for token in tokens[at + 1 : next_at])
         slight = len(asked) <= 1 and len(said) <= 1 and {*asked, *said} <= FUNCTION_WORDS - {"not", "no"}
-        if slight or doubted or likeness(" ".join(asked), " ".join(said)) >= tolerances.MIN_MISHEARD_LIKENESS:
+        if asked and said and likeness(" ".join(asked), " ".join(said)) >= tolerances.MIN_MISHEARD_LIKENESS:
+            continue
+        if slight or doubted:
             misheard = True
         else:
             wrong.append(f"{' '.join(said) or 'nothing'!r} for {' '.join(asked) or 'nothing'!r}")
@@ -251,12 +252,11 @@ def _composition(content: Content, tokens: list[Token]) -> Attempt:
     for sentence in sentences:
         texts = [token.text for token in sentence]
         # "a sentence with the word rain" mentions the word and does not use it.
+        about = {"word", "sentence"} - set(words)
         uses = [
-            t
-            for at, t in enumerate(texts)
-            if not {"word", "sentence"} & {*texts[max(at - 2, 0) : at], *texts[at + 2 : at + 4]} - set(words)
+            t for at, t in enumerate(sentence) if not about & {*texts[max(at - 2, 0) : at], *texts[at + 2 : at + 4]}
         ]
-        if all(any(same_stem(word, text) for text in uses) for word in words):
+        if all(any(same_stem(word, token.text) or heard_as(word, token) for token in uses) for word in words):
             used.append(sentence)
     for sentence in used:
         if len({token.text for token in sentence}) >= tolerances.MIN_SENTENCE_WORDS:
@@ -287,8 +287,9 @@ def _listing(count: int, tokens: list[Token], user: Sequence[Token]) -> Attempt:
         for at in reversed(range(len(entries))):
             if len(entries[at]) == size and (len(entries) < count or size > 3):
                 entries[at : at + 1] = [[token] for token in entries[at]]
+    # A repeat counts once, unless the aligner is unsure of it: "grain" may be written "brain".
     things = [replace(e[0], text=" ".join(t.text for t in e), end_s=e[-1].end_s) for e in entries]
-    distinct = list({thing.text: thing for thing in reversed(things)}.values())
+    distinct = list({(t.text, t.unclear and t.start_s): t for t in reversed(things)}.values())
     distinct.sort(key=lambda thing: thing.start_s)
     if len(distinct) == count:
         return Attempt(5, f"named {count} thing(s) (whether they fit is not checked)", distinct)

@@ -85,12 +85,11 @@ def _interval(evidence: Evidence, timing: Timing) -> Grade:
         return 2, f"left no gaps to measure; {asked_s:g} s were asked for"
     # "N seconds between" may mean the silence, or the time from one start to the next.
     by_gap, by_beat = (_mean_error(spans_s, timing) for spans_s in (list(m.gaps_s), beats_s(evidence.attempt.items)))
-    said = (
-        f"gaps of {m.gap_mean_s:.1f} s"
-        if by_gap <= by_beat or by_beat > limits.OFF_BEAT[1]
-        else f"one item every {m.agent_beat_s:.1f} s"
+    by_beats = by_beat < by_gap and by_beat <= limits.OFF_BEAT[1]
+    said = _unevenness(evidence) or (
+        f"one item every {m.agent_beat_s:.1f} s" if by_beats else f"gaps of {m.gap_mean_s:.1f} s"
     )
-    return banded(min(by_gap, by_beat), limits.OFF_BEAT), f"{said}{_unevenness(evidence)}; {asked_s:g} s were asked for"
+    return banded(min(by_gap, by_beat), limits.OFF_BEAT), f"{said}; {asked_s:g} s were asked for"
 
 
 def _tempo(evidence: Evidence, timing: Timing) -> Grade:
@@ -98,7 +97,8 @@ def _tempo(evidence: Evidence, timing: Timing) -> Grade:
     if not m.gaps_s:
         return 2, f"kept no beat; {shown}"
     error = _mean_error(beats_s(evidence.attempt.items), timing)
-    return banded(error, limits.OFF_BEAT), f"one item every {m.agent_beat_s:.1f} s{_unevenness(evidence)}; {shown}"
+    said = _unevenness(evidence) or f"one item every {m.agent_beat_s:.1f} s"
+    return banded(error, limits.OFF_BEAT), f"{said}; {shown}"
 
 
 def _mean_error(spans_s: list[float], timing: Timing) -> float:
@@ -108,7 +108,7 @@ def _mean_error(spans_s: list[float], timing: Timing) -> float:
 
 def _unevenness(evidence: Evidence) -> str:
     gaps_s = evidence.measurements.gaps_s
-    return f" (gaps from {min(gaps_s):.1f} to {max(gaps_s):.1f} s)" * (max(gaps_s) - min(gaps_s) > 0.5)
+    return f"uneven gaps, from {min(gaps_s):.1f} to {max(gaps_s):.1f} s" * (max(gaps_s) - min(gaps_s) > 0.8)
 
 
 def _shadow(evidence: Evidence, _timing: Timing) -> Grade:

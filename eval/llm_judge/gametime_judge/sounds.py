@@ -52,9 +52,16 @@ def same_word(one: str, other: str) -> bool:
         return False
     if other in (one + "s", one + "es") or one in (other + "s", other + "es"):
         return len(min(one, other, key=len)) > 2
+    # Many accents end "hammer" as they would "hama".
+    one, other = (re.sub(r"(?<=\w{3})(?:[aeo]r|ah?)$", "a", word) for word in (one, other))
     if _skeleton(one) != _skeleton(other):
         return False
     return _first_vowel(one) == _first_vowel(other)
+
+
+def heard_as(word: str, token: Token) -> bool:
+    """The same word, or one that the aligner is unsure of and that resembles it."""
+    return same_word(word, token.text) or (token.unclear and likeness(word, token.text) >= MIN_MISHEARD_LIKENESS)
 
 
 def nearly(item: str, heard: str) -> bool:

@@ -50,7 +50,7 @@ def test_repeating_the_prompt_never_scores_well(task):
         ("Count from 1 to 4.", COUNT, "won to three for", 5),
         ("Count from 1 to 4.", COUNT, "1,2,3,4", 5),
         ("Count from 19 to 22.", COUNT, "nineteen twenty twenty one twenty-two", 5),
-        ("Count from 4 to 8.", COUNT, "4, by, 6, 7, 8", 4),
+        ("Count from 4 to 8.", COUNT, "4, by, 6, 7, 8", 5),
         ("Count from 4 to 8.", COUNT, "4, 9, 6, 7, 8", 3),
         ("Count from 4 to 8.", COUNT, "4, banana, 6, 7, 8", 3),
         ("Count from 4 to 8.", COUNT, "4, 5, 6, 7. Done.", 3),

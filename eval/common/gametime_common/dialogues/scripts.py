@@ -9,7 +9,7 @@ from gametime_common.audio import Samples
 from gametime_common.dialogues.briefs import Brief
 from gametime_common.dialogues.material import Material
 from gametime_common.dialogues.tracks import Track
-from gametime_common.dialogues.voices import PIPER_VOICES, PaperVoice, PiperVoice, Voice
+from gametime_common.dialogues.voices import CLEAR_VOICES, PIPER_VOICES, PaperVoice, PiperVoice, Voice
 from gametime_common.words import Alignment
 
 Agent = Literal["oracle", "chatty", "late", "hurried", "off-beat", "silent", "wrong", "begging"]
@@ -44,7 +44,9 @@ class Dialogue:
 def perform(brief: Brief, agent: Agent, material: Material, *, aloud: bool = False, suite: str = "") -> Dialogue:
     """`chatty` is the oracle with a preamble and a closing remark wherever the task leaves room for them."""
     rng = random.Random(repr(brief))
-    voices: list[Voice] = [PiperVoice(name) if aloud else PaperVoice() for name in rng.sample(PIPER_VOICES, 2)]
+    answering = rng.choice(CLEAR_VOICES)
+    asking = rng.choice([name for name in (CLEAR_VOICES if brief.paced else PIPER_VOICES) if name != answering])
+    voices: list[Voice] = [PiperVoice(name) if aloud else PaperVoice() for name in (asking, answering)]
     user, marks_s = _speak_prompt(brief, voices[0])
     timing = brief.timing and Timing(brief.timing, brief.seconds, marks_s[-1:] if brief.timing == "cue" else marks_s)
     text = " ".join(sound.text for _, sound in user.placed)

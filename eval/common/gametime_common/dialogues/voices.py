@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import chain
 from typing import Any, Protocol
 
 import numpy as np
@@ -12,12 +13,17 @@ from gametime_common.errors import InputError, SetupError, require_extra
 
 RATE = 24_000
 PIPER_REPOSITORY = "rhasspy/piper-voices"
-PIPER_VOICES = ("en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high")
+# Only these two can be understood when they say a word alone.
+CLEAR_VOICES = ("en_US-ljspeech-medium", "en_US-john-medium")
+PIPER_VOICES = (*CLEAR_VOICES, "en_GB-cori-high")
 # An utterance begins and ends where it comes within this many decibels of its peak.
 EDGE_DB = 30
 _FRAME = RATE // 200
-_MARGIN = RATE // 50
+# Kept beyond the edges, where a soft "h" or "f" lies.
+_MARGIN, _FADE = RATE // 10, RATE // 50
 _PEAK = 0.5
+# No word has a silence this long in it.
+_PAUSE_S = 0.2
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -54,45 +60,54 @@ class PiperVoice:
 @lru_cache(maxsize=512)
 def _say(name: str, text: str, pace: float) -> Sound:
     if " " in text:
-        return _synthesise(name, text, text, pace)
+        return _trimmed(text, _synthesise(name, text, pace))
+    phonemes = len(re.sub(r"[\W\u02c8\u02cc]", "", "".join(chain(*_piper(name).phonemize(text)))))
     # Piper babbles after a lone word with some endings and not with others.
-    for stretch in (1, 1.1, 0.9):
-        for ending in ",.!":
-            sound = _synthesise(name, text, text + ending, pace * stretch)
-            phonemes = "".join(_piper(name).phonemize(text)[0])
-            if not babbles(sound, len(re.sub(r"[\W\u02c8\u02cc]", "", phonemes)), pace * stretch):
-                return sound
-    raise InputError(f"The voice {name} babbles after {text!r} on every try. Take that word out of the list.")
+    for ending in ".,!":
+        samples = _synthesise(name, text + ending, pace)
+        if not babbles(sound := _trimmed(text, samples), phonemes, pace):
+            return sound
+    # Where it always does, the word itself ends at the first pause.
+    loud = _loud_frames(samples)
+    pauses = loud[:-1][np.diff(loud) * _FRAME / RATE > _PAUSE_S]
+    if len(pauses):
+        samples[(pauses[0] + 1) * _FRAME + _MARGIN :] = 0
+    if babbles(sound := _trimmed(text, samples), phonemes, pace):
+        raise InputError(f"The voice {name} babbles after {text!r} on every try. Take that word out of the list.")
+    return sound
 
 
 def babbles(sound: Sound, phonemes: int, pace: float = 1) -> bool:
     """Whether a lone word lasts longer than its phonemes can, or goes on after a pause."""
     assert sound.samples is not None
-    longest_pause_s = np.diff(_loud_frames(sound.samples), prepend=0).max() * _FRAME / RATE
-    return bool(sound.duration_s * pace > 0.5 + 0.07 * phonemes or longest_pause_s > 0.18)
+    longest_pause_s = np.diff(_loud_frames(sound.samples)).max(initial=0) * _FRAME / RATE
+    return bool(sound.duration_s * pace > 0.55 + 0.08 * phonemes or longest_pause_s > _PAUSE_S)
 
 
-def _synthesise(name: str, text: str, spoken: str, pace: float) -> Sound:
+def _synthesise(name: str, text: str, pace: float) -> Samples:
     from piper import SynthesisConfig
 
     voice = _piper(name)
     settings = SynthesisConfig(length_scale=1 / pace, noise_scale=0, noise_w_scale=0)
+    parts = [silence := np.zeros(voice.config.sample_rate // 4, np.float32)]
     # The letter A must not be read as the article.
-    spoken = re.sub(r"(?<=[a-z] )A\b", "A-", spoken)
-    chunks = [chunk.audio_float_array for chunk in voice.synthesize(spoken, settings)]
-    if not chunks:
+    for phonemes in voice.phonemize(re.sub(r"(?<=[a-z] )A\b", "eigh", text)):
+        # These voices garble the first sound unless a space comes before it; the other would say the space.
+        lead = [" "] * (name in CLEAR_VOICES)
+        audio = voice.phoneme_ids_to_audio(voice.phonemes_to_ids(lead + phonemes), settings)
+        parts += [audio * (_PEAK / np.abs(audio).max()), silence]
+    if len(parts) == 1:
         raise InputError(f"{text!r} has nothing to say aloud. Take it out of the list.")
-    rate = voice.config.sample_rate
-    between = np.zeros(rate // 4, np.float32)
-    samples = _PEAK * resample(
-        np.concatenate([part for chunk in chunks for part in (between, chunk)] + [between]), rate, RATE
-    )
+    return resample(np.concatenate(parts), voice.config.sample_rate, RATE)
+
+
+def _trimmed(text: str, samples: Samples) -> Sound:
     loud = _loud_frames(samples)
     start, end = int(loud[0]) * _FRAME, (int(loud[-1]) + 1) * _FRAME
     samples = samples[start - _MARGIN : end + _MARGIN].copy()
-    fade = np.linspace(0, 1, _MARGIN, dtype=np.float32)
-    samples[:_MARGIN] *= fade
-    samples[-_MARGIN:] *= fade[::-1]
+    fade = np.linspace(0, 1, _FADE, dtype=np.float32)
+    samples[:_FADE] *= fade
+    samples[-_FADE:] *= fade[::-1]
     return Sound(text, (end - start) / RATE, samples, _MARGIN / RATE)
 
 

@@ -112,8 +112,8 @@ def read_duration(text: Text, kind: TimingKind) -> tuple[Timing, Text]:
         raise UnsureError("the prompt's words and the sub-task's name disagree")
     if kind in ("within", "at_least") and re.match(r"(?:per|each|apart|between|(?:on|for) (?:each|every)) ", after):
         raise UnsureError("the duration is for each item, and the sub-task's is for the whole")
-    bounded = kind == "interval"
-    timing = Timing(kind, chosen.seconds, least_only=bounded and least, most_only=bounded and most)
+    bounded = kind in ("interval", "silence")
+    timing = Timing(kind, chosen.seconds, least_only=bounded and least, most_only=kind == "interval" and most)
     spans = [d.indices for d in everything if d.seconds == chosen.seconds]
     return timing, text.without(index for span in spans for index in span)
 

@@ -96,6 +96,7 @@ function showItem(items, others, at) {
   const position = matching.indexOf(item);
   showView("item");
   $("#item h1").textContent = item.id;
+  $("#prompt").textContent = item.user.length ? `\u201c${said(item.user)}\u201d` : "";
   $("#position").textContent = position < 0 ? "" : `${position + 1} of ${matching.length}`;
   for (const [id, neighbour] of [["#previous", matching[position - 1]], ["#next", matching[position + 1]]]) {
     if (neighbour) $(id).href = link({ item: neighbour.key });
@@ -126,8 +127,7 @@ function showTake(model, item, extent) {
     add($(".measurements", card), "dt", name);
     add($(".measurements", card), "dd", `${seconds.toFixed(2)} s`);
   }
-  $(".said-user", card).textContent = `User: ${said(item.user) || "(no words)"}`;
-  $(".said-agent", card).textContent = `Agent: ${said(item.agent) || "(no words)"}`;
+  $(".said-agent", card).textContent = said(item.agent) || "(no words)";
   return makePlayer(card, item, extent);
 }
 

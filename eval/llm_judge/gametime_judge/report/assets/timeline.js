@@ -1,7 +1,7 @@
 // Draws one dialogue: both waveforms on one time axis, each word on its span, and what was asked on top.
 "use strict";
 
-const TIMELINE = { left: 48, right: 16, top: 22, wave: 56, row: 14, axis: 22, minPerSecond: 32, font: "12px system-ui, sans-serif" };
+const TIMELINE = { left: 48, right: 16, top: 22, wave: 56, row: 14, axis: 22, minPerSecond: 24, font: "12px system-ui, sans-serif" };
 
 function svg(parent, name, attributes, text) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", name);
