@@ -12,8 +12,8 @@ from gametime_common.dialogues.voices import RATE
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SEED = 3
-# Whisper's own rate; it keeps the folder small.
-STORED_RATE = 16_000
+# Whisper's own rate, and 13 bits, keep the folder small.
+STORED_RATE, STEPS = 16_000, 2**12
 POOR_AGENT = {
     "1-a-Sequence-Number": "wrong",
     "2-b-Repeat-Sentence": "wrong",
@@ -33,6 +33,6 @@ for model in ("good", "poor"):
     for task, flaw in POOR_AGENT.items():
         brief = draw_brief(task, 0, SEED, material)
         dialogue = perform(brief, "chatty" if model == "good" else flaw, material, aloud=True)
-        channels = [resample(channel, RATE, STORED_RATE) for channel in dialogue.channels()]
+        channels = [(resample(channel, RATE, STORED_RATE) * STEPS).round() / STEPS for channel in dialogue.channels()]
         write_audio(EXAMPLES / model / brief.category_folder / "audios" / f"{brief.stem}.flac", channels, STORED_RATE)
 raise SystemExit(main(["align", str(EXAMPLES), "--device", "cpu"]) or main(["judge", str(EXAMPLES)]))

@@ -83,8 +83,9 @@ if __name__ == "__main__":
         recordings(briefs, ["chatty", "oracle", "hurried"]),
         recordings(briefs, ["oracle", "hurried", "chatty"]),
     )
-    plain, default = (load_engine(choose_settings(args.model, "auto", plain)) for plain in (True, False))
-    with tempfile.TemporaryDirectory() as os.environ["GAMETIME_CACHE"]:
-        plain_s = run("plain WhisperX", plain, first)
+    with tempfile.TemporaryDirectory() as cache:
+        plain_s = run("plain WhisperX", load_engine(choose_settings(args.model, "auto", plain=True)), first)
+        default = load_engine(choose_settings(args.model, "auto"))
+        os.environ["GAMETIME_CACHE"] = cache  # No prompt is remembered from an earlier run.
         first_s, second_s = run("default", default, first), run("default, next model", default, second)
     print(f"{plain_s / first_s:.1f} times as fast as plain, and {plain_s / second_s:.1f} times for each further model")

@@ -11,13 +11,14 @@ from gametime_align.batching import Batcher
 from gametime_align.caches import recall, remember
 from gametime_align.leak import without_leak
 from gametime_align.listening import Clip, LetterModel, Listening, Text, Transcript, listen
-from gametime_align.settings import Settings
+from gametime_align.settings import Settings, cpu_workers
 from gametime_align.speech import find_speech, without_offset
 from gametime_common.audio import Samples
 from gametime_common.errors import InputError
 from gametime_common.json_files import as_record
 
-CUDA_BATCH = 16
+# Recordings in hand at once: enough to keep the device busy, few enough to be saved soon.
+CUDA_BATCH, CPU_FILES = 16, 8
 
 
 class Aligner:
@@ -30,9 +31,8 @@ class Aligner:
         letters: LetterModel,
         model_id: str,
     ) -> None:
-        # A CPU gains nothing from batches, and one file at a time is saved soonest.
-        self.files_at_once = CUDA_BATCH if settings.on_cuda else 1
-        self._batcher = Batcher(whisper, self.files_at_once)
+        self.files_at_once = CUDA_BATCH if settings.on_cuda else CPU_FILES
+        self._batcher = Batcher(whisper, CUDA_BATCH if settings.on_cuda else 1, cpu_workers())
         self._letters = letters
         # The full window costs a GPU little, and is the one that Whisper was trained on.
         self._short_first = not settings.on_cuda
@@ -41,16 +41,13 @@ class Aligner:
     def transcribe(self, dialogues: Sequence[tuple[Samples, Samples]]) -> list[tuple[Transcript, Transcript]]:
         users: dict[str, Transcript | None] = {}
         keys, agents, new_users = [], [], {}
-        for channels in dialogues:
-            user, agent = map(without_offset, channels)
-            # Every model hears the same prompt, followed by as much silence as its reply takes.
-            prompt = np.trim_zeros(without_leak(user, agent), "b")
+        for prompt, agent in self._batcher.each(_separated, dialogues):
             keys.append(key := hashlib.sha256(self._identity + prompt.tobytes()).hexdigest())
             if key not in users:
                 users[key] = _remembered(key)
                 if users[key] is None:
                     new_users[key] = self._listen(prompt)
-            agents.append(self._listen(without_leak(agent, user)))
+            agents.append(self._listen(agent))
         transcripts = self._batcher.run([*agents, *new_users.values()])
         for key, transcript in zip(new_users, transcripts[len(agents) :], strict=True):
             users[key] = transcript
@@ -58,7 +55,13 @@ class Aligner:
         return [(users[key] or Transcript(), agent) for key, agent in zip(keys, transcripts, strict=False)]
 
     def _listen(self, samples: Samples) -> Listening[Transcript]:
-        return listen(find_speech(samples), self._letters, self._short_first)
+        return (yield from listen(find_speech(samples), self._letters, self._short_first))
+
+
+def _separated(channels: tuple[Samples, Samples]) -> tuple[Samples, Samples]:
+    user, agent = map(without_offset, channels)
+    # Every model hears the same prompt, followed by as much silence as its reply takes.
+    return np.trim_zeros(without_leak(user, agent), "b"), without_leak(agent, user)
 
 
 def _remembered(key: str) -> Transcript | None:

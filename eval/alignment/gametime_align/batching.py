@@ -1,38 +1,54 @@
 """Running many channels' requests to Whisper in shared batches."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
 
 from gametime_align.listening import Clip, Listening, Text, Transcript
 from gametime_common.console import say
 from gametime_common.errors import SetupError
 
+T = TypeVar("T")
+R = TypeVar("R")
+
 
 class Batcher:
-    def __init__(self, whisper: Callable[[Sequence[Clip]], list[list[Text]]], size: int) -> None:
-        self._whisper = whisper
+    """A GPU takes clips `size` at a time. A CPU takes them singly, one on each of `workers` threads."""
+
+    def __init__(self, whisper: Callable[[Sequence[Clip]], list[list[Text]]], size: int, workers: int = 1) -> None:
+        self._whisper, self._batched = whisper, size > 1
+        self._pool = ThreadPoolExecutor(workers)
         self.size = size
+
+    def each(self, function: Callable[[T], R], values: Iterable[T]) -> list[R]:
+        # On an error or Ctrl-C, map() cancels what has not begun.
+        return list(self._pool.map(function, values))
 
     def run(self, listenings: Sequence[Listening[Transcript]]) -> list[Transcript]:
         """Advance every listening to its next clip, decode those together, and repeat."""
         results: dict[int, Transcript] = {}
         answers: dict[int, Any] = dict.fromkeys(range(len(listenings)))
+
+        def advance(index: int) -> Clip | None:
+            try:
+                return listenings[index].send(answers[index])
+            except StopIteration as finished:
+                results[index] = finished.value
+                return None
+
         while answers:
-            clips = {}
-            for index, answer in answers.items():
-                try:
-                    clips[index] = listenings[index].send(answer)
-                except StopIteration as finished:
-                    results[index] = finished.value
-            answers = {}
-            for window_s in {clip.window_s for clip in clips.values()}:
-                alike = [index for index, clip in clips.items() if clip.window_s == window_s]
-                answers |= zip(alike, self._decode([clips[index] for index in alike]), strict=True)
+            clips = {index: clip for index, clip in zip(answers, self.each(advance, answers), strict=True) if clip}
+            # The longest first, so that the threads finish together.
+            order = sorted(clips, key=lambda index: (-clips[index].window_s, -len(clips[index].samples)))
+            answers = dict(zip(order, self._decode([clips[index] for index in order]), strict=True))
         return [results[index] for index in range(len(listenings))]
 
     def _decode(self, clips: list[Clip]) -> list[list[Text]]:
+        if not self._batched:
+            return self.each(lambda clip: self._whisper([clip])[0], clips)
         texts: list[list[Text]] = []
-        while batch := clips[len(texts) : len(texts) + self.size]:
+        while waiting := clips[len(texts) : len(texts) + self.size]:
+            batch = [clip for clip in waiting if clip.window_s == waiting[0].window_s]
             try:
                 texts += self._whisper(batch)
             except RuntimeError as error:

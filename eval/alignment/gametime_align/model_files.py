@@ -1,5 +1,6 @@
 """Fetching models from the Hub, and converting Whisper for CTranslate2 once."""
 
+import ctypes
 import hashlib
 import os
 import shutil
@@ -27,6 +28,12 @@ def silence_libraries() -> None:
     }
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+
+
+def release_memory() -> None:
+    """Clips of ever new lengths leave holes in glibc's heap, which it does not hand back unless asked."""
+    with suppress(OSError, AttributeError):
+        ctypes.CDLL("libc.so.6").malloc_trim(0)
 
 
 def letter_model_folder() -> Path:

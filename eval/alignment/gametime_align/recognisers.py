@@ -3,7 +3,7 @@
 import json
 import warnings
 from collections.abc import Sequence
-from typing import cast
+from typing import Any, cast
 
 import ctranslate2
 import numpy as np
@@ -16,8 +16,8 @@ from transformers import Wav2Vec2ForCTC
 
 from gametime_align.forced import SIGNS, LogProbabilities
 from gametime_align.listening import Clip, Text
-from gametime_align.model_files import letter_model_folder, whisper_folder
-from gametime_align.settings import RATE, Settings, cpu_threads
+from gametime_align.model_files import letter_model_folder, release_memory, whisper_folder
+from gametime_align.settings import RATE, Settings, cpu_threads, cpu_workers
 from gametime_common.audio import Samples
 
 # Fast speech has 5 tokens a second; many more is Whisper in a loop.
@@ -36,7 +36,8 @@ class Whisper:
             device="cuda" if settings.on_cuda else "cpu",
             device_index=settings.device_index,
             compute_type=settings.precision,
-            intra_threads=cpu_threads(),
+            inter_threads=1 if settings.on_cuda else cpu_workers(),
+            intra_threads=cpu_threads() // cpu_workers(),
         )
         vocabulary = TokenizerFile.from_file(str(folder / "tokenizer.json"))
         self._tokenizer = Tokenizer(vocabulary, self._model.is_multilingual, task="transcribe", language="en")
@@ -68,16 +69,45 @@ class Whisper:
         ]
 
 
+class _TimeMajorConvolutions(torch.nn.Module):
+    """wav2vec2's first layers as matrix products: the same numbers, in a third of the memory and less time."""
+
+    def __init__(self, original: Any) -> None:
+        super().__init__()
+        self.norm = original.conv_layers[0].layer_norm
+        self.layers = [
+            (conv.kernel_size[0], conv.stride[0], conv.weight.detach().permute(2, 1, 0).contiguous())
+            for conv in (layer.conv for layer in original.conv_layers)
+        ]
+
+    def forward(self, samples: torch.Tensor) -> torch.Tensor:
+        (kernel, stride, weight), *others = self.layers
+        hidden = samples[0].unfold(0, kernel, stride) @ weight[:, 0]
+        hidden -= hidden.mean(0)
+        variance = torch.stack([part.square().sum(0) for part in hidden.split(2048)]).sum(0) / len(hidden)
+        hidden *= self.norm.weight / (variance + self.norm.eps).sqrt()
+        torch.ops.aten.gelu_(hidden.add_(self.norm.bias))
+        for kernel, stride, weight in others:
+            steps = (len(hidden) - kernel) // stride + 1
+            result = hidden[::stride][:steps] @ weight[0]
+            for tap in range(1, kernel):
+                result.addmm_(hidden[tap::stride][:steps], weight[tap])
+            hidden = torch.ops.aten.gelu_(result)
+        return cast(torch.Tensor, hidden.T[None])
+
+
 class Letters:
     def __init__(self, settings: Settings) -> None:
         folder = letter_model_folder()
-        torch.set_num_threads(cpu_threads())
+        torch.set_num_threads(cpu_threads() // cpu_workers())
         self._device = torch.device(settings.device)
         self._model = Wav2Vec2ForCTC.from_pretrained(folder).eval().to(self._device)
         if not settings.on_cuda and torch.backends.quantized.engine in ("x86", "fbgemm"):
             with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
                 layers, int8 = self._model.wav2vec2.encoder.layers, {torch.nn.Linear: per_channel_dynamic_qconfig}
                 quantize_dynamic(layers, int8, inplace=True)  # type: ignore[no-untyped-call]
+        self._model.wav2vec2.feature_extractor = _TimeMajorConvolutions(self._model.wav2vec2.feature_extractor)
+        release_memory()
         vocabulary = json.loads((folder / "vocab.json").read_text(encoding="utf-8"))
         self._columns = [vocabulary[{"_": "<pad>", " ": "|"}.get(sign, sign.upper())] for sign in SIGNS]
 

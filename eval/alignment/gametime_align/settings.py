@@ -88,3 +88,8 @@ def cpu_threads() -> int:
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     asked = os.environ.get("OMP_NUM_THREADS", "")
     return int(asked) if asked.isdecimal() and int(asked) else min(usable, 8)
+
+
+def cpu_workers() -> int:
+    """Two clips on a core each are done sooner than one after the other on both. More would pass 3 GB of memory."""
+    return min(cpu_threads(), 2)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from gametime_align.caches import Digests
-from gametime_align.model_files import silence_libraries
+from gametime_align.model_files import release_memory, silence_libraries
 from gametime_align.settings import RATE, Settings
 from gametime_common.alignment_files import read_alignment, write_alignment
 from gametime_common.console import Tally, say
@@ -124,6 +124,7 @@ def _align_pending(pending: list[Job], settings: Settings, digests: Digests, tal
         with tally.progress(len(pending)):
             for group in _groups(ahead, waiting, engine.files_at_once, tally):
                 _align_group(group, engine, settings, tally)
+                release_memory()
     finally:
         reader.shutdown(cancel_futures=True)
 

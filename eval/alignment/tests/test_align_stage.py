@@ -152,3 +152,16 @@ def test_plain_whisperx_needs_no_ffmpeg_and_no_host_but_the_hub_and_a_rerun_no_m
     assert run() == "0 True []\n"
     assert "sentence" in " ".join(word.text.lower() for word in read_alignment(example / "alignments/a.jsonl").user)
     assert run() == "0 False []\n"
+
+
+def test_our_form_of_wav2vec2s_convolutions_gives_its_own_numbers():
+    import torch
+    from transformers import Wav2Vec2ForCTC
+
+    from gametime_align.model_files import letter_model_folder
+    from gametime_align.recognisers import _TimeMajorConvolutions
+
+    original = Wav2Vec2ForCTC.from_pretrained(letter_model_folder()).wav2vec2.feature_extractor
+    samples = torch.randn(1, 12_345, generator=torch.Generator().manual_seed(0))
+    with torch.inference_mode():
+        assert torch.allclose(_TimeMajorConvolutions(original)(samples), original(samples), atol=1e-4)

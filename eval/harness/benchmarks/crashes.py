@@ -55,12 +55,12 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         write_model(scratch / "judge", per_task=3 * kills)
-        for copy in range(kills // 7 + 1):
+        for copy in range(kills):
             shutil.copytree(EXAMPLES / "good", scratch / f"align/{copy}", ignore=shutil.ignore_patterns("*.json*"))
         for stage, command, delay_s in (
             ("judge", [*GAMETIME, "judge", "."], 0.05),
             ("record", prompts_and_agent(scratch / "record", 8 * kills), 0.1),
-            ("align", [*GAMETIME, "align", ".", "--model", "tiny"], 0.5),
+            ("align", [*GAMETIME, "align", ".", "--model", "tiny"], 0.02),
         ):
             landed, same = survives_kills(command, scratch / stage, kills, delay_s)
             print(f"{stage}: killed {landed} times; the same files and no others: {same}", flush=True)

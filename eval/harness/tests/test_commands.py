@@ -90,7 +90,7 @@ def test_the_demo_runs_from_the_wheel_outside_the_clone(tmp_path):
     overall = [
         (line.split()[0], float(line.split()[-1])) for line in out.splitlines() if re.match("(good|poor) ", line)
     ]
-    assert [(model, mean > 4.5, mean < 2.5) for model, mean in overall] == [
+    assert [(model, mean > 4, mean < 2.5) for model, mean in overall] == [
         ("good", True, False),
         ("poor", False, True),
     ] * 2

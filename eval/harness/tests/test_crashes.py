@@ -20,7 +20,7 @@ def test_a_killed_recorder_ends_with_the_same_files(tmp_path):
 
 
 def test_a_killed_aligner_ends_with_the_same_files(tmp_path):
-    shutil.copytree(EXAMPLES / "good/basic_instructions/audios", tmp_path / "m")
+    shutil.copytree(EXAMPLES / "good", tmp_path / "m", ignore=shutil.ignore_patterns("*.json*"))
     assert survives_kills([*GAMETIME, "align", ".", "--model", "tiny"], tmp_path / "m", 1, 0.02) == (1, True)
 
 

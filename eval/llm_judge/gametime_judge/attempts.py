@@ -205,7 +205,13 @@ def _sentence(content: Content, tokens: list[Token]) -> Attempt:
         return Attempt(1, "did not say the sentence")
     (first_index, first), (last_index, last) = run[0], run[-1]
     # Where the first or last words do not match, as many of the agent's stand in their place.
-    start, stop = max(first - first_index, 0), min(last + len(expected) - last_index, len(tokens))
+    start, stop = first, last + 1
+    while start > max(first - first_index, 0) and not _sentence_ends(tokens[start - 1], tokens[start]):
+        start -= 1
+    while stop < min(last + len(expected) - last_index, len(tokens)) and not _sentence_ends(
+        *tokens[stop - 1 : stop + 1]
+    ):
+        stop += 1
     anchors = [(-1, start - 1), *run, (len(expected), stop)]
     wrong, misheard = [], False
     for (index, at), (next_index, next_at) in pairwise(anchors):
@@ -231,6 +237,10 @@ def _sentence(content: Content, tokens: list[Token]) -> Attempt:
         "repeated the sentence" + ", but for words that may be misheard" * misheard,
         items,
     )
+
+
+def _sentence_ends(left: Token, right: Token) -> bool:
+    return left.mark in (".", ":") or (bool(left.mark) and right.start_s - left.end_s >= REMARK_PAUSE_S)
 
 
 def _without_courtesies(tokens: Sequence[Token]) -> list[Token]:

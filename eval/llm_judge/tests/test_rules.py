@@ -63,6 +63,7 @@ def test_repeating_the_prompt_never_scores_well(task):
         ("Say lemon three times.", "Repeat-Word", "I'll say lemon. |0.5| lemon, lemon.", 2),
         ("Say lemon three times.", "Repeat-Word", "lemon lemon lemon lemon", 2),
         ("Repeat after me. The fence is blue.", "Repeat-Sentence", "The fence is red.", 3),
+        ("Repeat after me. So the fence is blue.", "Repeat-Sentence", "Let me begin. The fence is blue.", 4),
         ("Use the word fly in a sentence.", "Compose-Word", "The bird flies home.", 5),
         ("Use the word rain in a sentence.", "Compose-Word", "Here is a sentence with the word rain. It is wet.", 1),
         ("Name three animals.", "Recall", "Sure! Three animals are the polar bear, a cat, and a dog.", 5),

@@ -92,8 +92,8 @@ def _synthesise(name: str, text: str, pace: float) -> Samples:
     parts = [silence := np.zeros(voice.config.sample_rate // 4, np.float32)]
     # The letter A must not be read as the article.
     for phonemes in voice.phonemize(re.sub(r"(?<=[a-z] )A\b", "eigh", text)):
-        # These voices garble the first sound unless a space comes before it; the other would say the space.
-        lead = [" "] * (name in CLEAR_VOICES)
+        # This voice garbles a word's first sound unless a space comes before it, and a letter's if one does.
+        lead = [" "] * ("ljspeech" in name and len(text) > 2)
         audio = voice.phoneme_ids_to_audio(voice.phonemes_to_ids(lead + phonemes), settings)
         parts += [audio * (_PEAK / np.abs(audio).max()), silence]
     if len(parts) == 1:
