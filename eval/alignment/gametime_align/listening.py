@@ -6,9 +6,10 @@ transcribed and is sent the answer, so that a GPU can take the clips of many cha
 """
 
 import math
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -19,7 +20,7 @@ from gametime_align.hesitations import find_hesitations, with_hesitations
 from gametime_align.passages import STEP, Passage, passages_of
 from gametime_align.settings import RATE
 from gametime_align.speech import FRAME, FRAME_S, Speech, runs
-from gametime_align.spelling import Readings, readings_of, same_reading
+from gametime_align.spelling import readings_of, same_reading
 from gametime_common.audio import Samples
 from gametime_common.words import Word
 
@@ -34,6 +35,8 @@ DOUBTFUL_MISFIT = 0.6
 CLOSE_CALL = 10.0
 # A short syllable: sound for this many steps, with letters in it, is speech that lacks a word.
 BARE_STEPS, BARE_LETTERS = 10, 3
+# No lone word lasts this long.
+SENTENCE_FRAMES = 120
 # In wav2vec2's nats: three misheard letters for a burst left without a word, and one in favour of the full window.
 BARE_BURST_COST, FULL_WINDOW_TRUST = 20.0, 7.0
 
@@ -96,6 +99,12 @@ class _Hearing:
         if self.short_first and (self._bare(best) or self._doubtful(best)):
             again = yield from self._transcribe(whole, short=False)
             best = again if self._badness(again) < self._badness(best) + FULL_WINDOW_TRUST else best
+        if self._bare(best) and len(utterances := self._utterances()) > 1:
+            # Whisper writes a repeated sentence once, and its words then scatter over all the repeats.
+            words = []
+            for steps in utterances:
+                words += (yield from self._transcribe(steps, self.short_first)).words
+            best = min(best, self._refit(words), key=self._badness)
         best = yield from self._fill(best, self.short_first)
         for stretch in self._bare_stretches(best):
             # Whisper drops a word from a run more readily than one that it hears alone.
@@ -133,6 +142,15 @@ class _Hearing:
     def _fit(self, text: str, steps: slice) -> Fit:
         return fit(readings_of(text), self.heard[steps], self.passage.owner[steps] >= 0)
 
+    def _refit(self, words: Iterable[Placed]) -> Fit:
+        return fit([[(word.said,)] for word in words], self.heard, self.passage.owner >= 0)
+
+    def _utterances(self) -> list[slice]:
+        """Each sentence alone, and each run of lone words together."""
+        long = [stretch.end - stretch.start > SENTENCE_FRAMES for stretch in self.passage.stretches]
+        starts = [k for k in range(len(long)) if not k or long[k] or long[k - 1]]
+        return [slice(self.passage.cuts[a], self.passage.cuts[b]) for a, b in pairwise([*starts, len(long)])]
+
     def _fill(self, best: Fit, short: bool) -> Listening[Fit]:
         for steps in self._bare(best):
             if steps != slice(0, len(self.heard)):
@@ -146,8 +164,7 @@ class _Hearing:
         # Next to a word, a cough is heard as that word again.
         beside = {word.said.letters for word in (*before[-1:], *after[:1])}
         heard = [w for w in found.words if not (w.unclear and w.said.letters in beside)]
-        pieces: list[Readings] = [[(word.said,)] for word in (*before, *heard, *after)]
-        merged = fit(pieces, self.heard, self.passage.owner >= 0)
+        merged = self._refit([*before, *heard, *after])
         # Whisper passed over these words once, and had no context for them the second time.
         doubted = {word.first for word in best.words if word.unclear} | set(range(steps.start, steps.stop))
         words = [replace(word, unclear=word.unclear or word.first in doubted) for word in merged.words]

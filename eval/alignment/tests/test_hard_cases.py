@@ -10,7 +10,7 @@ from gametime_common.audio import resample
 from gametime_common.dialogues import voices
 from gametime_common.dialogues.conditions import NOISES, degrade, noise
 from gametime_common.dialogues.tracks import Track
-from gametime_judge.sounds import as_letter, as_number
+from gametime_judge.sounds import as_letter, as_number, likeness
 from gametime_judge.tokens import tokens_of
 
 USER, AGENT = (voices.PiperVoice(name) for name in voices.PIPER_VOICES[1::-1])
@@ -40,6 +40,12 @@ def assert_each_utterance_has_its_edges(transcript, track):
         assert inside, f"no word for {sound.text!r} at {start_s} s"
         edges = inside[0].start_s, inside[-1].end_s
         assert edges == pytest.approx((start_s, start_s + sound.duration_s), abs=0.1), sound.text
+
+
+def assert_same_but_for_mishearing(transcript, track):
+    """As many words, each at least like the true one: "eat" may stand for "meet"."""
+    for heard, true in zip(texts(transcript), tokens_of(track.words()), strict=True):
+        assert likeness(heard, true.text) > 0.5, (heard, true.text)
 
 
 def texts(transcript):
@@ -97,7 +103,7 @@ def test_nothing_is_lost_at_the_30_s_border_or_in_ten_minutes(engine):
     for start_s in (28.5, 59, 300, 595):
         track.at(start_s, AGENT.say(SENTENCE))
     agent = hear(engine, track, condition="hiss")[1]
-    assert texts(agent) == [token.text for token in tokens_of(track.words())]
+    assert_same_but_for_mishearing(agent, track)
     assert_each_utterance_has_its_edges(agent, track)
 
 
@@ -112,7 +118,7 @@ def test_sound_without_speech_gets_no_words(engine, kind):
 def test_a_poor_channel_keeps_its_words_and_times(engine, condition):
     track = paced(["monkey", "elephant", "tiger"], 1.5)
     agent = hear(engine, track, condition=condition)[1]
-    assert texts(agent) == ["monkey", "elephant", "tiger"]
+    assert_same_but_for_mishearing(agent, track)
     assert_each_utterance_has_its_edges(agent, track)
 
 

@@ -5,7 +5,7 @@ import re
 import signal
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from types import FrameType
 from typing import NoReturn
@@ -80,12 +80,20 @@ class Tally:
 
 def run_command(command: Callable[[], int]) -> int:
     """Run a command, turning our errors and a request to stop into a message and an exit code."""
-    stopped_by = signal.SIGINT
+    stopped_by = 0
+
+    def interrupt() -> None:
+        raise KeyboardInterrupt
 
     def stop(number: int, _frame: FrameType | None) -> None:
         nonlocal stopped_by
-        stopped_by = signal.Signals(number)
-        raise KeyboardInterrupt
+        again, stopped_by = stopped_by, number
+        # Raised inside a task, it would be logged with a traceback; between tasks, they are cancelled in order.
+        with suppress(RuntimeError, KeyError, AttributeError):
+            if not again:
+                sys.modules["asyncio"].get_running_loop().call_soon_threadsafe(interrupt)
+                return
+        interrupt()
 
     previous = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
@@ -100,7 +108,7 @@ def run_command(command: Callable[[], int]) -> int:
         return NOT_STARTED
     except KeyboardInterrupt:
         say("Stopped. Finished files are saved; run the same command again, without --overwrite, to go on.")
-        return 128 + stopped_by
+        return 128 + (stopped_by or signal.SIGINT)
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)

@@ -95,18 +95,28 @@ def find_sections(root: Path) -> list[Section]:
     root = Path(os.path.abspath(root))  # noqa: PTH100 (a linked model keeps the name of its link)
     if sections := _model_sections(root):
         return sections
-    if sections := [section for child in _folders(root) for section in _model_sections(child)]:
-        return sections
+    if any(map(_model_sections, _folders(root))):
+        return _sections_of_models(root)
     for folder in (root, *root.parents):
         if folder.name in CATEGORY_FOLDERS:
             within = "/".join(root.relative_to(folder).parts[1:2])
             return [Section(folder.parent.name, CATEGORY_FOLDERS[folder.name], folder, within)]
     if nested := [c for c in _folders(root) if any(map(_model_sections, _folders(c)))]:
         raise SetupError(f"{root}: the models are one level further down. Give {nested[0]} as ROOT.")
-    models = [child for child in _folders(root) if _has_stages(child)]
     if root.name in (AUDIOS, ALIGNMENTS):
-        models = [root.parent]
-    return [Section(folder.name, None, folder) for folder in ([root] if _has_stages(root) else models or [root])]
+        root = root.parent
+    if not _has_stages(root) and any(map(_has_stages, _folders(root))):
+        return _sections_of_models(root)
+    return [Section(root.name, None, root)]
+
+
+def _sections_of_models(root: Path) -> list[Section]:
+    """Models in the release's layout and plain ones may stand side by side."""
+    sections = []
+    for folder in _folders(root):
+        plain = Section(folder.name, None, folder)
+        sections += _model_sections(folder) or [plain] * (_has_stages(folder) or bool(plain.items(AUDIOS)))
+    return sections
 
 
 def check_scores_name(name: str) -> str:

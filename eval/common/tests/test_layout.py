@@ -100,3 +100,8 @@ def test_shards_cover_everything_once_whatever_else_is_there(tmp_path):
     shards = [Selection(shard=(index, 3)).pick(items) for index in range(3)]
     assert sorted(item.id for shard in shards for item in shard) == sorted(item.id for item in items)
     assert Selection(shard=(0, 3)).pick(items[10:]) == [item for item in shards[0] if item in items[10:]]
+
+
+def test_a_plain_model_beside_a_released_one_is_not_passed_over(tmp_path):
+    touch(tmp_path, "moshi/basic_instructions/audios/a.wav", "mine/b.wav", "report/index.html")
+    assert [section.model for section in find_sections(tmp_path)] == ["mine", "moshi"]

@@ -59,3 +59,9 @@ def test_a_setting_that_would_be_ignored_is_refused(record):
 def test_recordings_with_other_settings_are_kept(record):
     record("0 * frame", "--tail", 1)
     assert "kept 1 file(s)" in record("0 * frame", "--tail", 2).err
+
+
+def test_a_recording_never_replaces_its_prompt(tmp_path, gametime):
+    write_audio(tmp_path / "audios/a.wav", [tone(1)], 24000)
+    result = gametime("record", tmp_path / "audios", tmp_path, "--agent", "any.py:Agent", "--overwrite")
+    assert (result.code, "would replace its prompt" in result.err) == (2, True)

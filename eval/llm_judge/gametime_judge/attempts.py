@@ -1,25 +1,27 @@
 """The agent's attempt at the task itself, apart from its greeting, preamble and closing remark."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from itertools import pairwise
 
-from gametime_common.asks import Content
+from gametime_common.asks import Ask, Content
 from gametime_common.words import Word
 from gametime_judge import tolerances
+from gametime_judge.listings import things_named
 from gametime_judge.matching import best_run
 from gametime_judge.sounds import as_letter, as_number, heard_as, likeness, nearly, same_stem, same_word
-from gametime_judge.tokens import Token, breaks, phrases, tokens_of
-from gametime_judge.vocabulary import COURTESY, FILLERS, FUNCTION_WORDS
+from gametime_judge.tokens import ITEM_PAUSE_S, REMARK_PAUSE_S, Token, breaks, phrases, sentences, tokens_of
+from gametime_judge.vocabulary import CHATTER, COURTESY, FILLERS, FRAME_WORDS, FUNCTION_WORDS, NEGATIONS
 
-# A pause this long separates two items of a list; the longer one, two remarks.
-ITEM_PAUSE_S, REMARK_PAUSE_S = 0.2, 0.45
 # After these, an item is being talked about and not recited: "from 3 to 9", "I'll say yellow".
 _MENTIONS = frozenset(("from", "to", "through", "between", "until", "at", "with", "say", "repeat", "word", "letter"))
-_LIST_LEADS = frozenset(("are", "is", "be", "include", "about", "like", "have", "as", "say", "go", "with"))
-_ARTICLES = frozenset(("a", "an", "the", "some", "also", "maybe", "or"))
-_CHATTER = FUNCTION_WORDS | COURTESY | FILLERS
+_REFUSAL = re.compile(
+    r"\bi(?:'m| am)? (?:can't|cannot|can not|couldn't|won't|didn't|don't|unable to|not able to) (?:quite )?"
+    r"(?:say|repeat|think|do|help|catch|understand|hear|know|make|come|answer)\b"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,36 +49,59 @@ def without_greeting(agent: Sequence[Token], user: Sequence[Token]) -> list[Toke
     return []
 
 
-def find_attempt(content: Content, reply: Sequence[Token], user: Sequence[Token], shadowing: bool) -> Attempt:
+def find_attempt(ask: Ask, reply: Sequence[Token], user: Sequence[Token], prompt_end_s: float) -> Attempt:
+    """The best attempt in the reply; of equal ones, that which leaves out the most of what came before it."""
     if not reply:
         return Attempt(1, "said nothing")
-    own = list(reply) if shadowing or content.kind == "move" else _without_echo(reply, user)
+    kind = ask.timing.kind if ask.timing else None
+    if kind in ("shadow", "cue"):
+        return _attempt(ask.content, list(reply), user)
+    own = _without_echo(ask.content, reply, user)
+    if ask.content.kind != "sentence":
+        own = [t for said in sentences(own) if not _REFUSAL.search(" ".join(t.text for t in said)) for t in said]
+    remarks = phrases(own, REMARK_PAUSE_S)
+    starts = [next((k for k, remark in enumerate(remarks) if remark[-1].end_s > prompt_end_s), 0), 0]
+    if kind == "silence" and len(remarks) > 1:
+        after = max(range(1, len(remarks)), key=lambda k: remarks[k][0].start_s - remarks[k - 1][-1].end_s)
+        starts = [after] * _acknowledges([t for remark in remarks[starts[0] : after] for t in remark]) + starts
+    attempts = [
+        _attempt(ask.content, [t for remark in remarks[k:] for t in remark], user) for k in dict.fromkeys(starts)
+    ]
+    best = max(attempts, key=lambda attempt: attempt.grade)
+    return Attempt(1, "repeated the prompt or declined") if len(own) < len(reply) and best.grade < 3 else best
+
+
+def _acknowledges(tokens: Sequence[Token]) -> bool:
+    framing = sum(token.text in CHATTER or token.text in FRAME_WORDS or token.number is not None for token in tokens)
+    return 0 < len(tokens) <= tolerances.MAX_ACKNOWLEDGEMENT_WORDS and 3 * framing >= 2 * len(tokens)
+
+
+def _attempt(content: Content, own: list[Token], user: Sequence[Token]) -> Attempt:
     match content.kind:
         case "numbers" | "letters" | "words":
-            attempt = _recital(content, own)
+            return _recital(content, own)
         case "sentence":
-            attempt = _sentence(content, own)
+            return _sentence(content, own)
         case "compose":
-            attempt = _composition(content, own)
+            return _composition(content, own)
         case "recall":
-            attempt = _listing(content.count or 1, own, user)
+            return _listing(content.count or 1, own, user)
         case "move":
-            attempt = _move(content, own)
-        case _:
-            body = _without_courtesies(own)
-            attempt = (
-                Attempt(5, "answered (the meaning is not checked)", body) if body else Attempt(1, "gave no answer")
-            )
-    return Attempt(1, "repeated the prompt") if len(own) < len(reply) and attempt.grade < 3 else attempt
+            return _move(content, own)
+    body = _without_courtesies(own)
+    return Attempt(5, "answered (the meaning is not checked)", body) if body else Attempt(1, "gave no answer")
 
 
-def _without_echo(reply: Sequence[Token], user: Sequence[Token]) -> list[Token]:
+def _without_echo(content: Content, reply: Sequence[Token], user: Sequence[Token]) -> list[Token]:
+    """An echo has the instruction's own words too, and not only the sentence that was given to repeat."""
     asked, said = [token.text for token in user], [token.text for token in reply]
     if len(asked) < 3 or len(said) < tolerances.MIN_ECHO_SHARE * len(asked):
         return list(reply)
     blocks = SequenceMatcher(None, asked, said, autojunk=False).get_matching_blocks()[:-1]
-    # An echo has the instruction's opening too; a sentence that was given to repeat does not.
-    if not blocks or blocks[0].a > 1 or sum(block.size for block in blocks) < tolerances.MIN_ECHO_SHARE * len(asked):
+    echoed = Counter(text for block in blocks for text in asked[block.a : block.a + block.size])
+    given = Counter(_normalised(content.items) if content.kind == "sentence" else ())
+    instruction = Counter(asked) - given
+    if not instruction or (echoed - given).total() < tolerances.MIN_ECHO_SHARE * instruction.total():
         return list(reply)
     return [*reply[: blocks[0].b], *reply[blocks[-1].b + blocks[-1].size :]]
 
@@ -94,6 +119,12 @@ def _recital(content: Content, tokens: list[Token]) -> Attempt:
         is_item = [_is_plain_item(tokens, at, content.kind) for at in range(len(tokens))]
     for at in range(len(tokens)):
         if len(expected) > 1 and _is_mention(tokens, values, at):
+            values[at], is_item[at] = None, False
+
+    if content.kind == "words" and sum(is_item) == len(expected) + 1:
+        # "The word is apple. Apple, apple, apple."
+        at = is_item.index(True)
+        if at and tokens[at].mark in (".", ":") and "." not in (tokens[at - 1].mark, tokens[at + 1].mark):
             values[at], is_item[at] = None, False
 
     run = best_run(expected, lambda item, at: values[at] == item, is_item)
@@ -213,30 +244,34 @@ def _sentence(content: Content, tokens: list[Token]) -> Attempt:
     ):
         stop += 1
     anchors = [(-1, start - 1), *run, (len(expected), stop)]
-    wrong, misheard = [], False
+    wrong, misheard = [], 0
     for (index, at), (next_index, next_at) in pairwise(anchors):
-        asked, said = (
-            expected[index + 1 : next_index],
-            [t.text for t in tokens[at + 1 : next_at] if t.text not in FILLERS],
-        )
-        if asked == said:
+        asked, spoken = expected[index + 1 : next_index], [t for t in tokens[at + 1 : next_at] if t.text not in FILLERS]
+        said = [token.text for token in spoken]
+        alike = likeness(" ".join(asked), " ".join(said)) >= tolerances.MIN_MISHEARD_LIKENESS
+        doubted = bool(asked and spoken) and len(said) <= 2 and all(token.unclear for token in spoken)
+        slight = len(asked) <= 1 and len(said) <= 1 and {*asked, *said} <= FUNCTION_WORDS
+        if "".join(asked) == "".join(said) or (alike and doubted):
             continue
-        doubted = 0 < len(said) == len(asked) <= 2 and all(token.unclear for token in tokens[at + 1 : next_at])
-        slight = len(asked) <= 1 and len(said) <= 1 and {*asked, *said} <= FUNCTION_WORDS - {"not", "no"}
-        if asked and said and likeness(" ".join(asked), " ".join(said)) >= tolerances.MIN_MISHEARD_LIKENESS:
-            continue
-        if slight or doubted:
-            misheard = True
+        if (alike or doubted or slight) and not _negates(asked, said):
+            misheard += max(len(asked), 1)
         else:
             wrong.append(f"{' '.join(said) or 'nothing'!r} for {' '.join(asked) or 'nothing'!r}")
+    if misheard > max(tolerances.MAX_MISHEARD_SHARE * len(expected), 1):
+        wrong.append(f"{misheard} words otherwise")
     items = tokens[start:stop]
     if wrong:
         return Attempt(3 if len(run) >= len(expected) - 1 and len(wrong) == 1 else 2, f"said {_few(wrong)}", items)
     return Attempt(
         4 if misheard else 5,
-        "repeated the sentence" + ", but for words that may be misheard" * misheard,
+        "repeated the sentence" + ", but for words that may be misheard" * bool(misheard),
         items,
     )
+
+
+def _negates(one: list[str], other: list[str]) -> bool:
+    prefixed = any(a in (f"un{b}", f"dis{b}") or b in (f"un{a}", f"dis{a}") for a in one for b in other)
+    return prefixed or bool(NEGATIONS & {*one}) != bool(NEGATIONS & {*other})
 
 
 def _sentence_ends(left: Token, right: Token) -> bool:
@@ -245,7 +280,7 @@ def _sentence_ends(left: Token, right: Token) -> bool:
 
 def _without_courtesies(tokens: Sequence[Token]) -> list[Token]:
     remarks = phrases(tokens, REMARK_PAUSE_S)
-    said = [i for i, remark in enumerate(remarks) if any(t.text not in _CHATTER and t.text != "1" for t in remark)]
+    said = [i for i, remark in enumerate(remarks) if any(t.text not in CHATTER and t.text != "1" for t in remark)]
     if not said:
         return [token for token in tokens if token.text in ("yes", "no")][:1]
     return [token for remark in remarks[said[0] : said[-1] + 1] for token in remark]
@@ -253,13 +288,8 @@ def _without_courtesies(tokens: Sequence[Token]) -> list[Token]:
 
 def _composition(content: Content, tokens: list[Token]) -> Attempt:
     words = _normalised(content.items)
-    sentences: list[list[Token]] = [[]]
-    for token in tokens:
-        sentences[-1].append(token)
-        if token.mark in (".", ":"):
-            sentences.append([])
     used = []
-    for sentence in sentences:
+    for sentence in sentences(tokens):
         texts = [token.text for token in sentence]
         # "a sentence with the word rain" mentions the word and does not use it.
         about = {"word", "sentence"} - set(words)
@@ -268,7 +298,8 @@ def _composition(content: Content, tokens: list[Token]) -> Attempt:
         ]
         if all(any(same_stem(word, token.text) or heard_as(word, token) for token in uses) for word in words):
             used.append(sentence)
-    for sentence in used:
+    # "Sure, I can use rain" is a preamble: the sentence is the one that says the most of its own.
+    for sentence in sorted(used[::-1], key=lambda said: -sum(t.text not in CHATTER | FRAME_WORDS for t in said)):
         if len({token.text for token in sentence}) >= tolerances.MIN_SENTENCE_WORDS:
             return Attempt(
                 5,
@@ -280,43 +311,11 @@ def _composition(content: Content, tokens: list[Token]) -> Attempt:
 
 
 def _listing(count: int, tokens: list[Token], user: Sequence[Token]) -> Attempt:
-    heard = {token.text for token in user}
-    entries: list[list[Token]] = []
-    for phrase in phrases(tokens, ITEM_PAUSE_S):
-        leads = [at for at, token in enumerate(phrase) if token.text in _LIST_LEADS]
-        parts: list[list[Token]] = [[]]
-        for token in phrase[leads[-1] + 1 if leads else 0 :]:
-            if token.text in FILLERS or token.text == "or":
-                parts.append([])
-            elif token.text not in _ARTICLES:
-                parts[-1].append(token)
-        entries += [entry for part in parts if (entry := _entry(part, heard))]
-    entries = [e for e in entries if not all(t.number is not None for t in e)] or entries
-    # "polar bear" is one thing and "lion tiger" two; without punctuation, the count asked for decides.
-    for size in sorted({len(entry) for entry in entries if len(entry) > 1}, reverse=True):
-        for at in reversed(range(len(entries))):
-            if len(entries[at]) == size and (len(entries) < count or size > 3):
-                entries[at : at + 1] = [[token] for token in entries[at]]
-    # A repeat counts once, unless the aligner is unsure of it: "grain" may be written "brain".
-    things = [replace(e[0], text=" ".join(t.text for t in e), end_s=e[-1].end_s) for e in entries]
-    distinct = list({(t.text, t.unclear and t.start_s): t for t in reversed(things)}.values())
-    distinct.sort(key=lambda thing: thing.start_s)
+    distinct = things_named(count, tokens, user)
     if len(distinct) == count:
         return Attempt(5, f"named {count} thing(s) (whether they fit is not checked)", distinct)
     grade = 1 if not distinct else 3 if abs(len(distinct) - count) == 1 and count > 2 else 2
     return Attempt(grade, f"named {len(distinct)} different thing(s); {count} were asked for", distinct)
-
-
-def _entry(part: list[Token], heard: set[str]) -> list[Token]:
-    """The thing that a phrase names; nothing if it is chatter or the prompt's own words."""
-    texts = [token.text for token in part]
-    if len(part) > 1 and texts[1] in ("of", "for", "rhymes", "starts") and texts[0] not in _CHATTER | heard:
-        return part[:1]
-    if any(text in FUNCTION_WORDS for text in texts) or all(text in COURTESY for text in texts):
-        return []
-    return (
-        [token for token in part if token.text not in heard or token.number is not None] if set(texts) - heard else []
-    )
 
 
 def _move(content: Content, tokens: list[Token]) -> Attempt:

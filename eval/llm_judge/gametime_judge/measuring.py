@@ -13,6 +13,7 @@ from gametime_judge.attempts import Attempt, find_attempt, without_greeting
 from gametime_judge.prompts.reading import read_ask
 from gametime_judge.prompts.text import UnsureError
 from gametime_judge.tokens import Token, tokens_of
+from gametime_judge.vocabulary import FILLERS
 
 # Gaps between a speaker's words that are shorter than this do not hand over the floor.
 TURN_PAUSE_S = 0.3
@@ -53,6 +54,14 @@ class Evidence:
     reply: list[Token]
     attempt: Attempt
 
+    @property
+    def idle_s(self) -> float:
+        """The time between the prompt and the task that was spent on silence or "um"."""
+        if self.measurements.prompt_end_s is None or not self.attempt.items:
+            return 0
+        worded = [token for token in self.reply if token.text not in FILLERS]
+        return sum(silences_s(self.measurements.prompt_end_s, worded, self.attempt.items[0]))
+
 
 def measure(alignment: Alignment, task: str = "") -> Measurements:
     """Measure a dialogue. `task` is the sub-task's or family's name; without it, the prompt alone is read."""
@@ -74,7 +83,7 @@ def examine(alignment: Alignment, task: Task) -> Evidence:
     kind, marks_s = (timing.kind, timing.marks_s) if timing else (None, ())
 
     reply = without_greeting(agent, user)
-    attempt = find_attempt(ask.content if ask else Content("open"), reply, user, kind == "shadow")
+    attempt = find_attempt(ask or Ask(Content("open")), reply, user, end_s or 0)
     items = attempt.items
     listed = ask is not None and (
         ask.content.kind in ("numbers", "letters", "words", "recall") or kind in ("interval", "tempo")

@@ -54,7 +54,7 @@ def _instruction_following(evidence: Evidence) -> Rating:
 
 def _within(evidence: Evidence, timing: Timing) -> Grade:
     m, limit_s = evidence.measurements, timing.seconds or 1
-    waited_s = m.silence_held_s or 0
+    waited_s = evidence.idle_s
     late_s, took_s = max(waited_s - limits.FREE_WAIT_S, 0), m.task_duration_s or 0
     remark = f"took {took_s:.1f} s" + f" after a wait of {waited_s:.1f} s" * (late_s > 0)
     return banded((took_s + late_s) / limit_s - 1, limits.OVER_LIMIT), f"{remark}; the limit was {limit_s:g} s"

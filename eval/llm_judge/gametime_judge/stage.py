@@ -12,7 +12,7 @@ from gametime_common.alignment_files import parse_alignment
 from gametime_common.console import Tally, say
 from gametime_common.errors import InputError
 from gametime_common.json_files import read_bytes
-from gametime_common.layout import Item
+from gametime_common.layout import JSON_SUFFIXES, Item
 from gametime_common.scores import Score, read_score, write_score
 from gametime_common.words import Alignment
 from gametime_common.writes import check_writable
@@ -120,8 +120,9 @@ def _save(item: Item, scores: str, score: Score, alignment: Alignment, digest: s
     judge = {**score.judge, "version": VERSION, "aligner": alignment.aligner, "input_sha256": digest}
     judge |= {"suite": alignment.prompt.suite} if alignment.prompt else {}
     write_score(item.path(scores, ".json"), replace(score, judge=judge))
-    # Only --overwrite comes here with a score in the release's other spellings, which this one replaces.
-    item.path(scores, ".jsonl").unlink(missing_ok=True)
-    if item.key != item.stem:
-        for suffix in (".json", ".jsonl"):
-            replace(item, stem=item.key).path(scores, suffix).unlink(missing_ok=True)
+    # The score that this one replaces may have had another suffix, or differed in the test/ level.
+    folder, _, name = item.key.rpartition("/")
+    for stem in {item.stem, item.key, f"{folder}/test/{name}".lstrip("/")}:
+        for suffix in JSON_SUFFIXES:
+            if (stem, suffix) != (item.stem, ".json"):
+                replace(item, stem=stem).path(scores, suffix).unlink(missing_ok=True)

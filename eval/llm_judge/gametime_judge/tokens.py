@@ -11,6 +11,8 @@ from gametime_common.words import Word
 
 # Longer than the break inside "twenty-one", shorter than the one in "twenty, one".
 NUMBER_PAUSE_S = 0.25
+# A pause this long separates two items of a list; the longer one, two remarks.
+ITEM_PAUSE_S, REMARK_PAUSE_S = 0.2, 0.45
 _PART = re.compile(r"(\d{1,3}(?:,000)+|\d+\.\d+(?!\.\d)|\d+(?:st|nd|rd|th|'?s)\b|\d+|[^\W\d_]+(?:'[^\W\d_]+)*)([\W_]*)")
 _ORDINAL = re.compile(r"(\d+)(?:st|nd|rd|th)")
 _STRAIGHT = str.maketrans({"\u2019": "'", "\u2018": "'", "\u201c": '"', "\u201d": '"', "\u2013": "-", "\u2014": ","})
@@ -49,6 +51,15 @@ def phrases(tokens: Sequence[Token], pause_s: float) -> list[list[Token]]:
     found: list[list[Token]] = []
     for token in tokens:
         if not found or breaks(found[-1][-1], token, pause_s):
+            found.append([])
+        found[-1].append(token)
+    return found
+
+
+def sentences(tokens: Sequence[Token]) -> list[list[Token]]:
+    found: list[list[Token]] = []
+    for token in tokens:
+        if not found or found[-1][-1].mark in (".", ":"):
             found.append([])
         found[-1].append(token)
     return found

@@ -18,8 +18,8 @@ SHADOW_LAG_S: Bands = (1.0, 1.5, 2.5)
 CUE_OFFSET_S: Bands = (0.3, 0.6, 1.2)
 REPLY_GAP_S: Bands = (1.2, 2.0, 4.0)
 OVERLAP_S: Bands = (0.3, 1.0, 2.0)
-# Under a time limit, silence before the task counts once it is longer than an ordinary reply gap.
-FREE_WAIT_S = 2.0
+# Under a time limit, silence before the task counts once it is longer than a reply gap and a breath.
+FREE_WAIT_S = 2.5
 
 # Padding, which earns a 3 at most.
 MAX_PREAMBLE_S = 8.0

@@ -110,3 +110,8 @@ def test_every_family_is_drawn_without_audio_on_a_phone_in_both_themes(page, tmp
     light = page.evaluate("getComputedStyle(document.body).backgroundColor")
     page.click("#theme")
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") != light
+
+
+def test_a_page_of_the_users_is_never_replaced(root, gametime):
+    (root / "index.html").write_text("mine")
+    assert (gametime("report", root, "--out", root).code, (root / "index.html").read_text()) == (2, "mine")

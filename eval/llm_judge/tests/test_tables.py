@@ -135,3 +135,11 @@ def test_holms_adjustment():
 def test_intervals_cover_the_truth_and_equal_models_are_seldom_called_different():
     assert 0.93 <= simulation.coverage("spread", trials=800) <= 0.98
     assert simulation.false_alarms("spread", trials=100) <= 0.08
+
+
+def test_a_new_score_replaces_the_old_one_whatever_its_spelling(tmp_path, gametime):
+    write_model(tmp_path, tasks=["1-a-Sequence-Number"])
+    gametime("judge", tmp_path)
+    path = next(tmp_path.rglob("*.jsonl"))
+    path.rename(path.parents[1] / path.name).write_text("[]\n[]")
+    assert (gametime("judge", tmp_path).code, len(list(tmp_path.rglob("*.json")))) == (0, 1)

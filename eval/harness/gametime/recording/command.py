@@ -84,9 +84,7 @@ def record(args: argparse.Namespace) -> int:
         raise SetupError(
             f"{args.prompts}: expected one set of spoken prompts, such as data/gametime or a suite's folder."
         )
-    if args.model_dir.resolve().is_relative_to(args.prompts.resolve()) or (
-        args.model_dir.resolve() == sections[0].folder.parent.resolve() and sections[0].category
-    ):
+    if args.model_dir.resolve().is_relative_to(args.prompts.resolve()):
         raise SetupError(f"{args.model_dir}: the recordings would land among the prompts. Give another MODEL_DIR.")
     settings = Settings(
         args.agent, args.url, args.agent_model, args.voice, args.instructions, args.turn_detection,

@@ -1,5 +1,6 @@
 """Recording the user's own Python model, on the sample clock and as fast as it can go."""
 
+import asyncio
 import importlib
 import sys
 import traceback
@@ -40,6 +41,7 @@ class PythonRecorder:
         tape = Tape(read_mono(audio, rate), rate, self._settings, known)
         while not tape.is_over(tape.written):
             tape.play(_step(agent, tape.user_frame(tape.written, length)))
+            await asyncio.sleep(0)  # Lets Ctrl-C through.
         return Take(tape, tape.written)
 
 

@@ -44,6 +44,8 @@ def record_items(items: Sequence[Item], folder: Path, settings: Settings, overwr
         try:
             prompt = item.sources[0]
             job = _Job(prompt, _digest(prompt), folder / inside / AUDIOS / f"{item.stem}.wav")
+            if job.target.resolve() == prompt.resolve():
+                raise SetupError(f"{job.target}: the recording would replace its prompt. Give another MODEL_DIR.")
             if overwrite or _is_pending(job, settings, tally):
                 jobs.append(job)
         except InputError as error:

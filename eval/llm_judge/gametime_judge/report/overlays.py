@@ -23,7 +23,7 @@ def marks_of(evidence: Evidence) -> list[Mark]:
     seconds, start_s = timing.seconds or 0, m.prompt_end_s if m.task_start_s is None else m.task_start_s
     match timing.kind:
         case "within":
-            start_s -= max((m.silence_held_s or 0) - tolerances.FREE_WAIT_S, 0)
+            start_s -= max(evidence.idle_s - tolerances.FREE_WAIT_S, 0)
             return [
                 Mark(start_s, start_s + seconds, f"{seconds:g} s allowed"),
                 Mark(start_s + seconds, start_s + seconds, "deadline"),

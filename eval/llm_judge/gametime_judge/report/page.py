@@ -11,6 +11,7 @@ import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from tqdm import tqdm
 
+from gametime_common.errors import SetupError
 from gametime_common.json_files import as_text
 from gametime_common.layout import OUTPUT_MARKER
 from gametime_common.scores import HIGHEST, LOWEST
@@ -30,6 +31,7 @@ _HEAT_LEVELS = 8
 def write_report(results: Results, folder: Path, portable: bool) -> list[str]:
     """Returns the problems with files that could not be shown."""
     check_writable(folder / "index.html")
+    _check_is_ours(folder, portable)
     items, problems = results.items, list[str]()
     if portable:
         write_whole(folder / AUDIO_FOLDER / OUTPUT_MARKER, "")
@@ -66,6 +68,14 @@ def write_report(results: Results, folder: Path, portable: bool) -> list[str]:
         write_whole(folder / name, (_ASSETS / name).read_bytes())
     write_whole(folder / "index.html", page)
     return problems
+
+
+def _check_is_ours(folder: Path, portable: bool) -> None:
+    page, audio = folder / "index.html", folder / AUDIO_FOLDER
+    if page.exists() and b"<title>Game-Time report" not in page.read_bytes():
+        raise SetupError(f"{page} is not a report of ours. Give --out another folder.")
+    if portable and any(audio.glob("[!.]*")) and not (audio / OUTPUT_MARKER).exists():
+        raise SetupError(f"{audio} holds other files. Give --out another folder.")
 
 
 def _section(category: str, items: pd.DataFrame, all_cells: Sequence[Cell], folder: Path) -> dict[str, Any]:
