@@ -73,7 +73,7 @@ def run(label, engine, made):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--dialogues", type=int, default=16, help=f"up to {len(SUB_TASKS)}")
+    parser.add_argument("--dialogues", type=int, default=12, help=f"up to {len(SUB_TASKS)}")
     parser.add_argument("--seed", type=int, default=100)
     parser.add_argument("--model")
     args = parser.parse_args()

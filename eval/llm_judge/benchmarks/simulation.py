@@ -34,7 +34,7 @@ def false_alarms(shape, trials):
 
     def family_p():
         (a, templates), (b, _) = draw(shape, rng), draw(shape, rng)
-        return p_value(Sample.of(b - a, templates))
+        return p_value(b - a, templates)
 
     return np.mean([min(holm([family_p() for _ in range(FAMILIES)])) <= 0.05 for _ in range(trials)])
 

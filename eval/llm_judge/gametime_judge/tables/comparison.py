@@ -9,7 +9,7 @@ from gametime_common.scores import CRITERIA
 from gametime_judge.tables.formats import Table
 from gametime_judge.tables.results import SCORED
 from gametime_judge.tables.statistics import LEVEL, Estimate, estimate, holm, p_value
-from gametime_judge.tables.summary import cautions, family_order, sample_of, signature
+from gametime_judge.tables.summary import cautions, clusters_of, family_order, sample_of, signature
 from gametime_judge.tables.views import interval_text, label
 
 WORST_SHOWN = 10
@@ -47,9 +47,10 @@ def differences(pairs: pd.DataFrame) -> list[Difference]:
         key=lambda g: family_order(g[0]),
     )
     samples = [sample_of(rows, "difference") for _, rows in groups]
+    p_values = holm([p_value(rows["difference"].to_numpy(), clusters_of(rows)) for _, rows in groups])
     return [
         Difference(family, len(rows), rows["score"].mean(), rows["score_b"].mean(), estimate([sample]), p)
-        for (family, rows), sample, p in zip(groups, samples, holm(list(map(p_value, samples))), strict=True)
+        for (family, rows), sample, p in zip(groups, samples, p_values, strict=True)
     ]
 
 

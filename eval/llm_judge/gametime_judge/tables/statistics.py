@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtr, stdtrit
+from scipy.special import ndtr, stdtr, stdtrit
 
 RESAMPLES = 2000
 SEED = 0
@@ -71,12 +71,21 @@ def _resampled_means(sample: Sample, rng: np.random.Generator) -> Values:
     return np.concatenate([sample.totals[pick].sum(axis=1) / sample.sizes[pick].sum(axis=1) for pick in picks])
 
 
-def p_value(differences: Sample) -> float:
-    """Two-sided, by flipping the sign of each cluster's difference: exact if the two models are alike."""
-    sizes, counts = np.unique(np.abs(differences.totals), return_counts=True)
+def p_value(differences: Sequence[float] | Values, clusters: Sequence[str] | None = None) -> float:
+    """Two-sided, and the larger of two tests.
+
+    Flipping each item's sign is exact for few items. The t test on clusters allows for templates that fail together.
+    """
+    values = np.asarray(differences, float)
+    sizes, counts = np.unique(np.abs(values), return_counts=True)
     positive = np.random.default_rng(SEED).binomial(counts, 0.5, (_SIGN_FLIPS, len(counts)))
     flipped = np.abs((2 * positive - counts) @ sizes)
-    return float((1 + np.count_nonzero(flipped >= abs(differences.totals.sum()) - 1e-9)) / (1 + _SIGN_FLIPS))
+    by_item = float((1 + np.count_nonzero(flipped >= abs(values.sum()) - 1e-9)) / (1 + _SIGN_FLIPS))
+    sample = Sample.of(values, clusters)
+    count, spread = len(sample.totals), np.square(sample.totals - sample.mean * sample.sizes).sum()
+    if count < 2 or not spread:
+        return by_item
+    return max(by_item, float(2 * stdtr(count - 1, -abs(values.sum()) / np.sqrt(spread * count / (count - 1)))))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -48,9 +48,13 @@ def family_order(family: str) -> tuple[int, str]:
     return known.index(family) if family in known else len(known), family
 
 
+def clusters_of(rows: pd.DataFrame) -> list[str]:
+    """Each item's template, or the item itself where its id has none."""
+    return (rows["task"] + "/" + rows["template"].astype("string").fillna("/" + rows["key"])).tolist()
+
+
 def sample_of(rows: pd.DataFrame, column: str = "score") -> Sample:
-    clusters = (rows["task"] + "/" + rows["template"].astype("string").fillna("/" + rows["key"])).tolist()
-    return Sample.of(rows[column].to_numpy(), clusters)
+    return Sample.of(rows[column].to_numpy(), clusters_of(rows))
 
 
 def summarise(items: pd.DataFrame, by: str = "family") -> list[Cell]:
