@@ -4,6 +4,7 @@ Each server runs in its own process and says a tone 1 s and 61 s into every sess
 """
 
 import asyncio
+import gc
 import multiprocessing
 import sys
 import tempfile
@@ -34,6 +35,7 @@ def serve(protocol, pipe):
                 ]
             )
 
+    gc.freeze()  # The server's own pauses must not pass for the recorder's.
     asyncio.run(until_asked())
 
 

@@ -1,6 +1,7 @@
 """The clock and the playback queue of a live session. Adapters only translate their protocol."""
 
 import asyncio
+import gc
 import os
 import re
 import socket
@@ -57,6 +58,8 @@ class LiveRecorder:
 
     def __init__(self, adapter: Adapter, settings: Settings) -> None:
         self._adapter, self._settings, self.sessions = adapter, settings, adapter.sessions
+        # A full collection over the SDKs' thousands of types would stall every session's clock.
+        gc.freeze()
 
     async def take(self, audio: Path, known: Prompt | None) -> Take:
         # Off the event loop, where it would make the other sessions' frames late.
