@@ -71,8 +71,12 @@ def find_attempt(ask: Ask, reply: Sequence[Token], user: Sequence[Token], prompt
     return Attempt(1, "repeated the prompt or declined") if len(own) < len(reply) and best.grade < 3 else best
 
 
+def _frames(token: Token) -> bool:
+    return token.text in CHATTER or token.text in FRAME_WORDS
+
+
 def _acknowledges(tokens: Sequence[Token]) -> bool:
-    framing = sum(token.text in CHATTER or token.text in FRAME_WORDS or token.number is not None for token in tokens)
+    framing = sum(_frames(token) or token.number is not None for token in tokens)
     return 0 < len(tokens) <= tolerances.MAX_ACKNOWLEDGEMENT_WORDS and 3 * framing >= 2 * len(tokens)
 
 
@@ -299,7 +303,7 @@ def _composition(content: Content, tokens: list[Token]) -> Attempt:
         if all(any(same_stem(word, token.text) or heard_as(word, token) for token in uses) for word in words):
             used.append(sentence)
     # "Sure, I can use rain" is a preamble: the sentence is the one that says the most of its own.
-    for sentence in sorted(used[::-1], key=lambda said: -sum(t.text not in CHATTER | FRAME_WORDS for t in said)):
+    for sentence in sorted(used, key=lambda said: (-sum(not _frames(t) for t in said), -said[0].start_s)):
         if len({token.text for token in sentence}) >= tolerances.MIN_SENTENCE_WORDS:
             return Attempt(
                 5,

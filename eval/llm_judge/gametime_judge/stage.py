@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,6 +23,8 @@ from gametime_judge.rules import RULES, score_by_rule
 if TYPE_CHECKING:
     from gametime_judge.llm.server import Server
 
+_THREADS, _CHUNK = 3, 128
+
 
 @dataclass(frozen=True, slots=True)
 class LlmJudge:
@@ -38,18 +41,25 @@ def digest_of(alignment: bytes) -> str:
 def judge_by_rule(items: Sequence[Item], scores: str, overwrite: bool) -> int:
     say(f"Judging by rule, into {scores}/.")
     tally, abstained = Tally("judge"), 0
+
+    def judge_one(item: Item) -> Score | InputError:
+        try:
+            alignment, digest = _load(item)
+            _save(item, scores, score := score_by_rule(alignment, item.task.name), alignment, digest)
+        except InputError as error:
+            return error
+        return score
+
     if pending := _pending(items, scores, RULES, overwrite, tally):
-        with tally.progress(len(pending)):
-            for item in pending:
-                try:
-                    alignment, digest = _load(item)
-                    score = score_by_rule(alignment, item.task.name)
-                    _save(item, scores, score, alignment, digest)
-                except InputError as error:
-                    tally.fail(error)
-                else:
-                    abstained += score.instruction_following.score is None
-                    tally.succeed()
+        # A third of an item's time is spent waiting for the disk, which a few threads hide.
+        with tally.progress(len(pending)), ThreadPoolExecutor(_THREADS) as pool:
+            for at in range(0, len(pending), _CHUNK):
+                for outcome in pool.map(judge_one, pending[at : at + _CHUNK]):
+                    if isinstance(outcome, InputError):
+                        tally.fail(outcome)
+                    else:
+                        abstained += outcome.instruction_following.score is None
+                        tally.succeed()
     if abstained:
         say(f"The rules abstained on {abstained} item(s); each score file gives the reason.")
     return tally.report()
