@@ -180,15 +180,17 @@ class _Hearing:
 
     @cached_property
     def _bursts(self) -> list[slice]:
-        """Those in which wav2vec2 hears a letter; a cough has none."""
         spans = (
             slice(*np.searchsorted(self.passage.frames, (start - 4, end + 6))) for start, end in self.speech.bursts
         )
         sure = np.isin(self.passage.owner, [k for k, stretch in enumerate(self.passage.stretches) if stretch.sure])
-        return [span for span in spans if sure[span].any() and own_reading(self.heard[span])]
+        return [span for span in spans if sure[span].any()]
 
     def _bare_bursts(self, words: list[Placed]) -> list[slice]:
-        return [span for span in self._bursts if not any(w.first < span.stop and w.last >= span.start for w in words)]
+        bare = [span for span in self._bursts if not any(w.first < span.stop and w.last >= span.start for w in words)]
+        # In a list each burst is a word. In running speech, one in which wav2vec2 hears no letter is a cough.
+        listed = 0 < len(words) <= len(self._bursts)
+        return [span for span in bare if listed or own_reading(self.heard[span])]
 
     def _doubtful(self, candidate: Fit) -> bool:
         return bool(candidate.misfit.sum() > DOUBTFUL_MISFIT * np.count_nonzero(self.passage.owner >= 0))

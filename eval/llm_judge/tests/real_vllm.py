@@ -18,6 +18,8 @@ from huggingface_hub import snapshot_download
 TOOL = Path(__file__).parents[1]
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 CPU_FLAGS = ["--enforce-eager", "--no-enable-prefix-caching", "--no-async-scheduling", "--dtype", "float32"]
+# This platform does not split a prompt, so one longer than a batch would wait for ever.
+CPU_FLAGS += ["--max-num-batched-tokens", "16384"]
 THINKING_SWITCH = (
     "{% if add_generation_prompt %}{% if enable_thinking is defined and enable_thinking is false %}"
     "{{ '<think>\\n\\n</think>\\n\\n' }}{% else %}{{ '<think>\\n' }}{% endif %}{% endif %}"

@@ -2,15 +2,13 @@ import json
 import os
 import shutil
 import subprocess
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pytest
 from real_vllm import TOOL, real_server
 from scripted import EXAMPLES
 
 from gametime_common.scores import read_score
-from gametime_judge.llm import request, server
+from gametime_judge.llm import request
 
 PYTHON = TOOL / ".venv/bin/python"
 PARSERS = """
@@ -64,18 +62,12 @@ def test_an_example_goes_from_audio_to_a_table_through_whisper_and_vllm(tmp_path
     source = next(EXAMPLES.glob("good/*/audios/*Cue/test/*"))
     (target := tmp_path / "root" / source.relative_to(EXAMPLES)).parent.mkdir(parents=True)
     shutil.copy(source, target)
-    monkeypatch.setattr(server, "REPLY_TIMEOUT_S", 120)
-    # On the test platform the engine now and then stalls for good before a request; a second server is then tried.
-    for _ in range(2):
-        with TemporaryDirectory() as scratch, real_server(Path(scratch), "the-right-key") as url:
-            monkeypatch.setenv("GAMETIME_API_KEY", "a-wrong-key")
-            assert "refused the API key" in gametime("run", tmp_path / "root", "--url", url).err
-            monkeypatch.setenv("GAMETIME_API_KEY", "the-right-key")
-            result = gametime("run", tmp_path / "root", "--url", url, "--no-thinking")
-            if "no reply in" not in result.err:
-                monkeypatch.setattr(request, "MAX_REPLY_TOKENS", 8)
-                cut_off = gametime("judge", tmp_path / "root", "--url", url, "--scores", "cut-off")
-                break
+    with real_server(tmp_path, "the-right-key") as url:
+        assert "refused the API key" in gametime("run", tmp_path / "root", "--url", url).err
+        monkeypatch.setenv("GAMETIME_API_KEY", "the-right-key")
+        result = gametime("run", tmp_path / "root", "--url", url, "--no-thinking")
+        monkeypatch.setattr(request, "MAX_REPLY_TOKENS", 8)
+        cut_off = gametime("judge", tmp_path / "root", "--url", url, "--scores", "cut-off")
     assert result.code == 0, result.err
     score = read_score(next(tmp_path.glob("root/good/*/scores/*/test/*.json")))
     assert f"{score.instruction_following.score:.2f}" in next(
