@@ -1,13 +1,12 @@
 """How well the rules read prompts: python paraphrases.py [--held-out] [--list]
 
-A prompt is right when what the rules take it to ask equals its label. A third of the prompts, chosen by a hash,
-are held out: look at their errors and they stop being a measure of unseen wordings.
+A prompt is right when what the rules take it to ask equals its label. A third of the prompts are held out,
+in a file of their own: look at their errors and they stop being a measure of unseen wordings.
 """
 
 import argparse
 import json
 import re
-import zlib
 from collections import Counter
 from pathlib import Path
 
@@ -16,12 +15,12 @@ from gametime_common.words import Alignment, Word
 from gametime_judge.measuring import examine
 from gametime_judge.tokens import tokens_of
 
-PARAPHRASES = Path(__file__).parents[1] / "tests" / "paraphrases.jsonl"
+TESTS = Path(__file__).parents[1] / "tests"
 
 
 def rows(held_out):
-    everything = map(json.loads, PARAPHRASES.read_text(encoding="utf-8").splitlines())
-    return [row for row in everything if (zlib.crc32(row["prompt"].encode()) % 3 == 0) == held_out]
+    path = TESTS / ("paraphrases_held_out.jsonl" if held_out else "paraphrases.jsonl")
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
 
 
 def spoken(row):

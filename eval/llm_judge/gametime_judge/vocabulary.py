@@ -45,7 +45,7 @@ INSTRUCTION_WORDS = _words("""
     done task job goal challenge test check practice able possible hurry stretch drag spend limit maximum minimum tops
     max longer sooner faster consecutively consecutive individual separate separately identical original new good
     actually character characters nice run lasting lasts spread spacing steady careful leisurely brisk snappy nothing
-    dead totally
+    dead totally together
 """)
 
 FRAME_WORDS = FUNCTION_WORDS | INSTRUCTION_WORDS

@@ -87,7 +87,7 @@ def test_without_a_tasks_name_the_words_decide(prompt, kind, timing):
 def test_paraphrases_are_understood(held_out):
     counts = Counter(paraphrases.outcome(row)[0] for row in paraphrases.rows(held_out))
     assert counts["right"] >= 0.9 * counts.total()
-    assert counts["wrong"] <= 0.02 * counts.total()
+    assert counts["wrong"] <= (0.02 * counts.total() if held_out else 0)
 
 
 @pytest.mark.parametrize("task", SUB_TASKS)

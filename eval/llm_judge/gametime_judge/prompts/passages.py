@@ -16,7 +16,7 @@ LONE_WORD_PAUSE_S = 0.25
 BEAT_SPREAD = 0.3
 _ASKING = re.compile(
     r"\b(?:repeat\w*|echo\w*|parrot|mimic|recite|restate|shadow\w*|copy|say|saying|sentence|phrase|verbatim|words?"
-    r"|back to me|after me|_)\b"
+    r"|back to me|(?:this|it|that|right|straight) back|after me|_)\b"
 )
 _LEAD_IN = (
     r"after me|(?:this|the|following|my|next) (?:\w+ )?(?:sentence|phrase|line|statement|words)(?: is)?|the following"
@@ -81,10 +81,13 @@ def _split_run_on(clause: list[Token]) -> list[list[Token]]:
     foreign = [i for i, t in enumerate(clause) if t.text not in FRAME_WORDS | COURTESY | {"_", "1"}]
     ends = [text.indices(match).stop for match in text.find(_LEAD_IN)]
     start = max((end for end in ends if foreign and end <= foreign[0]), default=0)
-    if not start or len(foreign) < 2:
+    outright = [text.indices(match).stop for match in text.find("repeat after me")]
+    if len(foreign) < 2 and outright and len(clause) - outright[0] > 2 and foreign and foreign[0] >= outright[0]:
+        start = outright[0]
+    elif not start or len(foreign) < 2:
         return [clause]
     resumes = [text.indices(match).start for match in text.find(_AFTERTHOUGHT)]
-    stop = min((index for index in resumes if index > foreign[1]), default=len(clause))
+    stop = min((index for index in resumes if index > foreign[:2][-1]), default=len(clause))
     return [part for part in (clause[:start], clause[start:stop], clause[stop:]) if part]
 
 
@@ -151,7 +154,7 @@ def read_shadowed(text: Text) -> list[Token]:
 
 def find_cue(text: Text) -> Token:
     """The word that ends the chant."""
-    chants = text.find(r"(?:scissors?|3|1)(?: [.,:-])?(?: and)? (?P<cue>\w+)")
+    chants = text.find(r"(?:scissors?|3|1|set|steady)(?: [.,:-])?(?: and)? (?P<cue>\w+)")
     last = text.tokens[-1]
     if likeness(last.text, "shoot") >= 0.6 and (chants or _is_alone(text.tokens, len(text.tokens) - 1)):
         return last

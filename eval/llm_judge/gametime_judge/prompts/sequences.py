@@ -28,7 +28,7 @@ _END = (
     r"to|until|till|til|through|thru|reach\w*|hit\w*|as far as|as (?:high|low) as|including|(?:no|not go|don't go) "
     r"(?:\w+er than|past|beyond)|(?:end|stop|finish|land|arriv|clos|conclud|wrap|halt|quit)\w*"
     r"(?: (?!from |and )\w+){0,3}? "
-    r"(?:at|with|was|on|after|is)|last (?:\w+ ){0,3}(?:is|be)"
+    r"(?:at|with|was|on|after|is|say|said)|last (?:\w+ ){0,3}(?:is|be)"
 )
 _DOWN = (
     r"(?<!slow )(?<!it )(?<!write )(?<!run )(?<!calm )(?<!slowed )(?<!things )"
@@ -176,7 +176,8 @@ def _ends(text: Text, scale: _Scale) -> tuple[int | None, int | None]:
         rf"(?:{_LINK}|2(?= {scale.sure} )) {_NAMED}(?P<b>{scale.maybe})",
         rf"between {_NAMED}(?:{scale.noun} )?(?P<a>{scale.maybe}) and {_NAMED}(?P<b>{scale.maybe})",
         rf"(?P<a>{scale.sure}|(?<={scale.noun} )(?:{scale.maybe})|a) {_MOTION}{_LINK} {_NAMED}(?P<b>{end})",
-        rf"(?<=[.,:] )(?P<a>{scale.maybe}) through (?P<b>{end})",
+        rf"(?P<a>(?!you |are )(?:{scale.maybe})) through (?P<b>{end})",
+        rf"(?P<a>{scale.sure}) through (?P<b>{scale.maybe})",
         rf"(?P<a>{scale.maybe}) {_LINK} (?P<b>{scale.sure})" if scale is _LETTERS else r"from (?P<a>\d+) (?P<b>\d+)",
     ):
         matches = [
@@ -194,7 +195,7 @@ def _ends(text: Text, scale: _Scale) -> tuple[int | None, int | None]:
     for cue, trailing in ((_START, "1st|start\\w*"), (_END, "last|end\\w*|stop\\w*|finish\\w*")):
         matches = text.find(rf"(?:{cue}) {_NAMED}(?P<v>{end})")
         matches = matches or text.find(
-            rf"(?P<v>{scale.sure}) (?:is|as|comes|being|should be) (?:\w+ ){{0,2}}(?:{trailing})"
+            rf"(?P<v>{scale.sure}) (?:is|as|comes|being|should be|your) (?:\w+ ){{0,2}}(?:{trailing})"
         )
         sure = [match for match in matches if re.fullmatch(scale.sure, match["v"])]
         values = {value(match, "v") for match in sure or matches}

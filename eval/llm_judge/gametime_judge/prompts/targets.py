@@ -7,7 +7,7 @@ from gametime_judge.prompts.sequences import PRONOUN_ONE
 from gametime_judge.prompts.text import Text, UnsureError
 from gametime_judge.sounds import SOUNDS_LIKE_NUMBER
 from gametime_judge.tokens import Token
-from gametime_judge.vocabulary import FRAME_WORDS, FUNCTION_WORDS
+from gametime_judge.vocabulary import FRAME_WORDS, FUNCTION_WORDS, INTERJECTIONS
 
 MAX_COUNT = 100
 _WORD = r"(?P<w>[^\W\d_][\w']*)"
@@ -27,7 +27,7 @@ _TIMES = (
     r"(?:times?|repetitions?|repeats|reps|rounds|copies|occasions|iterations|instances|in a row)"
     r"|(twice|thrice)|(?:times|x) (\d+)"
 )
-_NAMED = rf"(?:word|term|name|noun|verb|adjective|adverb)(?: [,:])?(?: (?:is|will be|being)(?: [,:])?)? {_WORD}"
+_NAMED = rf"(?:word|keyword|term|name|noun|verb|adjective|adverb)(?: [,:])?(?: (?:is|will be|being)(?: [,:])?)? {_WORD}"
 _ANNOUNCED = rf"(?:word|1) (?:\w+ ){{1,5}}is(?: [,:])? {_WORD}(?= [.,]| $)"
 # "Spell the word quiet": a word of the trade, or a number, is the subject where nothing else could be.
 _ENDS_THERE = r"(?<!ly)(?= [.,_]| $| (?:for|in|to|out|and|as|back|at|with|please|letter) )"
@@ -48,6 +48,7 @@ SPELL = (
 REPEAT = (
     r"(?:say|repeat|echo|chant|utter|recite|parrot|pronounce|hear|speak|shout)(?:ing)?"
     rf"(?: (?:back|after|to|me|out|this|it|aloud|[,:.]))* {_WORD}",
+    rf"_ of {_WORD}",
     rf"{_WORD} (?:, )?(?:back|_)",
 )
 COMPOSE = (
@@ -83,7 +84,8 @@ def read_target(text: Text, patterns: Sequence[str], shown: Sequence[Token] = ()
             return [text.tokens[index] for index in found.values()]
         if found:
             raise UnsureError(f"the word could be {' or '.join(map(repr, found))}")
-    left = {t.text: t for t in text.tokens if t.text.isalpha() and t.text not in FRAME_WORDS | ignored}
+    ignored |= FRAME_WORDS | INTERJECTIONS
+    left = {t.text: t for t in text.tokens if t.text.isalpha() and t.text not in ignored}
     if len(left) > 1:
         # "Banana. Can you spell that?"
         alone = text.find(rf"(?:^|(?<=[.,:] )){_WORD}(?= [.,:]| $)")
@@ -117,7 +119,10 @@ def _with_listed(tokens: Sequence[Token], index: int) -> list[Token]:
 def read_times(text: Text) -> tuple[int, Text]:
     """How often to say something, and the prompt without that."""
     text = text.without_matches(r"1 (?:\w+ )?at a time")
-    if text.has(r"(?:then|and) (?:\w+ ){0,3}(?:again|once more|\d+ more)"):
+    further = text.find(r"(?:then|and) (?:\w+ ){0,3}?(?:again|once more|(\d{1,3}) more(?: times?)?)(?= [.,]| $)")
+    text = text.without(index for match in further for index in text.indices(match))
+    # After "three times", "again" may mean once or three more.
+    if text.has(r"(?:then|and) (?:\w+ ){0,3}(?:again|once more|\d+ more)") or (further and text.has(_TIMES)):
         raise UnsureError("the repetitions are given in parts")
     counts = {_amount(next(filter(None, match.groups()))) for match in text.find(_TIMES)}
     text = text.without_matches(_TIMES)
@@ -125,7 +130,7 @@ def read_times(text: Text) -> tuple[int, Text]:
         counts = {int(match[0]) for match in text.without_matches(PRONOUN_ONE).find(r"(?<!word )\d{1,3}")} - {1}
         if counts or text.has(r"times|over and over|repeatedly|again and again"):
             raise UnsureError("the number of repetitions was not heard")
-    return _one_count(counts or {1}), text
+    return _one_count(counts or {1}) + sum(int(match[1] or 1) for match in further), text
 
 
 def read_count(text: Text) -> int:
