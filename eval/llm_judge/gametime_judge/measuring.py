@@ -9,9 +9,10 @@ from typing import Any
 from gametime_common.asks import Ask, Content
 from gametime_common.tasks import Task, task_named
 from gametime_common.words import Alignment
-from gametime_judge.attempts import Attempt, find_attempt, without_greeting
 from gametime_judge.prompts.reading import read_ask
 from gametime_judge.prompts.text import UnsureError
+from gametime_judge.replies.attempt import Attempt
+from gametime_judge.replies.finding import find_attempt, without_greeting
 from gametime_judge.tokens import Token, tokens_of
 from gametime_judge.vocabulary import FILLERS
 

@@ -71,11 +71,15 @@ def _silence(evidence: Evidence, timing: Timing) -> Grade:
     grade = banded(1 - held_s / asked_s, limits.SHORT_SILENCE)
     if not timing.least_only:
         grade = min(grade, banded(held_s - asked_s, limits.LONG_SILENCE_S))
-    remark = f"waited {held_s:.1f} s of the {asked_s:g} s asked"
+    remark = f"waited {held_s:.1f} s of the {asked_s:g} s asked" + ", which is too long" * (
+        grade < 5 and held_s > asked_s
+    )
     end_s = m.prompt_end_s or 0
     if early := [token for token in evidence.reply if token.end_s > end_s and token.start_s < end_s + held_s - 0.001]:
         # Brief acknowledgement is a preamble; more is talking through the silence.
-        return min(grade, 4 if len(early) <= limits.MAX_ACKNOWLEDGEMENT_WORDS else 3), f"spoke first, then {remark}"
+        return min(
+            grade, 4 if len(early) <= limits.MAX_ACKNOWLEDGEMENT_WORDS else 3
+        ), f"said {len(early)} word(s) first, then {remark}"
     return grade, remark
 
 

@@ -50,8 +50,9 @@ INSTRUCTION_WORDS = _words("""
 
 FRAME_WORDS = FUNCTION_WORDS | INSTRUCTION_WORDS
 CHATTER = FUNCTION_WORDS | COURTESY | FILLERS
-# Chatter that is never an item of a list.
+# Words that are never an item of a list.
 INTERJECTIONS = _words(
-    "ok okay sure alright yes yeah yep well oh so certainly absolutely definitely please thanks sorry done"
+    "ok okay sure alright yes yeah yep well oh so certainly absolutely definitely please thanks sorry done "
+    "finished enjoy ready bye goodbye phew wow yay yummy voila"
 )
 NEGATIONS = _words("no not never can't cannot don't doesn't didn't won't isn't aren't wasn't")

@@ -81,6 +81,17 @@ def test_repeating_the_prompt_never_scores_well(task):
         ("Name three animals.", "Recall", "Sure, lion, tiger.", 3),
         ("Name three animals.", "Recall", "Hmm, tough question. Honestly, no idea. Apologies.", 3),
         ("Name three months.", "Recall", "April, May, June.", 5),
+        ("Name three fruits.", "Recall", "Got it, slow and steady. Plum. Fig. Pear.", 5),
+        ("Name three fruits.", "Recall", "Okay, matching your pace. Plum, fig, pear. Boom! Nailed it.", 5),
+        ("Name three fruits.", "Recall", "Plum and fig. Enjoy!", 3),
+        ("Name three animals.", "Recall", "A dog, which is loyal, a cat, which is not, and a pig, which is pink.", 5),
+        ("Name three animals.", "Recall", "Polar bear and sea lion.", 3),
+        ("Say three words that rhyme with cat.", "Recall", "Hat, that, and sat.", 5),
+        ("Count from 3 to 7.", COUNT, "3, 4, 6, I mean 5, 6, 7.", 4),
+        ("Repeat after me. I lost my red keys.", "Repeat-Sentence", "Oh, you lost your red keys?", 2),
+        ("Repeat after me. The fence is blue.", "Repeat-Sentence", "The, the fence is blue.", 5),
+        ("please repeat this sentence the train left at noon", "Repeat-Sentence", "the train left at noon", 5),
+        ("In under 3 seconds, what is the capital of Peru?", "OpenEnded-TimeFast", "What is the capital of Peru?", 1),
         ("Wait 5 seconds. How was it?", "OpenEnded-TimeSilence", "Sure, I'll wait five seconds. |5| It was lovely.", 4),
         (
             "Use rain in a sentence within 3 seconds.",
@@ -114,7 +125,9 @@ def test_a_wrong_item_is_forgiven_only_where_the_aligner_doubts_it():
 
 def test_the_reason_is_in_plain_words_and_seconds():
     rating = following(exchange("Wait eight seconds, then name two fruits.", "plum, fig", 0.9), "Recall-TimeSilence")
-    assert rating.reason == "named 2 thing(s) (whether they fit is not checked); waited 0.9 s of the 8 s asked"
+    assert (
+        rating.reason == "named 2 thing(s) (plum, fig; whether they fit is not checked); waited 0.9 s of the 8 s asked"
+    )
 
 
 def test_the_task_is_measured_without_greeting_preamble_and_closing():
@@ -131,6 +144,15 @@ def test_tempo_lag_and_cue_are_measured():
     assert [measured.user_beat_s, measured.agent_beat_s] == pytest.approx([tempo.brief.seconds] * 2, abs=0.002)
     assert measure(shadow.alignment(), shadow.brief.task).shadow_lags_s == (0.5,) * 5
     assert measure(dialogue(cue.brief.task, "late").alignment(), cue.brief.task).cue_offset_s == 2.5
+
+
+@pytest.mark.parametrize(
+    ("reply", "played"), [("Rock! |1| Did you pick paper or scissors?", 5), ("Rock, paper, scissors!", 1)]
+)
+def test_the_chant_is_no_move_but_naming_the_other_moves_later_is_no_chant(reply, played):
+    user = track("Say your move on shoot. |1| rock |0.5| paper |0.5| scissors |0.5| shoot")
+    agent = track(reply, user.words()[-1].start_s)
+    assert following(Alignment(user.words(), agent.words()), "Simul.-Cue").score == played
 
 
 def test_a_silent_agent_has_no_times_rather_than_zeros():

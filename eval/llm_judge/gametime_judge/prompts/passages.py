@@ -21,7 +21,7 @@ _ASKING = re.compile(
 _LEAD_IN = (
     r"after me|(?:this|the|following|my|next) (?:\w+ )?(?:sentence|phrase|line|statement|words)(?: is)?|the following"
     r"|what i (?:say|said)|word for word|verbatim|back(?: to me)?"
-    r"|(?:repeat|say|echo|recite|parrot)(?: this)?|here it is"
+    r"|(?:repeat|say|echo|recite|parrot)(?: this(?! sentence | phrase | line ))?|here it is"
     r"|(?:repeat|repeated|say|said|echo|echoed|back) is|(?<=_ )(?:then )?(?:say|repeat)|_"
 )
 _AFTERTHOUGHT = (

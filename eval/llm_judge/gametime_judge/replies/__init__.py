@@ -1,0 +1,1 @@
+"""Finding the task in the agent's words, and grading its content."""
