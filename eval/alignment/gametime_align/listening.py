@@ -33,6 +33,8 @@ WHISPER_WEIGHT = 5.0
 DOUBTFUL_MISFIT = 0.6
 # A transcript within this many nats of the best might as well be the true one.
 CLOSE_CALL = 10.0
+# At one step: wav2vec2's own letter is fifty times as likely as the transcript's.
+WRONG_LETTER_MISFIT = 4.0
 # A short syllable: sound for this many steps, with letters in it, is speech that lacks a word.
 BARE_STEPS, BARE_LETTERS = 10, 3
 # No lone word lasts this long.
@@ -49,8 +51,11 @@ class Clip:
 
 @dataclass(frozen=True, slots=True)
 class Text:
+    """`rare` holds, in lower case, the words that Whisper had to spell out from pieces."""
+
     text: str
     log_probability: float
+    rare: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,10 +79,18 @@ def listen(speech: Speech, letters: LetterModel, short_first: bool) -> Listening
     return Transcript(tuple(words), tuple(warnings))
 
 
-def _with_disputes(best: Fit, rivals: list[Fit]) -> Fit:
-    """A word is unclear too where a rival transcript has another in its place."""
+def _with_disputes(best: Fit, rivals: list[Fit], rare: frozenset[str]) -> Fit:
+    """A word is unclear too where a rival transcript has another in its place.
+
+    So is a rare one in which wav2vec2 hears another letter: Whisper coins "hepper" for a lone "pepper".
+    """
 
     def disputed(word: Placed) -> bool:
+        if (
+            word.said.letters in rare
+            and best.misfit[max(word.first - 2, 0) : word.last + 3].max() > WRONG_LETTER_MISFIT
+        ):
+            return True
         places = ([w for w in rival.words if w.first <= word.last + 2 and w.last >= word.first - 2] for rival in rivals)
         return any(there and not any(same_reading(word.said, w.said) for w in there) for there in places)
 
@@ -137,7 +150,8 @@ class _Hearing:
             for each, text in zip(fits, texts, strict=True)
         ]
         rivals = [each for each, cost in zip(fits, costs, strict=True) if cost <= min(costs) + CLOSE_CALL]
-        return _with_disputes(fits[costs.index(min(costs))], rivals)
+        chosen = costs.index(min(costs))
+        return _with_disputes(fits[chosen], rivals, texts[chosen].rare)
 
     def _fit(self, text: str, steps: slice) -> Fit:
         return fit(readings_of(text), self.heard[steps], self.passage.owner[steps] >= 0)

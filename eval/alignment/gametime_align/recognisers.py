@@ -1,6 +1,7 @@
 """WhisperX's two models, called directly: Whisper for the text, wav2vec2 for the letters in time."""
 
 import json
+import re
 import warnings
 from collections.abc import Sequence
 from typing import Any, cast
@@ -61,12 +62,18 @@ class Whisper:
             return_scores=True,
         )
         return [
-            [
-                Text(self._tokenizer.decode(tokens).strip(), mean * len(tokens))
-                for tokens, mean in zip(result.sequences_ids, result.scores, strict=True)
-            ]
+            [self._text(tokens, mean) for tokens, mean in zip(result.sequences_ids, result.scores, strict=True)]
             for result in results
         ]
+
+    def _text(self, tokens: list[int], mean_log_probability: float) -> Text:
+        text = self._tokenizer.decode(tokens).strip()
+        rare = frozenset(
+            word
+            for word in re.findall("[a-z]{3,}", text.lower())
+            if all(len(self._tokenizer.encode(f" {form}")) > 1 for form in (word, word.capitalize()))
+        )
+        return Text(text, mean_log_probability * len(tokens), rare)
 
 
 class _TimeMajorConvolutions(torch.nn.Module):

@@ -74,6 +74,15 @@ def test_a_dropped_word_is_listened_to_again():
     assert [word.unclear for word in transcript.words] == [False, True, False]
 
 
+@pytest.mark.parametrize(
+    ("word", "rare", "unclear"), [("sixo", True, True), ("sixo", False, False), ("six", True, False)]
+)
+def test_a_rare_word_is_unclear_where_the_two_models_differ_by_a_letter(word, rare, unclear):
+    text = Text(f"one two {word}", -1, frozenset([word] * rare))
+    transcript = Batcher(lambda clips: [[text]] * len(clips), 1).run([listen(*three_words(), short_first=True)])[0]
+    assert [word.unclear for word in transcript.words] == [False, False, unclear]
+
+
 def test_speech_that_stays_without_a_word_is_a_warning():
     transcript = transcribe(lambda clip: "one six" if len(clip.samples) > 16000 else "")
     assert transcript.warnings == ("speech from 1.9 to 2.5 s could not be transcribed",)

@@ -62,7 +62,7 @@ def test_babble_after_a_lone_word_is_not_kept(monkeypatch, babbling_takes):
     assert len(takes) == (babbling_takes == 3)
 
 
-def test_each_clear_voice_can_say_every_letter_alone():
+def test_the_voice_for_lone_words_can_say_every_letter_alone():
     pytest.importorskip("piper", reason="needs the suite extra")
-    for voice in map(voices.PiperVoice, voices.CLEAR_VOICES):
-        assert all(0.15 < voice.say(letter).duration_s < 1.1 for letter in "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
+    voice = voices.PiperVoice(voices.LONE_WORD_VOICE)
+    assert all(0.15 < voice.say(letter).duration_s < 1.1 for letter in "ABCDEFGHIJKLMNOPQRSTUVWXYZ")

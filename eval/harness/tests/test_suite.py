@@ -9,7 +9,7 @@ from gametime_common.dialogues import briefs, scripts, voices
 def small_suite(monkeypatch):
     pytest.importorskip("piper", reason="needs the suite extra")
     monkeypatch.setattr(briefs, "SUB_TASKS", ("1-a-Sequence-Number-TempoInterval", briefs.CUE))
-    monkeypatch.setattr(scripts, "PIPER_VOICES", voices.CLEAR_VOICES)
+    monkeypatch.setattr(scripts, "PIPER_VOICES", voices.PIPER_VOICES[:2])
 
 
 def test_the_walk_through_from_a_new_suite_to_the_report(tmp_path, gametime):

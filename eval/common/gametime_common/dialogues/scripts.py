@@ -9,7 +9,7 @@ from gametime_common.audio import Samples
 from gametime_common.dialogues.briefs import Brief
 from gametime_common.dialogues.material import Material
 from gametime_common.dialogues.tracks import Track
-from gametime_common.dialogues.voices import CLEAR_VOICES, PIPER_VOICES, PaperVoice, PiperVoice, Voice
+from gametime_common.dialogues.voices import LONE_WORD_VOICE, PIPER_VOICES, PaperVoice, PiperVoice, Voice
 from gametime_common.words import Alignment
 
 Agent = Literal["oracle", "chatty", "late", "hurried", "off-beat", "silent", "wrong", "begging"]
@@ -44,9 +44,8 @@ class Dialogue:
 def perform(brief: Brief, agent: Agent, material: Material, *, aloud: bool = False, suite: str = "") -> Dialogue:
     """`chatty` is the oracle with a preamble and a closing remark wherever the task leaves room for them."""
     rng = random.Random(repr(brief))
-    answering = rng.choice(CLEAR_VOICES)
-    asking = rng.choice([name for name in (CLEAR_VOICES if brief.paced else PIPER_VOICES) if name != answering])
-    voices: list[Voice] = [PiperVoice(name) if aloud else PaperVoice() for name in (asking, answering)]
+    asking = LONE_WORD_VOICE if brief.paced else rng.choice(PIPER_VOICES)
+    voices: list[Voice] = [PiperVoice(name) if aloud else PaperVoice() for name in (asking, LONE_WORD_VOICE)]
     user, marks_s = _speak_prompt(brief, voices[0])
     timing = brief.timing and Timing(brief.timing, brief.seconds, marks_s[-1:] if brief.timing == "cue" else marks_s)
     text = " ".join(sound.text for _, sound in user.placed)

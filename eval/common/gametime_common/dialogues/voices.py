@@ -13,9 +13,9 @@ from gametime_common.errors import InputError, SetupError, require_extra
 
 RATE = 24_000
 PIPER_REPOSITORY = "rhasspy/piper-voices"
-# Only these two can be understood when they say a word alone.
-CLEAR_VOICES = ("en_US-ljspeech-medium", "en_US-john-medium")
-PIPER_VOICES = (*CLEAR_VOICES, "en_GB-cori-high")
+# The others mispronounce words that stand alone: "B" for E, "Campbell" for candle.
+LONE_WORD_VOICE = "en_US-john-medium"
+PIPER_VOICES = ("en_US-ljspeech-medium", LONE_WORD_VOICE, "en_GB-cori-high")
 # An utterance begins and ends where it comes within this many decibels of its peak.
 EDGE_DB = 30
 _FRAME = RATE // 200
