@@ -44,7 +44,7 @@ async def record(protocol, url, prompt, count):
 
     async def take(index):
         await asyncio.sleep(index / 4)  # So that the server's sessions are in the same order.
-        return await recorder.take(prompt, None)
+        return await recorder.take(prompt, 0)
 
     return await asyncio.gather(*map(take, range(count)))
 

@@ -106,6 +106,9 @@ class OpenAI(Session):
         place = {"response_id": "r", "item_id": item, "output_index": 0, "content_index": 0}
         await self.emit("response.output_audio.delta", delta=b64encode(to_pcm16(samples).tobytes()).decode(), **place)
 
+    async def begin(self):
+        await self.emit("response.created", response={"id": "r"})
+
     async def interrupt(self):
         await self.emit("input_audio_buffer.speech_started", audio_start_ms=0, item_id="user")
 

@@ -32,7 +32,7 @@ def record(protocol, prompt, script, setup_s=0, **settings):
     async def session():
         async with serving(protocol, script, setup_s=setup_s) as (url, sessions):
             recorder = stage.make_recorder(Settings(protocol, url, **{"patience_s": 2, "tail_s": 10} | settings))
-            return await recorder.take(prompt, None), sessions[0]
+            return await recorder.take(prompt, 0), sessions[0]
 
     take, served = run(session())
     return take, np.array(sounds_s(take.tape.agent[: take.end])), served
@@ -64,6 +64,12 @@ def test_openai_is_told_what_was_played_and_its_late_audio_is_ignored(prompt):
     _, sounds, served = record("openai", prompt, [(3, "say", 4), (4.5, "interrupt"), (4.6, "say", 1)])
     assert sounds == pytest.approx(np.array([(3, 4.5)]), abs=1 / RATE)
     assert [(event["item_id"], event["audio_end_ms"]) for event in served.events] == [("item-1", 1500)]
+
+
+def test_openais_response_that_is_interrupted_before_its_first_audio_is_not_played(prompt):
+    script = [(1, "begin"), (1.2, "interrupt"), (1.3, "say", 1), (3, "begin"), (3.5, "say", 1, "item-2")]
+    _, sounds, served = record("openai", prompt, script)
+    assert (sounds, served.events) == (pytest.approx(np.array([(3.5, 4.5)]), abs=1 / RATE), [])
 
 
 def test_a_greeting_does_not_end_the_wait_and_speech_at_the_limit_is_flagged(prompt):

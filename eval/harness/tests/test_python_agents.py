@@ -45,11 +45,28 @@ def test_a_reply_is_placed_to_the_sample_even_after_a_long_wait(record, tmp_path
 
 @pytest.mark.parametrize(
     ("step", "cause"),
-    [("frame[:5]", "shape"), ("frame * np.nan", "NaN"), ("frame * 32767", "outside"), ("1 / 0", "ZeroDivisionError")],
+    [
+        ("frame[:5]", "shape"),
+        ("frame * np.nan", "NaN"),
+        ("frame * 32767", "outside"),
+        ("1 / 0", "ZeroDivisionError"),
+        ("__import__('sys').exit()", "SystemExit"),
+    ],
 )
 def test_a_faulty_agent_is_a_failure_and_not_a_silent_model(record, tmp_path, step, cause):
     result = record(step)
     assert (result.code, cause in result.err, (tmp_path / "model").exists()) == (1, True, False)
+
+
+def test_a_slow_task_without_known_times_is_heard_out_across_long_gaps(record, tmp_path):
+    write_audio(tmp_path / "prompts/advanced_instructions/audios/Sequence-TimeSlow/a.wav", [tone(1)], 24000)
+    record("0.5 * np.isin(now // 16000, (3, 19, 35)) * (-1.0) ** now")
+    slow, other = (soundfile.read(path)[0][:, 1] for path in sorted(tmp_path.glob("model/**/a.wav")))
+    assert (sounds_s(slow, 16000), sounds_s(other, 16000)) == ([(3, 4), (19, 20), (35, 36)], [(3, 4)])
+
+
+def test_a_model_may_run_an_event_loop_of_its_own(record):
+    assert record("(a := __import__('asyncio')).run(a.sleep(0, 0 * frame))", "--tail", 0).code == 0
 
 
 def test_a_setting_that_would_be_ignored_is_refused(record):

@@ -64,7 +64,7 @@ def test_moshis_real_loop_is_recorded_on_the_sample_clock(tmp_path, monkeypatch)
         await web.TCPSite(runner, "127.0.0.1", 0).start()
         try:
             url = f"ws://127.0.0.1:{runner.addresses[0][1]}"
-            return await make_recorder(Settings("moshi", url, tail_s=1)).take(tmp_path / "a.wav", None)
+            return await make_recorder(Settings("moshi", url, tail_s=1)).take(tmp_path / "a.wav", 0)
         finally:
             await runner.cleanup()
 

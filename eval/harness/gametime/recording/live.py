@@ -14,7 +14,6 @@ from typing import Any, Protocol
 from gametime.recording.settings import Settings
 from gametime.recording.takes import Take, TakeError, UnreachableError
 from gametime.recording.tape import Tape
-from gametime_common.asks import Prompt
 from gametime_common.audio import Samples, read_mono, resample
 from gametime_common.errors import SetupError
 
@@ -54,22 +53,20 @@ class Adapter(Protocol):
 
 
 class LiveRecorder:
-    attempts = 3
-
     def __init__(self, adapter: Adapter, settings: Settings) -> None:
         self._adapter, self._settings, self.sessions = adapter, settings, adapter.sessions
         # A full collection over the SDKs' thousands of types would stall every session's clock.
         gc.freeze()
 
-    async def take(self, audio: Path, known: Prompt | None) -> Take:
+    async def take(self, audio: Path, asked_s: float) -> Take:
         # Off the event loop, where it would make the other sessions' frames late.
-        tape, sent = await asyncio.to_thread(self._prepare, audio, known)
+        tape, sent = await asyncio.to_thread(self._prepare, audio, asked_s)
         return await record_live(self._adapter, tape, sent)
 
-    def _prepare(self, audio: Path, known: Prompt | None) -> tuple[Tape, Tape]:
+    def _prepare(self, audio: Path, asked_s: float) -> tuple[Tape, Tape]:
         prompt, rate = read_mono(audio, RATE), self._adapter.input_rate
-        return Tape(prompt, RATE, self._settings, known), Tape(
-            resample(prompt, RATE, rate), rate, self._settings, known
+        return Tape(prompt, RATE, self._settings, asked_s), Tape(
+            resample(prompt, RATE, rate), rate, self._settings, asked_s
         )
 
 

@@ -53,16 +53,27 @@ class OpenAIRealtime:
 
             async def listen(speaker: Speaker) -> None:
                 item, received, dropped_items = None, 0, set()
+                # A response that is interrupted before its first audio has no item yet.
+                response = cancelled = None
                 while True:
                     event = await receive()
-                    if event["type"] == "response.output_audio.delta" and event["item_id"] not in dropped_items:
+                    if event["type"] == "response.created":
+                        response, cancelled = event["response"].get("id"), None
+                    elif event["type"] == "response.done":
+                        response = None
+                    elif event["type"] == "response.output_audio.delta":
+                        if event["item_id"] in dropped_items or (cancelled and event.get("response_id") == cancelled):
+                            continue
                         samples = from_pcm16(b64decode(event["delta"]))
                         item, received = (
                             event["item_id"],
                             len(samples) + received * (event["item_id"] == item),
                         )
                         speaker.play(samples)
-                    elif event["type"] == "input_audio_buffer.speech_started" and item and self._interruptible:
+                    elif event["type"] == "input_audio_buffer.speech_started" and self._interruptible:
+                        cancelled = response or cancelled
+                        if not item:
+                            continue
                         played_ms = max(received - speaker.interrupt(), 0) * 1000 // RATE
                         dropped_items.add(item)
                         await link.conversation.item.truncate(item_id=item, content_index=0, audio_end_ms=played_ms)

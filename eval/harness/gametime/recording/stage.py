@@ -2,7 +2,8 @@
 
 import asyncio
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -10,7 +11,8 @@ from pathlib import Path
 from gametime.recording.live import LiveRecorder
 from gametime.recording.python_agents import PythonRecorder
 from gametime.recording.settings import Settings
-from gametime.recording.takes import Recorder, Take, TakeError, UnreachableError
+from gametime.recording.takes import Take, TakeError, UnreachableError
+from gametime_common.asks import Prompt
 from gametime_common.audio import write_audio
 from gametime_common.console import Tally, say
 from gametime_common.errors import InputError, SetupError, require_extra
@@ -35,6 +37,8 @@ class _Job:
     prompt: Path
     digest: str
     target: Path
+    known: Prompt | None
+    asked_s: float
 
 
 def record_items(items: Sequence[Item], folder: Path, settings: Settings, overwrite: bool, sessions: int | None) -> int:
@@ -42,8 +46,9 @@ def record_items(items: Sequence[Item], folder: Path, settings: Settings, overwr
     for item in items:
         inside = f"{item.section.category}_instructions" if item.section.category else ""
         try:
-            prompt = item.sources[0]
-            job = _Job(prompt, _digest(prompt), folder / inside / AUDIOS / f"{item.stem}.wav")
+            prompt, target = item.sources[0], folder / inside / AUDIOS / f"{item.stem}.wav"
+            known = read_sidecar(prompt).prompt
+            job = _Job(prompt, _digest(prompt), target, known, _asked_s(item, known, settings))
             if job.target.resolve() == prompt.resolve():
                 raise SetupError(f"{job.target}: the recording would replace its prompt. Give another MODEL_DIR.")
             if overwrite or _is_pending(job, settings, tally):
@@ -58,11 +63,15 @@ def record_items(items: Sequence[Item], folder: Path, settings: Settings, overwr
                 f"--agent {settings.agent} takes one session at a time. Start several, each with a --shard."
             )
         with tally.progress(len(jobs)):
-            asyncio.run(_record_all(jobs, recorder, settings, sessions or recorder.sessions, tally))
+            if isinstance(recorder, PythonRecorder):
+                _record_in_turn(jobs, recorder, _Run(settings, 2, tally))
+            else:
+                run = _Run(settings, len(RETRY_WAITS_S) + 1, tally)
+                asyncio.run(_record_at_once(jobs, recorder, run, sessions or recorder.sessions))
     return tally.report()
 
 
-def make_recorder(settings: Settings) -> Recorder:
+def make_recorder(settings: Settings) -> PythonRecorder | LiveRecorder:
     if ":" in settings.agent:
         return PythonRecorder(settings)
     if settings.agent not in ADAPTERS:
@@ -72,6 +81,14 @@ def make_recorder(settings: Settings) -> Recorder:
     module, name, needed = ADAPTERS[settings.agent]
     require_extra("record", "websockets", needed)
     return LiveRecorder(getattr(import_module(f"gametime.recording.{module}"), name)(settings), settings)
+
+
+def _asked_s(item: Item, known: Prompt | None, settings: Settings) -> float:
+    """The official prompts do not come with their times: by default, allow for thirty seconds where one may be long."""
+    if known:
+        return (known.ask.timing and known.ask.timing.seconds) or 0
+    may_be_long = item.task.family in ("Time-Slow", "Time-Silence")
+    return min(2.5 * settings.patience_s, settings.tail_s / 2) if may_be_long else 0
 
 
 def _digest(path: Path) -> str:
@@ -94,46 +111,68 @@ def _is_pending(job: _Job, settings: Settings, tally: Tally) -> bool:
     return False
 
 
-async def _record_all(jobs: list[_Job], recorder: Recorder, settings: Settings, sessions: int, tally: Tally) -> None:
-    waiting, failures = iter(jobs), 0
+@dataclass
+class _Run:
+    settings: Settings
+    attempts: int
+    tally: Tally
+    failures: int = 0
+
+    @contextmanager
+    def counting(self, job: _Job) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.tally.fail(error)
+        except TakeError as error:
+            self.failures += 1
+            if self.failures >= MAX_FAILURES_IN_A_ROW or (isinstance(error, UnreachableError) and not self.tally.done):
+                raise SetupError(
+                    f"--agent {self.settings.agent} cannot be recorded: {error}. "
+                    "Check the model or its server, --url and the key."
+                ) from None
+            self.tally.fail(f"{job.prompt}: {error} ({self.attempts} attempts)")
+        else:
+            self.failures = 0
+            self.tally.succeed()
+
+
+def _record_in_turn(jobs: list[_Job], recorder: PythonRecorder, run: _Run) -> None:
+    for job in jobs:
+        with run.counting(job):
+            try:
+                take = recorder.take(job.prompt, job.asked_s)
+            except TakeError:
+                take = recorder.take(job.prompt, job.asked_s)
+            _save(job, take, run.settings)
+
+
+async def _record_at_once(jobs: list[_Job], recorder: LiveRecorder, run: _Run, sessions: int) -> None:
+    waiting = iter(jobs)
+
+    async def take(job: _Job) -> Take:
+        for wait_s in RETRY_WAITS_S:
+            with suppress(TakeError):
+                return await recorder.take(job.prompt, job.asked_s)
+            await asyncio.sleep(wait_s)
+        return await recorder.take(job.prompt, job.asked_s)
 
     async def worker() -> None:
-        nonlocal failures
         for job in waiting:
-            try:
-                await _record_one(job, recorder, settings)
-            except InputError as error:
-                tally.fail(error)
-            except TakeError as error:
-                failures += 1
-                if failures >= MAX_FAILURES_IN_A_ROW or (isinstance(error, UnreachableError) and not tally.done):
-                    raise SetupError(
-                        f"--agent {settings.agent} cannot be recorded: {error}. "
-                        "Check the model or its server, --url and the key."
-                    ) from None
-                tally.fail(f"{job.prompt}: {error} ({recorder.attempts} attempts)")
-            else:
-                failures = 0
-                tally.succeed()
+            with run.counting(job):
+                await asyncio.to_thread(_save, job, await take(job), run.settings)
 
     await asyncio.gather(*(worker() for _ in range(sessions)))
 
 
-async def _record_one(job: _Job, recorder: Recorder, settings: Settings) -> None:
-    known = read_sidecar(job.prompt).prompt
-    for wait_s in RETRY_WAITS_S[: recorder.attempts - 1]:
-        try:
-            take = await recorder.take(job.prompt, known)
-            break
-        except TakeError:
-            await asyncio.sleep(wait_s)
-    else:
-        take = await recorder.take(job.prompt, known)
+def _save(job: _Job, take: Take, settings: Settings) -> None:
     warnings = _warnings(take)
     recording: dict[str, object] = {"settings": settings.saved(), "server": take.server, "prompt_sha256": job.digest}
     recording |= {"sender_lag_s": take.sender_lag_s, "cut_off": take.tape.was_cut_off(take.end)}
-    sidecar = Sidecar(prompt=known and known.delayed(settings.lead_in_s), recording=recording, warnings=warnings)
-    await asyncio.to_thread(_save, job.target, take, sidecar)
+    sidecar = Sidecar(
+        prompt=job.known and job.known.delayed(settings.lead_in_s), recording=recording, warnings=warnings
+    )
+    write_audio(job.target, [take.tape.user[: take.end], take.tape.agent[: take.end]], take.tape.rate, sidecar)
     for warning in warnings:
         say(f"warning: {job.target}: {warning}")
 
@@ -142,7 +181,3 @@ def _warnings(take: Take) -> tuple[str, ...]:
     cut = "the agent was still speaking when the recording reached its limit; a longer --tail would hear it out"
     late = f"the prompt went out up to {take.sender_lag_s:.2f} s late; record with a lower --concurrency"
     return (cut,) * take.tape.was_cut_off(take.end) + (late,) * (take.sender_lag_s > WORRYING_LAG_S)
-
-
-def _save(target: Path, take: Take, sidecar: Sidecar) -> None:
-    write_audio(target, [take.tape.user[: take.end], take.tape.agent[: take.end]], take.tape.rate, sidecar)

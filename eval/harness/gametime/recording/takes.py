@@ -1,11 +1,9 @@
-"""A finished recording, and what can make one."""
+"""A finished recording, and how making one can fail."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from gametime.recording.tape import Tape
-from gametime_common.asks import Prompt
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,10 +22,3 @@ class TakeError(Exception):
 
 class UnreachableError(TakeError):
     """Nothing listens at the address, or it refuses the key."""
-
-
-class Recorder(Protocol):
-    sessions: int
-    attempts: int
-
-    async def take(self, audio: Path, known: Prompt | None) -> Take: ...

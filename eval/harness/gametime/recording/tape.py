@@ -3,7 +3,6 @@
 import numpy as np
 
 from gametime.recording.settings import Settings
-from gametime_common.asks import Prompt
 from gametime_common.audio import Samples
 
 # -50 dB from full scale: above a neural codec's noise, below a quiet voice.
@@ -16,12 +15,14 @@ _BLOCK_S = 0.02
 
 
 class Tape:
-    """Audio is written where it will be heard, which may lie ahead of the present."""
+    """Audio is written where it will be heard, which may lie ahead of the present.
 
-    def __init__(self, prompt: Samples, rate: int, settings: Settings, known: Prompt | None = None) -> None:
+    `asked_s` is the longest that the prompt may ask the agent to wait or to take.
+    """
+
+    def __init__(self, prompt: Samples, rate: int, settings: Settings, asked_s: float = 0) -> None:
         self.rate, self._block = rate, round(_BLOCK_S * rate)
         lead = round(settings.lead_in_s * rate)
-        asked_s = (known.ask.timing.seconds or 0) if known and known.ask.timing else 0
         self.limit = lead + len(prompt) + round(max(settings.tail_s, 2 * asked_s) * rate)
         self._patience = round(max(settings.patience_s, asked_s and asked_s + 4) * rate)
         self.user = np.pad(prompt, (lead, self.limit - lead - len(prompt)))
