@@ -15,6 +15,8 @@ from tqdm import tqdm
 from gametime_common.errors import GameTimeError
 
 ALL_DONE, SOME_FAILED, NOT_STARTED = 0, 1, 2
+# What a shell reports for a program that SIGPIPE ended.
+PIPE_CLOSED = 141
 
 
 def printable(text: str) -> str:
@@ -101,8 +103,9 @@ def run_command(command: Callable[[], int]) -> int:
         sys.stdout.flush()
         return code
     except BrokenPipeError:  # As in `gametime scores | head`.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return ALL_DONE
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        return PIPE_CLOSED
     except (GameTimeError, OSError) as error:
         say(f"error: {error}")
         return NOT_STARTED

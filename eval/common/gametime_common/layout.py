@@ -66,8 +66,12 @@ class Item:
     def task(self) -> Task:
         folders = self.key.split("/")[:-1]
         names = [*reversed(folders), without_indices(self.id)]
-        known = next((task for task in map(task_named, names) if task.known), None)
-        return known or task_named(folders[0] if folders else "Other")
+        known = [task for task in map(task_named, names) if task.known]
+        # The name that says the most: a folder "sequence-tests" must not hide the constraint in an id.
+        task = max(known, key=lambda task: (task.category == "advanced", task.kind is not None), default=None)
+        if task and (self.section.category, task.category) == ("advanced", "basic"):
+            return task_named(f"{folders[0] if folders else task.name} (advanced)")
+        return task or task_named(folders[0] if folders else "Other")
 
     @property
     def category(self) -> str:
@@ -103,9 +107,12 @@ def find_sections(root: Path) -> list[Section]:
             return [Section(folder.parent.name, CATEGORY_FOLDERS[folder.name], folder, within)]
     if nested := [c for c in _folders(root) if any(map(_model_sections, _folders(c)))]:
         raise SetupError(f"{root}: the models are one level further down. Give {nested[0]} as ROOT.")
-    if root.name in (AUDIOS, ALIGNMENTS):
+    if root.name in (AUDIOS, ALIGNMENTS) or (root.name in (LLM_SCORES, RULE_SCORES) and _has_stages(root.parent)):
         root = root.parent
-    if not _has_stages(root) and any(map(_has_stages, _folders(root))):
+    elif root.parent.name in (AUDIOS, ALIGNMENTS) and (root.parent.with_name(ALIGNMENTS) / root.name).is_dir():
+        return [Section(root.parents[1].name, None, root.parents[1], root.name)]
+    loose = any(e.name.lower().endswith(AUDIO_SUFFIXES) and not _is_litter(e.name) for e in _entries(root))
+    if not loose and not _has_stages(root) and any(map(_has_stages, _folders(root))):
         return _sections_of_models(root)
     return [Section(root.name, None, root)]
 

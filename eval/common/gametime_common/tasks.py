@@ -55,7 +55,7 @@ def task_named(name: str) -> Task:
     base = min(basic, key=lambda family: letters.index(_words(family)[0]), default=None)
     kind = next((word for word in _SUB_TASK_WORDS if word in letters), None)
     # A constraint that we do not know must not be averaged into its basic family.
-    constrained = len(advanced) != 1 and re.search("time(?!s)|tempo|simul", letters)
+    constrained = len(advanced) != 1 and re.search("(?i:tempo|simul|advanced)|(?i:time)(?!(?i:s)(?![a-z]))", name)
     family = name if constrained else advanced[0] if advanced else base or name
     return Task(name, family, base, kind)
 

@@ -32,11 +32,39 @@ def recordings(root):
         ("open-ended", "Open-Ended"),
         ("6-a-RolePlay-Scenario", "Role-Play"),
         (f"{TASK}-TempoSwing", f"{TASK}-TempoSwing"),
+        (f"{TASK}-TimeSilent", f"{TASK}-TimeSilent"),
+        ("2-a-Repeat-Word-NTimes", "Repeat"),
         ("8-Sing", "8-Sing"),
     ],
 )
 def test_families_are_known_by_their_words(name, family):
     assert task_named(name).family == family
+
+
+@pytest.mark.parametrize(
+    ("path", "family"),
+    [
+        (f"sequence-tests/{TASK}-TempoInterval-01.wav", "Tempo-Interval"),
+        (f"{TASK}-TimeFast/{TASK}-01.wav", "Time-Fast"),
+        (f"advanced_instructions/audios/{TASK}-Whisper/1.wav", f"{TASK}-Whisper (advanced)"),
+    ],
+)
+def test_a_constraint_is_never_lost_to_a_vaguer_name(tmp_path, path, family):
+    touch(tmp_path, path)
+    assert recordings(tmp_path)[0].task.family == family
+
+
+@pytest.mark.parametrize("inside", ["audios", "audios/run1", "alignments/run1", "scores-rules"])
+def test_a_folder_inside_a_plain_model_is_that_model(tmp_path, inside):
+    touch(tmp_path, "audios/run1/a.wav", "alignments/run1/a.jsonl", "scores-rules/run1/a.json")
+    assert [item.path("alignments", ".jsonl") for item in recordings(tmp_path / inside)] == [
+        tmp_path / "alignments/run1/a.jsonl"
+    ]
+
+
+def test_recordings_beside_a_sub_folder_that_was_tried_first_are_not_passed_over(tmp_path):
+    touch(tmp_path, "a.wav", "trial/b.wav", "trial/alignments/b.jsonl")
+    assert [item.stem for item in recordings(tmp_path)] == ["a", "trial/b"]
 
 
 def test_only_an_id_with_two_indices_has_a_template():

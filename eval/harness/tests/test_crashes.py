@@ -37,6 +37,12 @@ def test_a_request_to_stop_says_how_to_go_on(tmp_path, how, stage):
     assert list(tmp_path.rglob("*.part")) == []
 
 
+def test_a_run_whose_pipe_is_closed_does_not_claim_to_be_done(tmp_path):
+    process = subprocess.Popen([*GAMETIME, "judge", write_model(tmp_path)], stderr=subprocess.PIPE)
+    process.stderr.close()
+    assert process.wait() == 141
+
+
 def test_two_runs_on_one_folder_corrupt_nothing(tmp_path, gametime):
     gametime("judge", write_model(tmp_path / "one", per_task=10))
     command = [*GAMETIME, "judge", write_model(tmp_path / "two", per_task=10)]

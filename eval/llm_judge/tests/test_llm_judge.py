@@ -100,11 +100,14 @@ def test_a_dead_or_wrong_server_stops_the_run_with_the_cure(root, gametime):
     assert not (root / "scores").exists()
 
 
-def test_a_server_that_fails_on_everything_is_given_up_on(tmp_path, gametime):
+@pytest.mark.parametrize(
+    ("reply", "tries"), [((400, {"error": "no"}), 1), ((200, "<html>"), 3), ((500, "context deadline exceeded"), 5)]
+)
+def test_a_server_that_fails_on_everything_is_given_up_on(tmp_path, gametime, reply, tries):
     write_model(tmp_path)
-    with serving(lambda _: (400, {"error": "no"})) as judge:
+    with serving(lambda _: reply) as judge:
         assert gametime("judge", tmp_path, "--url", judge.url, "--concurrency", 1).code == 2
-    assert len(judge.requests) == client.MAX_REFUSALS_IN_A_ROW < len(SUB_TASKS)
+    assert len(judge.requests) / tries == client.MAX_REFUSALS_IN_A_ROW < len(SUB_TASKS)
 
 
 def test_a_judge_that_restarts_midway_loses_nothing(root, gametime):
@@ -131,7 +134,8 @@ def test_a_hosted_api_gets_none_of_vllms_fields_and_may_refuse_an_optional_one(r
 
     with serving(strict, kind="google", models=("flash", "pro")) as judge:
         assert "--judge-model: flash, pro" in gametime("judge", root, "--url", judge.url).err
-        assert gametime("judge", root, "--url", judge.url, "--judge-model", "pro").code == 0
+        result = gametime("judge", root, "--url", judge.url, "--judge-model", "pro")
+    assert (result.code, result.err.count("refuses temperature")) == (0, 1)
     assert not any({"top_k", "chat_template_kwargs"} & set(body) for body in judge.requests)
 
 

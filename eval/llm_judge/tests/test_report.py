@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from scripted import SUB_TASKS, exchange, write_model
+from scripted import SUB_TASKS, exchange, files_of, write_model
 
 from gametime_common.alignment_files import write_alignment
 
@@ -110,6 +110,13 @@ def test_every_family_is_drawn_without_audio_on_a_phone_in_both_themes(page, tmp
     light = page.evaluate("getComputedStyle(document.body).backgroundColor")
     page.click("#theme")
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") != light
+
+
+def test_a_rewritten_report_keeps_nothing_of_the_earlier_one(root, gametime, tmp_path):
+    gametime("judge", other := write_model(tmp_path / "other", tasks=SUB_TASKS[:1], audio=True))
+    for source, out in ((root, "reused"), (other, "reused"), (other, "fresh")):
+        gametime("report", source, "--portable", "--out", tmp_path / out)
+    assert files_of(tmp_path / "reused").keys() == files_of(tmp_path / "fresh").keys()
 
 
 def test_a_page_of_the_users_is_never_replaced(root, gametime):

@@ -43,6 +43,14 @@ def test_a_familys_mean_is_over_its_items_and_only_basic_open_ended_shows_approp
     assert row.split() == ["m", "4.00", "-", "-", "-", "2.00", "-", "3.00"]
 
 
+def test_a_released_score_counts_even_if_its_alignment_cannot_be_read(tmp_path, gametime):
+    put(tmp_path, "m", "Sequence", [5, 1])
+    (folder := tmp_path / "m/basic_instructions/alignments/Sequence").mkdir(parents=True)
+    (folder / "Sequence-01.jsonl").write_text("{")
+    assert cells(gametime, tmp_path)["m", "Sequence"]["mean"] == 3
+    assert "Sequence-01.jsonl" in gametime("scores", tmp_path).err
+
+
 def test_each_reason_for_having_no_score_is_counted_apart_from_silence(tmp_path, gametime):
     for model, agent in (("full", "oracle"), ("part", "silent")):
         write_model(tmp_path / model, agent, ["1-a-Sequence-Number"], per_task=6, audio=True)

@@ -9,11 +9,12 @@ from urllib.parse import urlsplit
 
 import openai
 
+from gametime_common.console import say
 from gametime_common.errors import InputError, SetupError
 from gametime_common.json_files import as_number
 from gametime_common.scores import Rating
 from gametime_judge.llm.request import JudgeSettings, request_body
-from gametime_judge.llm.verdict import VerdictError, read_verdict
+from gametime_judge.llm.verdict import NoCompletionError, VerdictError, read_verdict
 
 PROBE_TIMEOUT_S = 5.0
 # 8,192 tokens of thought, at the pace of one request among 32.
@@ -52,14 +53,21 @@ class Server:
 
     async def rate(self, message: str, settings: JudgeSettings, seed: int = 0) -> list[Rating]:
         """Raises InputError if this item gets no verdict, and SetupError if none will."""
-        problem = ""
+        problem = VerdictError()
         for attempt in range(VERDICT_ATTEMPTS):
             reply = await self._post(request_body(message, self.model, self.kind, settings, seed + attempt))
             try:
-                return [Rating(rating.score, _redacted(rating.reason)) for rating in read_verdict(reply)]
+                ratings = read_verdict(reply)
             except VerdictError as error:
-                problem = str(error)
-        raise InputError(_redacted(f"no verdict in {VERDICT_ATTEMPTS} attempts: {problem}"))
+                problem = error
+            else:
+                self._refusals = 0
+                return [Rating(rating.score, _redacted(rating.reason)) for rating in ratings]
+        said = _redacted(f"no verdict in {VERDICT_ATTEMPTS} attempts: {problem}")
+        if isinstance(problem, NoCompletionError):
+            raise self._refusal(said)
+        self._refusals = 0
+        raise InputError(said)
 
     async def _post(self, body: dict[str, Any]) -> bytes:
         waits_s = list(BACKOFF_S)
@@ -77,6 +85,8 @@ class Server:
                 status, said = error.status_code, _redacted(error.response.text)[:300]
                 named = [name for name in _OPTIONAL_FIELDS if name in sent and name in said]
                 if status in (400, 422) and named and "input_tokens" not in said:
+                    for name in set(named) - self._refused_fields:
+                        say(f"warning: {self.address} refuses {name}, so the requests go without it.")
                     self._refused_fields.update(named)
                 elif waits_s and (status in (408, 409, 429) or status >= 500):
                     asked_s = as_number(error.response.headers.get("retry-after")) or 0
@@ -84,7 +94,6 @@ class Server:
                 else:
                     raise self._failure(status, said) from None
             else:
-                self._refusals = 0
                 return reply
 
     def _failure(self, status: int, said: str) -> InputError | SetupError:
@@ -96,7 +105,7 @@ class Server:
             )
         if "reasoning_effort" in said:
             return SetupError(f"{self.address} cannot turn thinking off ({said}). Leave out --no-thinking.")
-        if "input_tokens" in said or "context" in said:
+        if "input_tokens" in said or "context size" in said or (status < 500 and "context" in said):
             return InputError(f"too long for the judge ({said}). Serve it with a larger --max-model-len")
         return self._refusal(f"the server answered {status}: {said}" + "; lower --concurrency" * (status == 429))
 

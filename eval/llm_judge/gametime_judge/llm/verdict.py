@@ -12,13 +12,19 @@ class VerdictError(Exception):
     pass
 
 
+class NoCompletionError(VerdictError):
+    """The server's fault, and not the model's."""
+
+
 def read_verdict(reply: bytes) -> list[Rating]:
     """The ratings in a chat completion, in the order of CRITERIA."""
     try:
         choice = json.loads(reply)["choices"][0]
         content, finish = choice["message"].get("content"), choice.get("finish_reason")
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        raise VerdictError(f"the reply is not a chat completion: {reply[:120].decode(errors='replace')!r}") from None
+        raise NoCompletionError(
+            f"the reply is not a chat completion: {reply[:120].decode(errors='replace')!r}"
+        ) from None
     if finish == "length":
         raise VerdictError("the judge ran out of tokens; try --no-thinking, or a server with a longer context")
     if finish not in ("stop", "eos", None):

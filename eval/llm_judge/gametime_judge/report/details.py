@@ -22,6 +22,7 @@ from gametime_judge.tables.results import TIMINGS, UNREADABLE
 from gametime_judge.tables.views import label
 
 AUDIO_FOLDER = "audio"
+COPY_NAME_LENGTH = 24
 PEAKS_PER_SECOND, MAX_PEAKS = 40, 1500
 
 
@@ -79,7 +80,7 @@ def _audio(sources: Sequence[Path], folder: Path, portable: bool, swapped: bool)
 
 def _copied(source: Path, folder: Path) -> Path:
     data = source.read_bytes()
-    copy = folder / AUDIO_FOLDER / f"{hashlib.sha256(data).hexdigest()[:24]}{source.suffix.lower()}"
+    copy = folder / AUDIO_FOLDER / f"{hashlib.sha256(data).hexdigest()[:COPY_NAME_LENGTH]}{source.suffix.lower()}"
     if not copy.exists():
         write_whole(copy, data)
     return copy

@@ -18,13 +18,14 @@ from gametime_common.scores import HIGHEST, LOWEST
 from gametime_common.tasks import FAMILIES
 from gametime_common.writes import check_writable, write_whole
 from gametime_judge.report.charts import bar_chart
-from gametime_judge.report.details import AUDIO_FOLDER, item_details
+from gametime_judge.report.details import AUDIO_FOLDER, COPY_NAME_LENGTH, item_details
 from gametime_judge.tables import views
 from gametime_judge.tables.results import Results
 from gametime_judge.tables.summary import OVERALL, Cell, cautions, family_order, overall, signature, summarise
 
 _ASSETS = Path(__file__).with_name("assets")
 _COPIED = ("report.css", "report.js", "timeline.js")
+_CHART_FORMS = ("svg", "pdf")
 _HEAT_LEVELS = 8
 
 
@@ -35,18 +36,20 @@ def write_report(results: Results, folder: Path, portable: bool) -> list[str]:
     items, problems = results.items, list[str]()
     if portable:
         write_whole(folder / AUDIO_FOLDER / OUTPUT_MARKER, "")
-    index, scripts = [], set()
+    index, written, earlier = [], set(), _earlier_files(folder)
     with tqdm(
         total=len(items), desc="report", unit="item", delay=3, mininterval=0.1 if sys.stderr.isatty() else 15
     ) as bar:
         for number, (names, rows) in enumerate(items.groupby(["model", "category", "family"])):
             records: list[Any] = rows.astype(object).where(rows.notna(), None).to_dict("records")
             details = [item_details(record, folder, portable, problems) for record in records]
-            scripts.add(script := folder / "items" / f"cell-{number}.js")
+            written |= {folder / link for item in details for link in item["audio"]}
+            written.add(script := folder / "items" / f"cell-{number}.js")
             write_whole(script, f"receiveCell({number},{json.dumps(details, separators=(',', ':'))});\n")
             index.append([as_text(name) for name in names])
             bar.update(len(rows))
-    for stale in set(folder.glob("items/cell-*.js")) - scripts:
+    written |= {folder / f"{category}.{form}" for category in items["category"].unique() for form in _CHART_FORMS}
+    for stale in earlier - written:
         stale.unlink(missing_ok=True)
 
     cells = summarise(items) + overall(items)
@@ -68,6 +71,16 @@ def write_report(results: Results, folder: Path, portable: bool) -> list[str]:
         write_whole(folder / name, (_ASSETS / name).read_bytes())
     write_whole(folder / "index.html", page)
     return problems
+
+
+def _earlier_files(folder: Path) -> set[Path]:
+    """What an earlier report left here. Another model's audio must not be sent on with this one."""
+    if not (folder / "index.html").exists():
+        return set()
+    charts = {folder / f"{category}.{form}" for category in FAMILIES for form in _CHART_FORMS}
+    audio = folder / AUDIO_FOLDER
+    copies = audio.glob("[0-9a-f]" * COPY_NAME_LENGTH + ".*") if (audio / OUTPUT_MARKER).exists() else ()
+    return {*charts, *folder.glob("items/cell-*.js"), *copies}
 
 
 def _check_is_ours(folder: Path, portable: bool) -> None:

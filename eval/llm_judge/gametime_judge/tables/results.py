@@ -100,7 +100,7 @@ def load_results(
             about |= {"criterion": shown}
             for model, items in found.items():
                 try:
-                    outcome = _outcome(items.get(key, {}), name, shown, measured)
+                    outcome = _outcome(items.get(key, {}), name, shown, measured, problems)
                 except InputError as error:
                     problems.append(str(error))
                     outcome = {"status": UNREADABLE, "reason": str(error)}
@@ -112,7 +112,9 @@ def load_results(
     return Results(frame, name, problems)
 
 
-def _outcome(stages: Mapping[str, Item], scores: str, criterion: str, measured: bool) -> dict[str, Any]:
+def _outcome(
+    stages: Mapping[str, Item], scores: str, criterion: str, measured: bool, problems: list[str]
+) -> dict[str, Any]:
     row: dict[str, Any] = {"audio": stages[AUDIOS].files if AUDIOS in stages else None}
     alignment = stages[ALIGNMENTS].sources[0] if ALIGNMENTS in stages else None
     row["alignment"] = alignment and str(alignment)
@@ -125,8 +127,14 @@ def _outcome(stages: Mapping[str, Item], scores: str, criterion: str, measured: 
         return row | {"status": NOT_JUDGED, "reason": "the alignment has changed since it was judged"}
     values = score.measurements
     if not values and alignment:
-        words = read_alignment(alignment)
-        values = measure(words, stages[scores].task.name).as_dict() if measured else {"agent_words": len(words.agent)}
+        try:
+            words = read_alignment(alignment)
+        except InputError as error:
+            problems.append(f"{error} Its score still counts.")
+        else:
+            values = (
+                measure(words, stages[scores].task.name).as_dict() if measured else {"agent_words": len(words.agent)}
+            )
     rating = score.ratings[criterion]
     return {
         **row,
