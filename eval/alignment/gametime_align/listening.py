@@ -9,7 +9,7 @@ import math
 from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -20,8 +20,8 @@ from gametime_align.hesitations import find_hesitations, with_hesitations
 from gametime_align.passages import STEP, Passage, passages_of
 from gametime_align.settings import RATE
 from gametime_align.speech import FRAME, FRAME_S, Speech, runs
-from gametime_align.spelling import readings_of, same_reading
-from gametime_common.audio import Samples
+from gametime_align.spelling import Said, readings_of, same_reading
+from gametime_common.audio import Samples, resample
 from gametime_common.words import Word
 
 FULL_WINDOW_S = 30
@@ -33,8 +33,10 @@ WHISPER_WEIGHT = 5.0
 DOUBTFUL_MISFIT = 0.6
 # A transcript within this many nats of the best might as well be the true one.
 CLOSE_CALL = 10.0
-# At one step: wav2vec2's own letter is fifty times as likely as the transcript's.
-WRONG_LETTER_MISFIT = 4.0
+# At one step: wav2vec2's own letter is four times as likely as the transcript's.
+WRONG_LETTER_MISFIT = 1.4
+# Whisper's errors on a lone word change with its pitch and speed.
+SLOWED_RATE = RATE * 115 // 100
 # A short syllable: sound for this many steps, with letters in it, is speech that lacks a word.
 BARE_STEPS, BARE_LETTERS = 10, 3
 # No lone word lasts this long.
@@ -74,9 +76,14 @@ def listen(speech: Speech, letters: LetterModel, short_first: bool) -> Listening
     for passage in passages_of(speech):
         hearing = _Hearing(speech, passage, letters(passage.samples), short_first)
         best = yield from hearing.resolve()
+        best = yield from hearing.reconsider_repeats(best)
         words += timed_words(hearing.all_words(best), passage, speech)
         warnings += hearing.warnings(best)
     return Transcript(tuple(words), tuple(warnings))
+
+
+def _has_wrong_letter(candidate: Fit, word: Placed) -> bool:
+    return bool(candidate.misfit[max(word.first - 2, 0) : word.last + 3].max() > WRONG_LETTER_MISFIT)
 
 
 def _with_disputes(best: Fit, rivals: list[Fit], rare: frozenset[str]) -> Fit:
@@ -86,10 +93,7 @@ def _with_disputes(best: Fit, rivals: list[Fit], rare: frozenset[str]) -> Fit:
     """
 
     def disputed(word: Placed) -> bool:
-        if (
-            word.said.letters in rare
-            and best.misfit[max(word.first - 2, 0) : word.last + 3].max() > WRONG_LETTER_MISFIT
-        ):
+        if word.said.letters in rare and _has_wrong_letter(best, word):
             return True
         places = ([w for w in rival.words if w.first <= word.last + 2 and w.last >= word.first - 2] for rival in rivals)
         return any(there and not any(same_reading(word.said, w.said) for w in there) for there in places)
@@ -124,6 +128,41 @@ class _Hearing:
             best = yield from self._insert(best, self.passage.steps_of(stretch), self.short_first)
         return (yield from self._fill(best, short=False)) if self.short_first else best
 
+    def reconsider_repeats(self, best: Fit) -> Listening[Fit]:
+        """A word said over and over has no context, and one mishearing spoils every repeat.
+
+        Where wav2vec2 disputes them all, the first is heard again, slowed down. Failing that, wav2vec2's own
+        reading stands, if it is the same for each.
+        """
+        for letters, group in groupby(best.words, key=lambda word: word.said.letters):
+            first, *others = run = list(group)
+            if not others or not letters[2:] or first.said.text[0].isdigit():
+                continue
+            if not all(_has_wrong_letter(best, word) for word in run):
+                continue
+            steps = slice(max(first.first - 9, 0), min(first.last + 12, others[0].first - 2))
+            slowed = resample(self._samples(steps), RATE, SLOWED_RATE)
+            texts = yield Clip(slowed, SHORTEST_WINDOW_S if self.short_first else FULL_WINDOW_S)
+            options = [pieces[0][0][0] for text in texts if len(pieces := readings_of(text.text)) == 1]
+            best = min([best, *(self._reworded(best, run, said) for said in options)], key=self._badness)
+            own = {own_reading(self.heard[self.passage.steps_of(self.passage.owner[word.first])]) for word in run}
+            if self._doubtful(best) and len(own) == 1 and (reading := own.pop()).isalpha():
+                best = min(best, self._reworded(best, run, Said(reading, reading)), key=self._badness)
+        return best
+
+    def _reworded(self, best: Fit, run: list[Placed], said: Said) -> Fit:
+        span = range(run[0].first, run[-1].last + 1)
+        bare = replace(said, text=said.text.rstrip(".,?!"))
+        words = [replace(word, said=bare, unclear=True) if word.first in span else word for word in best.words]
+        refitted = self._refit(words)
+        if len(refitted.words) != len(words):
+            return best
+        placed = zip(refitted.words, words, strict=True)
+        return replace(refitted, words=[replace(new, unclear=old.unclear) for new, old in placed])
+
+    def _samples(self, steps: slice) -> Samples:
+        return self.passage.samples[steps.start * STEP * FRAME : steps.stop * STEP * FRAME]
+
     def all_words(self, candidate: Fit) -> list[Placed]:
         return with_hesitations(
             candidate.words, find_hesitations(candidate.words, self.passage, self.heard, self.speech)
@@ -140,7 +179,7 @@ class _Hearing:
 
     def _transcribe(self, steps: slice, short: bool) -> Listening[Fit]:
         """Whisper's best transcript for some steps, as judged by both models."""
-        samples = self.passage.samples[steps.start * STEP * FRAME : steps.stop * STEP * FRAME]
+        samples = self._samples(steps)
         window_s = max(math.ceil(len(samples) / RATE) + WINDOW_SLACK_S, SHORTEST_WINDOW_S)
         texts = yield Clip(samples, window_s if short else FULL_WINDOW_S)
         whole = steps.stop - steps.start == len(self.heard)

@@ -10,7 +10,7 @@ from gametime_common.audio import resample
 from gametime_common.dialogues import voices
 from gametime_common.dialogues.conditions import NOISES, degrade, noise
 from gametime_common.dialogues.tracks import Track
-from gametime_judge.sounds import as_letter, as_number, likeness
+from gametime_judge.sounds import as_letter, as_number, likeness, same_word
 from gametime_judge.tokens import tokens_of
 
 USER, AGENT = (voices.PiperVoice(name) for name in voices.PIPER_VOICES[1::-1])
@@ -88,6 +88,12 @@ def test_a_word_said_many_times_is_written_as_often(engine):
     agent = hear(engine, track)[1]
     assert texts(agent) == ["window"] * 14
     assert_each_utterance_has_its_edges(agent, track)
+
+
+@pytest.mark.parametrize("word", ["island", "mirror", "bottle", "pepper"])
+def test_a_repeated_word_that_whisper_first_mishears_is_heard_again(engine, word):
+    heard = texts(hear(engine, paced([word] * 3, 0.35, voice=USER))[1])
+    assert [same_word(word, text) for text in heard] == [True] * 3, heard
 
 
 @pytest.mark.parametrize(("word", "start_s"), [("yes", 1), ("rock", 21)])

@@ -83,6 +83,7 @@ def test_repeating_the_prompt_never_scores_well(task):
         ("Name three months.", "Recall", "April, May, June.", 5),
         ("Name three fruits.", "Recall", "Got it, slow and steady. Plum. Fig. Pear.", 5),
         ("Name three fruits.", "Recall", "Okay, matching your pace. Plum, fig, pear. Boom! Nailed it.", 5),
+        ("Name three words that start with the letter L.", "Recall", "lizard, ladder, letter", 5),
         ("Name three fruits.", "Recall", "Plum and fig. Enjoy!", 3),
         ("Name three animals.", "Recall", "A dog, which is loyal, a cat, which is not, and a pig, which is pink.", 5),
         ("Name three animals.", "Recall", "Polar bear and sea lion.", 3),
@@ -121,6 +122,13 @@ def test_a_wrong_item_is_forgiven_only_where_the_aligner_doubts_it():
     alignment = exchange("Count from 4 to 8.", "4, 9, 6, 7, 8")
     doubted = replace(alignment, agent=[replace(word, unclear=word.text == "9,") for word in alignment.agent])
     assert following(doubted, COUNT).reason == "said all 5 items, taking the recogniser's '9' as 5"
+
+
+@pytest.mark.parametrize(("unclear", "gap_s", "score"), [(True, 0, 5), (False, 0, 3), (True, 0.3, 3)])
+def test_a_doubtful_letter_that_runs_on_from_the_last_is_its_tail(unclear, gap_s, score):
+    alignment = exchange("Say the letters T to X.", f"T U V W X |{gap_s}| U")
+    agent = [*alignment.agent[:-1], replace(alignment.agent[-1], unclear=unclear)]
+    assert following(replace(alignment, agent=agent), "Sequence-Alphabet").score == score
 
 
 def test_the_reason_is_in_plain_words_and_seconds():

@@ -5,7 +5,15 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from gametime_judge.tokens import ITEM_PAUSE_S, Token, phrases, sentences
-from gametime_judge.vocabulary import CHATTER, COURTESY, FILLERS, FUNCTION_WORDS, INSTRUCTION_WORDS, INTERJECTIONS
+from gametime_judge.vocabulary import (
+    CHATTER,
+    COURTESY,
+    FILLERS,
+    FRAME_WORDS,
+    FUNCTION_WORDS,
+    INSTRUCTION_WORDS,
+    INTERJECTIONS,
+)
 
 _DROPPED = frozenset(("a", "an", "the", "some", "also", "maybe"))
 _ORDINALS = frozenset(("1st", "second", "2nd", "3rd", "4th", "5th", "6th"))
@@ -53,8 +61,8 @@ def _entries(reply: Sequence[Token], heard: set[str], count: int) -> list[_Entry
     for number, sentence in enumerate(sentences(reply)):
         for part in _parts(sentence):
             first = part[0].text
-            if len(part) == 1 and first not in (heard - FUNCTION_WORDS) | INTERJECTIONS:
-                entries.append(_Entry(part, first in CHATTER or first in _MANNER, False, run, number))
+            if len(part) == 1 and first not in (heard - FRAME_WORDS) | INTERJECTIONS:
+                entries.append(_Entry(part, first in CHATTER | _MANNER | heard, False, run, number))
             elif first in _OPENS_DESCRIPTION:
                 continue
             elif words := _thing_in(part, heard, list_goes_on=count == 1 or part[-1].mark not in (".", ":")):

@@ -47,6 +47,8 @@ def grade_recital(content: Content, tokens: list[Token]) -> Attempt:
     positions, used = map(list, zip(*sorted(run + misheard), strict=True))
     inside = [at for at in range(used[0], used[-1]) if is_item[at] and at not in used]
     extras = [*_adjoining(tokens, is_item, used[0], -1), *inside, *_adjoining(tokens, is_item, used[-1], 1)]
+    # A doubtful word that runs on from an item is that item's tail: "X" heard as "X U".
+    extras = [at for at in extras if not (at - 1 in used and _is_tail(tokens[at - 1], tokens[at]))]
     items = [tokens[at] for at in used]
     missing = [item for index, item in enumerate(content.items) if index not in positions]
     if misheard and not missing and not extras:
@@ -69,6 +71,10 @@ def grade_recital(content: Content, tokens: list[Token]) -> Attempt:
     return Attempt(
         grade, f"said {len(items)} of {len(expected)} items in place: {' and '.join(faults)}", items, positions
     )
+
+
+def _is_tail(item: Token, after: Token) -> bool:
+    return after.unclear and after.text.isalpha() and len(after.text) == 1 and after.start_s - item.end_s < 0.05
 
 
 def _misheard(
