@@ -24,6 +24,7 @@ _MAX_SPOKEN_DIGITS = 9
 # wav2vec2 learned from old books, which spell these otherwise or not at all.
 _ALSO_HEARD_AS = {
     "ok": ("okay", "o k"), "okay": ("o k",), "alright": ("all right",), "uh": ("a", "ah"), "um": ("m", "am", "em"),
+    "h": ("age",), "q": ("ku", "kew"), "w": ("double you",), "z": ("zed",),
 }  # fmt: skip
 
 
@@ -64,7 +65,7 @@ def _readings(piece: str) -> Readings:
         return _number_readings(piece, number[2].replace(",", ""), number[1] + number[3].lower(), ending)
     letters = _letters(bare)
     if letters in _NAME_OF:
-        return [(Said(piece, letters),), (Said(piece, _NAME_OF[letters]),)]
+        return [(Said(piece, way),) for way in (letters, _NAME_OF[letters], *_ALSO_HEARD_AS.get(letters, ()))]
     readings: Readings = [(Said(piece, letters),)]
     if bare.isupper() and bare.isascii() and bare.isalpha() and bare != "OK":
         readings += [

@@ -131,6 +131,12 @@ def test_a_doubtful_letter_that_runs_on_from_the_last_is_its_tail(unclear, gap_s
     assert following(replace(alignment, agent=agent), "Sequence-Alphabet").score == score
 
 
+def test_one_doubtful_word_may_stand_for_two_of_a_sentence():
+    alignment = exchange("Repeat after me. Our neighbor plays the piano well.", "Our neighbor Thaisi piano well.")
+    doubted = replace(alignment, agent=[replace(word, unclear=word.text == "Thaisi") for word in alignment.agent])
+    assert [following(each, "Repeat-Sentence").score for each in (doubted, alignment)] == [4, 2]
+
+
 def test_the_reason_is_in_plain_words_and_seconds():
     rating = following(exchange("Wait eight seconds, then name two fruits.", "plum, fig", 0.9), "Recall-TimeSilence")
     assert (

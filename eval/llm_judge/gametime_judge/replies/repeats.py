@@ -40,7 +40,8 @@ def grade_sentence(content: Content, tokens: list[Token]) -> Attempt:
         if "".join(asked) == "".join(said) or stutter or (alike and doubted):
             continue
         if (alike or doubted or slight) and not _changes_sense(asked, said):
-            misheard += max(len(asked), 1)
+            # One doubtful word may be two that ran together.
+            misheard += max(len(asked) - (doubted and len(said) < len(asked)), 1)
         else:
             wrong.append(f"{' '.join(said) or 'nothing'!r} for {' '.join(asked) or 'nothing'!r}")
     if misheard > max(tolerances.MAX_MISHEARD_SHARE * len(expected), 1):
