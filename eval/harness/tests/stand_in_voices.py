@@ -21,6 +21,16 @@ from gametime_common.audio import from_pcm16, to_pcm16
 
 RATE, CHUNK = 24_000, 1920
 OPENAI_SENDS, OPENAI_TAKES = TypeAdapter(RealtimeServerEvent), TypeAdapter(RealtimeClientEvent)
+# Built now, or the first session would answer late.
+for kind in (
+    gemini.LiveServerMessage,
+    gemini.LiveClientMessage,
+    gemini.LiveServerContent,
+    gemini.Content,
+    gemini.Part,
+    gemini.Blob,
+):
+    kind.model_rebuild()
 
 
 def tone(seconds):

@@ -16,6 +16,11 @@ from gametime_common.errors import SetupError
 
 DEFAULT_MODEL = "gemini-2.5-flash-native-audio-preview-12-2025"
 
+_USED_WHILE_LIVE = (
+    types.LiveServerMessage, types.LiveServerContent, types.Content, types.Part, types.Blob, types.UsageMetadata,
+    types.LiveSendRealtimeInputParameters,
+)  # fmt: skip
+
 
 class GeminiLive:
     input_rate, frame_samples, sessions = 16_000, 320, 3
@@ -29,6 +34,9 @@ class GeminiLive:
             # The SDK turns every address into wss://, and has no option for a local server without TLS.
             inner: Any = self._client._api_client
             inner._websocket_base_url, inner._websocket_ssl_ctx = lambda *_: url, {}
+        # The SDK builds each type on first use, which would hold up the first session's clock by 40 ms.
+        for kind in _USED_WHILE_LIVE:
+            kind.model_rebuild()
         self._model = settings.model or DEFAULT_MODEL
         voice = settings.voice and {"voice_config": {"prebuilt_voice_config": {"voice_name": settings.voice}}}
         turns = settings.turn_detection and {"automatic_activity_detection": settings.turn_detection}
