@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gametime_common.errors import SetupError
+from gametime_common.processes import usable_cores
 
 RATE = 16_000
 LETTER_MODEL = "facebook/wav2vec2-base-960h"
@@ -85,9 +86,8 @@ def cuda_devices() -> int:
 
 def cpu_threads() -> int:
     """The cores that this process may use; more than 8 do not help one short clip."""
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     asked = os.environ.get("OMP_NUM_THREADS", "")
-    return int(asked) if asked.isdecimal() and int(asked) else min(usable, 8)
+    return int(asked) if asked.isdecimal() and int(asked) else min(usable_cores(), 8)
 
 
 def cpu_workers() -> int:

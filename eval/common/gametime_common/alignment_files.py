@@ -1,5 +1,6 @@
 """Alignment files: one JSON line of timed words for each channel."""
 
+import hashlib
 import json
 import os
 from dataclasses import asdict
@@ -37,6 +38,11 @@ def write_alignment(path: Path, alignment: Alignment) -> None:
     write_whole(path, "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines))
 
 
+def digest_of(data: bytes) -> str:
+    """What a score keeps of the file that it was made from."""
+    return hashlib.sha256(data).hexdigest()
+
+
 def read_alignment(path: str | os.PathLike[str]) -> Alignment:
     """Read an alignment, ours or the release's. Raises InputError if the file cannot be trusted."""
     return parse_alignment(read_bytes(Path(path)), Path(path))
@@ -47,7 +53,8 @@ def parse_alignment(data: bytes, path: Path) -> Alignment:
     if len(lines) > 2:
         raise InputError(f"{path}: {len(lines)} lines of words, for 2 channels. {_FORM}")
     entries = [
-        [_entry(raw, k in _unclear(line), path) for k, raw in enumerate(_words_of(line, path))] for line in lines
+        [_entry(raw, k in unclear, path) for k, raw in enumerate(_words_of(line, path))]
+        for line, unclear in zip(lines, map(_unclear, lines), strict=True)
     ]
     labels = [{speaker for speaker, _ in line if speaker} for line in entries]
     if len(lines) == 1 and len(labels[0]) < 2:
@@ -115,7 +122,8 @@ def _entry(raw: object, unclear: bool, path: Path) -> tuple[str | None, _Entry]:
         raise InputError(f"{path}: unknown speaker {label!r:.40}. Label each word USER or AGENT.")
     if span is not None and (not isinstance(span, list) or len(span) > 2):
         raise InputError(f"{path}: {raw!r:.80} has no [start, end]. {_FORM}")
-    start, end = (_time(value, raw, path) for value in [*(span or ()), None, None][:2])
+    start, end = [*(span or ()), None, None][:2]
+    start, end = _time(start, raw, path), _time(end, raw, path)
     if start is not None and end is not None and end < start:
         raise InputError(f"{path}: {raw!r:.80} ends before it starts. Give [start, end], not a duration.")
     return speaker, (as_text(text).strip(), start, end, unclear)

@@ -3,6 +3,7 @@
 import codecs
 import json
 import math
+import os
 import re
 from collections.abc import Mapping
 from functools import cache
@@ -27,7 +28,7 @@ T = TypeVar("T")
 def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            data = file.read(min(path.stat().st_size, MAX_JSON_BYTES) + 1)
+            data = file.read(min(os.fstat(file.fileno()).st_size, MAX_JSON_BYTES) + 1)
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path and its permissions.") from None
     if len(data) > MAX_JSON_BYTES:
@@ -73,6 +74,8 @@ def _nested_too_deep(text: str) -> bool:
 
 def as_number(value: object) -> float | None:
     """A finite number, which may be written as a string; None for anything else."""
+    if type(value) is float:
+        return value if math.isfinite(value) else None
     if isinstance(value, bool) or not isinstance(value, int | float | str):
         return None
     try:

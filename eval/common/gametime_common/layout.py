@@ -60,7 +60,7 @@ class Item:
     @property
     def key(self) -> str:
         """The same for this dialogue in every model and stage, with or without a `test/` level."""
-        return re.sub(r"(?<![^/])test/", "", self.stem)
+        return "/".join([*(part for part in self.stem.split("/")[:-1] if part != "test"), self.id])
 
     @property
     def task(self) -> Task:
@@ -86,7 +86,7 @@ class Item:
         return paths
 
     def path(self, stage: str, suffix: str) -> Path:
-        return self.section.folder / stage / (self.stem + suffix)
+        return self.section.folder / f"{stage}/{self.stem}{suffix}"
 
 
 def find_sections(root: Path) -> list[Section]:

@@ -36,10 +36,10 @@ class Score:
         return {criterion: getattr(self, criterion) for criterion in CRITERIA}
 
 
-def write_score(path: Path, score: Score) -> None:
+def write_score(path: Path, score: Score, *, sync: bool = True) -> None:
     ratings = {name: {"score": r.score, "reason": r.reason} for name, r in score.ratings.items()}
     content = {"format": FORMAT, **ratings, "measurements": score.measurements, "judge": score.judge}
-    write_whole(path, json.dumps(content, ensure_ascii=False, allow_nan=False) + "\n")
+    write_whole(path, json.dumps(content, ensure_ascii=False, allow_nan=False) + "\n", sync=sync)
 
 
 def read_score(path: Path) -> Score:

@@ -18,22 +18,31 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 _READ_ONLY = (errno.EROFS, errno.EACCES, errno.EPERM)
 
 
-def write_whole(path: Path, data: bytes | str) -> None:
-    with writing(path) as file:
+def write_whole(path: Path, data: bytes | str, *, sync: bool = True) -> None:
+    with writing(path, sync=sync) as file:
         file.write(data.encode(errors="backslashreplace") if isinstance(data, str) else data)
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the name `path` only once it is complete and on the disk."""
+def writing(path: Path, *, sync: bool = True) -> Iterator[BinaryIO]:
+    """A file that takes the name `path` only once it is complete and on the disk.
+
+    Without `sync`, a power cut may leave it empty: that is for files that cost less to make than to wait for.
+    """
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft, file = _open_draft(path)
+        try:
+            draft, file = _open_draft(path)
+        except FileNotFoundError:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft, file = _open_draft(path)
         with file:
             try:
                 yield file
                 file.flush()
-                os.fsync(file.fileno())
+                if sync:
+                    os.fsync(file.fileno())
+                else:
+                    os.close(os.dup(file.fileno()))  # NFS reports a full disk on closing, and the lock must be kept.
                 if sys.platform == "win32":
                     file.close()
                 # A rerun skips any file that exists, so half a file must never get the real name.

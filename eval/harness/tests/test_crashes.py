@@ -9,7 +9,7 @@ from stand_in_judge import serving
 
 
 def test_a_killed_judge_ends_with_the_same_files(tmp_path):
-    write_model(tmp_path / "m", per_task=20)
+    write_model(tmp_path / "m", per_task=30)  # Enough for two processes.
     landed, same = survives_kills([*GAMETIME, "judge", "."], tmp_path / "m", 3, 0.02)
     assert landed and same
 
@@ -31,7 +31,7 @@ def test_a_request_to_stop_says_how_to_go_on(tmp_path, how, stage):
         if stage == "record":
             command = prompts_and_agent(tmp_path, 60)
         else:
-            command = [*GAMETIME, "judge", write_model(tmp_path, per_task=20), *["--url", judge.url] * (stage == "llm")]
+            command = [*GAMETIME, "judge", write_model(tmp_path, per_task=30), *["--url", judge.url] * (stage == "llm")]
         code, error = stop_while_working(command, tmp_path, 0, how)
     assert (code, "Traceback" in error, "same command again" in error) == (128 + how, False, True), error
     assert list(tmp_path.rglob("*.part")) == []

@@ -1,19 +1,21 @@
 """The judging stage: which alignments need a score, and writing it."""
 
 import asyncio
-import hashlib
+import os
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gametime_common import VERSION
-from gametime_common.alignment_files import parse_alignment
+from gametime_common.alignment_files import digest_of, parse_alignment
 from gametime_common.console import Tally, say
 from gametime_common.errors import InputError
 from gametime_common.json_files import read_bytes
 from gametime_common.layout import JSON_SUFFIXES, Item
+from gametime_common.processes import on_every_core
 from gametime_common.scores import Score, read_score, write_score
 from gametime_common.words import Alignment
 from gametime_common.writes import check_writable
@@ -22,8 +24,6 @@ from gametime_judge.rules import RULES, score_by_rule
 
 if TYPE_CHECKING:
     from gametime_judge.llm.server import Server
-
-_THREADS, _CHUNK = 3, 128
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,35 +34,30 @@ class LlmJudge:
     concurrency: int
 
 
-def digest_of(alignment: bytes) -> str:
-    return hashlib.sha256(alignment).hexdigest()
-
-
 def judge_by_rule(items: Sequence[Item], scores: str, overwrite: bool) -> int:
     say(f"Judging by rule, into {scores}/.")
     tally, abstained = Tally("judge"), 0
 
-    def judge_one(item: Item) -> Score | InputError:
-        try:
-            alignment, digest = _load(item)
-            _save(item, scores, score := score_by_rule(alignment, item.task.name), alignment, digest)
-        except InputError as error:
-            return error
-        return score
-
     if pending := _pending(items, scores, RULES, overwrite, tally):
-        # A third of an item's time is spent waiting for the disk, which a few threads hide.
-        with tally.progress(len(pending)), ThreadPoolExecutor(_THREADS) as pool:
-            for at in range(0, len(pending), _CHUNK):
-                for outcome in pool.map(judge_one, pending[at : at + _CHUNK]):
-                    if isinstance(outcome, InputError):
-                        tally.fail(outcome)
-                    else:
-                        abstained += outcome.instruction_following.score is None
-                        tally.succeed()
+        with tally.progress(len(pending)), on_every_core(partial(_judge_one_by_rule, scores), pending) as outcomes:
+            for outcome in outcomes:
+                if isinstance(outcome, InputError):
+                    tally.fail(outcome)
+                else:
+                    abstained += outcome is None
+                    tally.succeed()
     if abstained:
         say(f"The rules abstained on {abstained} item(s); each score file gives the reason.")
     return tally.report()
+
+
+def _judge_one_by_rule(scores: str, item: Item) -> float | InputError | None:
+    try:
+        alignment, digest = _load(item)
+        _save(item, scores, score := score_by_rule(alignment, item.task.name), alignment, digest, sync=False)
+    except InputError as error:
+        return error
+    return score.instruction_following.score
 
 
 def judge_by_llm(items: Sequence[Item], scores: str, overwrite: bool, judge: LlmJudge) -> int:
@@ -126,13 +121,14 @@ def _load(item: Item) -> tuple[Alignment, str]:
     return parse_alignment(data, path), digest_of(data)
 
 
-def _save(item: Item, scores: str, score: Score, alignment: Alignment, digest: str) -> None:
+def _save(item: Item, scores: str, score: Score, alignment: Alignment, digest: str, sync: bool = True) -> None:
     judge = {**score.judge, "version": VERSION, "aligner": alignment.aligner, "input_sha256": digest}
     judge |= {"suite": alignment.prompt.suite} if alignment.prompt else {}
-    write_score(item.path(scores, ".json"), replace(score, judge=judge))
+    write_score(item.path(scores, ".json"), replace(score, judge=judge), sync=sync)
     # The score that this one replaces may have had another suffix, or differed in the test/ level.
     folder, _, name = item.key.rpartition("/")
     for stem in {item.stem, item.key, f"{folder}/test/{name}".lstrip("/")}:
         for suffix in JSON_SUFFIXES:
             if (stem, suffix) != (item.stem, ".json"):
-                replace(item, stem=stem).path(scores, suffix).unlink(missing_ok=True)
+                with suppress(FileNotFoundError):
+                    os.unlink(f"{item.section.folder}/{scores}/{stem}{suffix}")  # noqa: PTH108 (pathlib is slower)

@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from gametime_common.alignment_files import read_alignment
+from gametime_common.alignment_files import digest_of, read_alignment
 from gametime_common.errors import InputError, SetupError
 from gametime_common.json_files import as_number, as_text, object_at, read_bytes
 from gametime_common.layout import (
@@ -25,7 +25,6 @@ from gametime_common.layout import (
 from gametime_common.scores import CRITERIA, Score, read_score
 from gametime_common.tasks import reported_criterion, template_of
 from gametime_judge.measuring import measure
-from gametime_judge.stage import digest_of
 
 SCORED, ABSTAINED = "scored", "abstained"
 MISSING = NOT_RECORDED, NOT_ALIGNED, NOT_JUDGED, UNREADABLE = (

@@ -50,7 +50,8 @@ def family_order(family: str) -> tuple[int, str]:
 
 def clusters_of(rows: pd.DataFrame) -> list[str]:
     """Each item's template, or the item itself where its id has none."""
-    return (rows["task"] + "/" + rows["template"].astype("string").fillna("/" + rows["key"])).tolist()
+    columns = zip(*(rows[name].tolist() for name in ("task", "template", "key")), strict=True)
+    return [f"{task}/{template}" if isinstance(template, str) else f"{task}//{key}" for task, template, key in columns]
 
 
 def sample_of(rows: pd.DataFrame, column: str = "score") -> Sample:
