@@ -15,7 +15,8 @@ from gametime_common.errors import SetupError
 # A process takes about as long to start as this many jobs of a few milliseconds.
 _JOBS_PER_PROCESS = 500
 _MAX_PROCESSES, _CHUNK = 8, 64
-Job, Result = TypeVar("Job"), TypeVar("Result")
+Job = TypeVar("Job")
+Result = TypeVar("Result")
 
 
 def usable_cores() -> int:
