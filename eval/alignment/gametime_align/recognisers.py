@@ -43,6 +43,8 @@ class Whisper:
         vocabulary = TokenizerFile.from_file(str(folder / "tokenizer.json"))
         self._tokenizer = Tokenizer(vocabulary, self._model.is_multilingual, task="transcribe", language="en")
         self._features = FeatureExtractor(feature_size=self._model.n_mels)
+        # In single precision their rounding depends on the number of threads, and can tip a close transcript.
+        self._features.mel_filters = self._features.mel_filters.astype(np.float64)
 
     def __call__(self, clips: Sequence[Clip]) -> list[list[Text]]:
         """Each clip's likeliest transcripts. Nothing in the prompt hints at what was asked or said."""
