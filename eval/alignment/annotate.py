@@ -2,7 +2,7 @@
 
 import sys
 
-from gametime_align.cli import annotate
+from gametime.cli import annotate_main
 
 if __name__ == "__main__":
-    sys.exit(annotate())
+    sys.exit(annotate_main())

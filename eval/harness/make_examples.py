@@ -4,11 +4,11 @@ import shutil
 from pathlib import Path
 
 from gametime.cli import main
+from gametime.suite.briefs import CUE, SHADOW, draw_brief
+from gametime.suite.material import load_material
+from gametime.suite.scripts import perform
+from gametime.suite.voices import RATE
 from gametime_common.audio import resample, write_audio
-from gametime_common.dialogues.briefs import CUE, SHADOW, draw_brief
-from gametime_common.dialogues.material import load_material
-from gametime_common.dialogues.scripts import perform
-from gametime_common.dialogues.voices import RATE
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SEED = 3

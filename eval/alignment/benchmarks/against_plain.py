@@ -6,21 +6,25 @@ uv run --extra suite python eval/alignment/benchmarks/against_plain.py [--dialog
 import argparse
 import os
 import random
+import sys
 import tempfile
 import time
+from pathlib import Path
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
+from gametime.suite import voices
+from gametime.suite.briefs import SUB_TASKS, draw_brief
+from gametime.suite.material import load_material
+from gametime.suite.scripts import perform
+from gametime_align.engines import load_engine
 from gametime_align.settings import RATE, choose_settings
-from gametime_align.stage import load_engine
 from gametime_common.audio import resample
-from gametime_common.dialogues import voices
-from gametime_common.dialogues.briefs import SUB_TASKS, draw_brief
-from gametime_common.dialogues.conditions import CONDITIONS, degrade
-from gametime_common.dialogues.material import load_material
-from gametime_common.dialogues.scripts import perform
-from gametime_judge.tokens import tokens_of
+from gametime_judge.english.tokens import tokens_of
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from conditions import CONDITIONS, degrade
 
 
 def recordings(briefs, agents):

@@ -9,8 +9,9 @@ import numpy as np
 
 from gametime_align.batching import Batcher
 from gametime_align.caches import recall, remember
+from gametime_align.clips import Clip, LetterModel, Listening, Text, Transcript
 from gametime_align.leak import without_leak
-from gametime_align.listening import Clip, LetterModel, Listening, Text, Transcript, listen
+from gametime_align.listening import listen
 from gametime_align.settings import Settings, cpu_workers
 from gametime_align.speech import find_speech, without_offset
 from gametime_common.audio import Samples

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from gametime_align.listening import Clip, Listening, Text, Transcript
+from gametime_align.clips import Clip, Listening, Text, Transcript
 from gametime_common.console import say
 from gametime_common.errors import SetupError
 

@@ -6,7 +6,7 @@ and the sound picks one. A word for which there is no sound may be left out, at 
 
 import string
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
@@ -27,6 +27,11 @@ REPEAT_DROP_COST, DROP_COST = (6.0, 3.5), (20.0, MAX_STEP_COST + 1)
 
 # Misfit for each letter at which about a third of a word is in dispute.
 UNCLEAR_MISFIT = 2.3
+# wav2vec2 places a letter to within this many steps.
+SLACK_STEPS = 2
+
+# The least that a word takes: a letter and a gap.
+_STEPS_PER_WORD = 2
 
 LogProbabilities = NDArray[np.float32]  # Steps by SIGNS.
 
@@ -39,6 +44,10 @@ class Placed:
     first: int
     last: int
     unclear: bool = False
+
+    @property
+    def steps(self) -> slice:
+        return slice(max(self.first - SLACK_STEPS, 0), self.last + SLACK_STEPS + 1)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -79,7 +88,7 @@ class _Graph:
 
 
 def fit(pieces: list[Readings], heard: LogProbabilities, in_speech: NDArray[np.bool_]) -> Fit:
-    pieces = pieces[: len(heard) // 2]
+    pieces = pieces[: len(heard) // _STEPS_PER_WORD]
     drop_costs = _drop_costs(pieces)
     graph = _graph(pieces, drop_costs)
     either = np.logaddexp(heard[:, BLANK], heard[:, SPACE])[:, None]
@@ -93,8 +102,10 @@ def fit(pieces: list[Readings], heard: LogProbabilities, in_speech: NDArray[np.b
     used, words = [int(word) for word in np.unique(word_at) if word >= 0], []
     for word in used:
         said, (first, last) = graph.words[word][1], map(int, np.flatnonzero(word_at == word)[[0, -1]])
-        unclear = path_misfit[max(first - 2, 0) : last + 3].sum() > UNCLEAR_MISFIT * len(said.letters)
-        words.append(Placed(said, first, last, bool(unclear)))
+        placed = Placed(said, first, last)
+        words.append(
+            replace(placed, unclear=bool(path_misfit[placed.steps].sum() > UNCLEAR_MISFIT * len(said.letters)))
+        )
     kept = {graph.words[word][0] for word in used}
     drop_cost = sum(price for index, price in enumerate(drop_costs) if index not in kept)
     return Fit(words, path_misfit, cost, drop_cost)

@@ -17,25 +17,37 @@ from gametime_align.spelling import Said
 DIP_DB = 8
 SHORTEST_STEPS = 12
 # Only in a stretch of running speech, or alone among such: a list's lone "A" or "M" sounds just the same.
-MIN_RUNNING_WORDS = 4
+MIN_RUNNING_WORDS, MIN_WORDS_PER_STRETCH = 4, 2
+# A swell reaches this far below its peak, and this share of it is voiced.
+SWELL_DB, MIN_VOICED_SHARE = 15, 0.8
+# Dips are sought no deeper than 50 dB.
+_FLOOR = 1e-5
+# A neighbour's letters are kept this far from a hesitation's.
+_CLEARANCE_STEPS = 2 * STEP
 
 
 def find_hesitations(
     words: Sequence[Placed], passage: Passage, heard: LogProbabilities, speech: Speech
 ) -> list[Placed]:
     owners = [passage.owner[word.first] for word in words]
-    if len(words) < 2 * len(set(owners)) or max(map(owners.count, owners), default=0) < MIN_RUNNING_WORDS:
+    if (
+        len(words) < MIN_WORDS_PER_STRETCH * len(set(owners))
+        or max(map(owners.count, owners), default=0) < MIN_RUNNING_WORDS
+    ):
         return []
-    power = ndimage.uniform_filter1d(speech.power[passage.frames] + speech.power[passage.frames + 1], 2)
-    level_db = 10 * np.log10(np.maximum(power, power.max() * 1e-5))
+    power = ndimage.uniform_filter1d(speech.power[passage.frames] + speech.power[passage.frames + 1], STEP)
+    level_db = 10 * np.log10(np.maximum(power, power.max() * _FLOOR))
     dips = [0, *signal.find_peaks(-level_db, prominence=DIP_DB)[0], len(level_db)]
     found = []
     for low, high in pairwise(dips):
         loud = low + np.flatnonzero(
-            (level_db[low:high] > level_db[low:high].max() - 15) & (passage.owner[low:high] >= 0)
+            (level_db[low:high] > level_db[low:high].max() - SWELL_DB) & (passage.owner[low:high] >= 0)
         )
         voiced = loud[speech.voiced[passage.frames[loud]]]
-        if len(voiced) < max(SHORTEST_STEPS, 0.8 * len(loud)) or passage.owner[loud[0]] != passage.owner[loud[-1]]:
+        if (
+            len(voiced) < max(SHORTEST_STEPS, MIN_VOICED_SHARE * len(loud))
+            or passage.owner[loud[0]] != passage.owner[loud[-1]]
+        ):
             continue
         first, last = int(loud[0]), int(loud[-1])
         letters = own_reading(heard[first : last + 1]).replace(" ", "")
@@ -54,8 +66,8 @@ def with_hesitations(words: Sequence[Placed], hesitations: Sequence[Placed]) -> 
     for index, (left, right) in enumerate(pairwise(list(merged))):
         if right in hesitations:
             merged[index] = replace(
-                merged[index], last=max(min(left.last, right.first - 2 * STEP), merged[index].first)
+                merged[index], last=max(min(left.last, right.first - _CLEARANCE_STEPS), merged[index].first)
             )
         elif left in hesitations:
-            merged[index + 1] = replace(right, first=min(max(right.first, left.last + 2 * STEP), right.last))
+            merged[index + 1] = replace(right, first=min(max(right.first, left.last + _CLEARANCE_STEPS), right.last))
     return merged

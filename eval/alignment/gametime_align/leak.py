@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy import fft, ndimage, signal
 
 from gametime_align.settings import RATE
+from gametime_align.speech import TINY
 from gametime_common.audio import Samples
 
 # Loudspeaker to microphone, with a sound card's buffers. A later copy is taken for a reply.
@@ -24,6 +25,22 @@ OWN_SOUND_SHARES = (1.0, 0.1)
 _WINDOW, _HOP = 512, 256
 _TAPS = range(-1, 14)  # 220 ms of echoes after the direct sound.
 _FIT_FRAMES = 1500
+# The numbers below were chosen on simulated rooms.
+# The other side speaks where it is within 40 dB of its peak.
+_SPEAKING = 1e-4
+# A leak is real if subtracting it leaves less than this share of the power, in at least the second share of frames.
+_LEFT_SHARE, _MIN_EXPLAINED = 0.7, 0.2
+# What remains of a leak is smeared over so many frames, and dies away as this one-pole filter does.
+_SMEAR_FRAMES, _RINGING = 5, ([0.15], [1, -0.85])
+# Percentiles of power: the noise floor, and the frames that hold nothing but noise.
+_FLOOR_PERCENT, _NOISE_PERCENT = 10, 15
+# As multiples of the floor: what own sound must clear, and the softest leak that is worth replacing.
+_OWN_ABOVE_FLOOR, _LEAK_ABOVE_FLOOR = 2, 0.25
+_OWN_MARGIN_FRAMES = 2
+# The cross-spectrum is flattened in so many bands. Neither that nor the levelling raises what is nearly empty.
+_FLATTENED_BANDS, _EMPTY_BAND, _EMPTY_POWER = 500, 1e-3, 1e-7
+# Least squares: its rounds, the share of a frame's power and the percentile that bound its weight, and the ridge.
+_ROUNDS, _WEIGHT_SHARE, _WEIGHT_PERCENT, _RIDGE, _NONZERO = 3, 0.05, 30, 1e-4, 1e-12
 _STFT = signal.ShortTimeFFT(signal.windows.hann(_WINDOW, sym=False), _HOP, RATE)
 Spectrum = NDArray[np.complex64]
 
@@ -35,22 +52,24 @@ def without_leak(channel: Samples, other: Samples) -> Samples:
         return channel
     heard, source = _spectrum(channel), _spectrum(np.pad(other, (delay, 0))[: len(other)])
     source_power = _power(source)
-    speaking = np.flatnonzero(source_power > source_power.max() * 1e-4)
+    speaking = np.flatnonzero(source_power > source_power.max() * _SPEAKING)
     leak = _predict(heard, source, speaking[:: len(speaking) // _FIT_FRAMES + 1])
     rest = heard - leak
     leak_power, rest_power = _power(leak), _power(rest)
-    explained = np.mean(rest_power[speaking] < 0.7 * _power(heard)[speaking])
-    if leak_power.sum() > MAX_LEAK_GAIN**2 * source_power.sum() or explained < 0.2:
+    explained = np.mean(rest_power[speaking] < _LEFT_SHARE * _power(heard)[speaking])
+    if leak_power.sum() > MAX_LEAK_GAIN**2 * source_power.sum() or explained < _MIN_EXPLAINED:
         return channel
 
     # Codecs and long echoes leave a whisper of the leak, and Whisper would transcribe it.
-    ringing = np.maximum(ndimage.maximum_filter1d(leak_power, 5), signal.lfilter([0.15], [1, -0.85], leak_power))
-    floor = np.percentile(rest_power, 10)
-    surely, maybe = (rest_power - 2 * floor > share * ringing for share in OWN_SOUND_SHARES)
+    ringing = np.maximum(ndimage.maximum_filter1d(leak_power, _SMEAR_FRAMES), signal.lfilter(*_RINGING, leak_power))
+    floor = np.percentile(rest_power, _FLOOR_PERCENT)
+    surely, maybe = (rest_power - _OWN_ABOVE_FLOOR * floor > share * ringing for share in OWN_SOUND_SHARES)
     own = ndimage.binary_propagation(ndimage.binary_opening(surely), mask=maybe)
-    leaked = np.flatnonzero(~ndimage.binary_dilation(own, iterations=2) & (ringing > floor / 4))
+    leaked = np.flatnonzero(
+        ~ndimage.binary_dilation(own, iterations=_OWN_MARGIN_FRAMES) & (ringing > floor * _LEAK_ABOVE_FLOOR)
+    )
     # The room's own noise takes its place: a hole, or the whisper turned down, would pass for an event.
-    noise = np.flatnonzero(rest_power <= np.percentile(rest_power, 15))
+    noise = np.flatnonzero(rest_power <= np.percentile(rest_power, _NOISE_PERCENT))
     rest[:, leaked] = rest[:, np.resize(noise, len(leaked))]
     return np.asarray(_STFT.istft(rest, k1=len(channel)), np.float32)
 
@@ -62,15 +81,15 @@ def _delay(channel: Samples, other: Samples) -> int | None:
         return None
     size = fft.next_fast_len(len(channel) + longest, real=True)
     cross = fft.rfft(_levelled(channel), size) * np.conj(fft.rfft(_levelled(other), size))
-    magnitude = ndimage.uniform_filter1d(np.abs(cross), size // 500)
-    correlation = np.abs(fft.irfft(cross / (magnitude + 1e-3 * magnitude.mean() + 1e-20), size)[:longest])
+    magnitude = ndimage.uniform_filter1d(np.abs(cross), size // _FLATTENED_BANDS)
+    correlation = np.abs(fft.irfft(cross / (magnitude + _EMPTY_BAND * magnitude.mean() + TINY), size)[:longest])
     peak = int(correlation.argmax())
     return peak if correlation[peak] > MIN_PEAK * np.sqrt(np.mean(correlation**2)) else None
 
 
 def _levelled(samples: Samples) -> Samples:
     power = np.maximum(ndimage.uniform_filter1d(np.square(samples), _WINDOW * 2), 0)
-    return np.asarray(samples / np.sqrt(power + 1e-7 * power.max() + 1e-20), np.float32)
+    return np.asarray(samples / np.sqrt(power + _EMPTY_POWER * power.max() + TINY), np.float32)
 
 
 def _predict(heard: Spectrum, source: Spectrum, frames: NDArray[np.intp]) -> Spectrum:
@@ -79,11 +98,13 @@ def _predict(heard: Spectrum, source: Spectrum, frames: NDArray[np.intp]) -> Spe
     shifted = [padded[:, _TAPS[-1] - tap :][:, : source.shape[1]] for tap in _TAPS]
     inputs = np.stack([part[:, frames] for part in shifted], axis=2)
     target = rest = heard[:, frames]
-    for _ in range(3):
-        power = _power(rest) + 0.05 * _power(target)
-        weighted = (inputs.conj() / (power + np.percentile(power, 30) + 1e-12)[:, None]).transpose(0, 2, 1)
+    for _ in range(_ROUNDS):
+        power = _power(rest) + _WEIGHT_SHARE * _power(target)
+        weighted = (inputs.conj() / (power + np.percentile(power, _WEIGHT_PERCENT) + _NONZERO)[:, None]).transpose(
+            0, 2, 1
+        )
         normal = (weighted @ inputs).astype(np.complex128)
-        ridge = (1e-4 * np.einsum("fii->f", normal).real / len(_TAPS) + 1e-12)[:, None, None] * np.eye(len(_TAPS))
+        ridge = (_RIDGE * np.einsum("fii->f", normal).real / len(_TAPS) + _NONZERO)[:, None, None] * np.eye(len(_TAPS))
         taps = np.linalg.solve(normal + ridge, weighted @ target[..., None]).astype(np.complex64)
         rest = target - (inputs @ taps)[..., 0]
     leak = np.zeros_like(heard)

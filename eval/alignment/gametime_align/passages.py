@@ -18,6 +18,14 @@ STEP = 2
 MARGIN_FRAMES = 14
 # Well inside Whisper's 30 s; in longer passages it loses count of repeated words.
 LONGEST_FRAMES = 1600
+# wav2vec2 may mark a letter this far outside its sound.
+MARK_BEFORE_FRAMES, MARK_AFTER_FRAMES = 4, 6
+# The softest moment is the softest run of this many frames.
+_DIP_FRAMES = 8
+# As a place to split, a pause of a second is as good as any longer one.
+_AMPLE_PAUSE_FRAMES = 100
+# Both models get every passage at one level.
+_PEAK = 0.7
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -55,7 +63,8 @@ def _short_enough(stretch: Stretch, speech: Speech) -> list[Stretch]:
     if length <= LONGEST_FRAMES:
         return [stretch]
     first = stretch.start + length // 4
-    cut = first + int(np.convolve(speech.power[first : first + length // 2], np.ones(8), "valid").argmin()) + 4
+    middle_half = speech.power[first : first + length // 2]
+    cut = first + int(np.convolve(middle_half, np.ones(_DIP_FRAMES), "valid").argmin()) + _DIP_FRAMES // 2
     halves = Stretch(stretch.start, cut, stretch.sure), Stretch(cut, stretch.end, stretch.sure)
     return [piece for half in halves for piece in _short_enough(half, speech)]
 
@@ -66,7 +75,9 @@ def _groups(pieces: list[Stretch], spans: list[range], first: int, last: int) ->
         return [slice(first, last)] if last > first else []
     cut = max(
         range(first + 1, last),
-        key=lambda k: min(pieces[k].start - pieces[k - 1].end + 1, 100) * min(k - first, last - k) ** 0.5,
+        key=lambda k: (
+            min(pieces[k].start - pieces[k - 1].end + 1, _AMPLE_PAUSE_FRAMES) * min(k - first, last - k) ** 0.5
+        ),
     )
     return _groups(pieces, spans, first, cut) + _groups(pieces, spans, cut, last)
 
@@ -77,8 +88,9 @@ def _join(speech: Speech, stretches: list[Stretch], spans: list[range]) -> Passa
     for index, (stretch, span) in enumerate(zip(stretches, spans, strict=True)):
         parts.append(speech.samples[span.start * STEP * FRAME : span.stop * STEP * FRAME])
         at = np.asarray(span) * STEP
-        # wav2vec2 may mark a letter a little outside its sound.
-        owners.append(np.where((at >= stretch.start - 4) & (at < stretch.end + 6), index, -1))
+        owners.append(
+            np.where((at >= stretch.start - MARK_BEFORE_FRAMES) & (at < stretch.end + MARK_AFTER_FRAMES), index, -1)
+        )
     samples = np.concatenate(parts)
-    samples *= 0.7 / np.abs(samples).max()
+    samples *= _PEAK / np.abs(samples).max()
     return Passage(samples, stretches, frames, np.concatenate(owners), list(accumulate(map(len, spans), initial=0)))

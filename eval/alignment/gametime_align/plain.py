@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
-from gametime_align.listening import Transcript
+from gametime_align.clips import Transcript
 from gametime_align.model_files import letter_model_folder, whisper_folder
 from gametime_align.settings import Settings, cpu_threads
 from gametime_common.audio import Samples

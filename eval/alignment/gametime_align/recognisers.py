@@ -15,8 +15,8 @@ from tokenizers import Tokenizer as TokenizerFile
 from torch.ao.quantization import per_channel_dynamic_qconfig, quantize_dynamic
 from transformers import Wav2Vec2ForCTC
 
+from gametime_align.clips import Clip, Text
 from gametime_align.forced import SIGNS, LogProbabilities
-from gametime_align.listening import Clip, Text
 from gametime_align.model_files import letter_model_folder, release_memory, whisper_folder
 from gametime_align.settings import RATE, Settings, cpu_threads, cpu_workers
 from gametime_common.audio import Samples
@@ -25,6 +25,10 @@ from gametime_common.audio import Samples
 _TOKENS_PER_SECOND, _MAX_TOKENS = 6, 128
 _BEAMS = 4
 _STEP_SAMPLES, _RECEPTIVE_SAMPLES = 320, 400
+# Squared in parts, so that no second copy of the whole is made.
+_VARIANCE_ROWS = 2048
+# As in wav2vec2's own processor.
+_NORMALISING_EPSILON = 1e-7
 
 
 class Whisper:
@@ -93,7 +97,7 @@ class _TimeMajorConvolutions(torch.nn.Module):
         (kernel, stride, weight), *others = self.layers
         hidden = samples[0].unfold(0, kernel, stride) @ weight[:, 0]
         hidden -= hidden.mean(0)
-        variance = torch.stack([part.square().sum(0) for part in hidden.split(2048)]).sum(0) / len(hidden)
+        variance = torch.stack([part.square().sum(0) for part in hidden.split(_VARIANCE_ROWS)]).sum(0) / len(hidden)
         hidden *= self.norm.weight / (variance + self.norm.eps).sqrt()
         torch.ops.aten.gelu_(hidden.add_(self.norm.bias))
         for kernel, stride, weight in others:
@@ -122,7 +126,10 @@ class Letters:
 
     def __call__(self, samples: Samples) -> LogProbabilities:
         """One row for each 20 ms. Clips go one at a time: this model's result changes with padding."""
-        normal = np.pad((samples - samples.mean()) / (samples.std() + 1e-7), (_RECEPTIVE_SAMPLES - _STEP_SAMPLES) // 2)
+        normal = np.pad(
+            (samples - samples.mean()) / (samples.std() + _NORMALISING_EPSILON),
+            (_RECEPTIVE_SAMPLES - _STEP_SAMPLES) // 2,
+        )
         with torch.inference_mode():
             logits = self._model(torch.from_numpy(normal)[None].to(self._device)).logits[0]
             return cast(LogProbabilities, logits[:, self._columns].log_softmax(-1).cpu().numpy())

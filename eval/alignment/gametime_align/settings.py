@@ -15,6 +15,10 @@ LETTER_MODEL = "facebook/wav2vec2-base-960h"
 CUDA_MODEL, CPU_MODEL = "large-v3", "small"
 # Raise this when a change moves words: stored results then count as made with other settings.
 METHOD_REVISION = 1
+# More do not help one short clip.
+_MAX_THREADS = 8
+# Two clips on a core each are done sooner than one after the other on both. More would pass 3 GB of memory.
+_MAX_WORKERS = 2
 _SIZE = re.compile(r"(tiny|base|small|medium)(\.en)?|large(-v[23])?|large-v3-turbo")
 
 
@@ -85,11 +89,9 @@ def cuda_devices() -> int:
 
 
 def cpu_threads() -> int:
-    """The cores that this process may use; more than 8 do not help one short clip."""
     asked = os.environ.get("OMP_NUM_THREADS", "")
-    return int(asked) if asked.isdecimal() and int(asked) else min(usable_cores(), 8)
+    return int(asked) if asked.isdecimal() and int(asked) else min(usable_cores(), _MAX_THREADS)
 
 
 def cpu_workers() -> int:
-    """Two clips on a core each are done sooner than one after the other on both. More would pass 3 GB of memory."""
-    return min(cpu_threads(), 2)
+    return min(cpu_threads(), _MAX_WORKERS)

@@ -24,10 +24,35 @@ SILENT_POWER = (2 / 32768) ** 2
 # Silero's own threshold, and the one at which it is worth asking the recognisers.
 SURE_SPEECH, MAYBE_SPEECH = 0.5, 0.15
 
-_VAD_FRAME = 512
-_SHORTEST_FRAMES, _SYLLABLE_FRAMES = 6, 18
-_VAD_SLACK_FRAMES = 25
-_HIGH_PASS = signal.butter(4, 70, "highpass", fs=RATE, output="sos")
+# Keeps a division by silence finite.
+TINY = 1e-20
+
+# The numbers below were chosen on generated speech in hiss, hum and codec noise; none has a source beyond that.
+# The shortest sound that may be speech, that surely is, and that is a syllable; and the silence between two.
+_SHORTEST_FRAMES, _SURE_FRAMES, _SYLLABLE_FRAMES, _BURST_GAP_FRAMES = 6, 12, 18, 5
+# A frame is held against the loudest within half a second on either side.
+_PEAK_WINDOW_FRAMES = 101
+# Bands of 200 Hz. A vowel has this share of its power in those below 2 kHz.
+_BANDS, _VOICED_BANDS, _VOICED_SHARE = 40, 10, 0.8
+_BLOCK_FRAMES = 4096
+# Noise wavers: this many times its mean is taken off, and a band stands out above the second multiple of it.
+_NOISE_SUBTRACTED, _NOISE_EXCEEDED = 2, 3
+# A frame is audible above this mean logarithm of its bands' excess, and this power.
+_AUDIBLE_EXCESS, _AUDIBLE_POWER = 0.06, SILENT_POWER / 30
+# What is left of digital silence: in a sample, a frame's power and a band's.
+_ZERO_SAMPLE, _ZERO_POWER, _ZERO_BAND = 1e-6, 1e-12, 1e-16
+# The noise is measured between utterances or, with fewer frames than this there, in the softest percent of all.
+_MIN_NOISE_FRAMES, _SOFTEST_PERCENT = 30, 5
+# Of those frames, the ones within this multiple of their lower quartile hold no cough or click.
+_STEADY_MULTIPLE, _QUARTILE = 2, 25
+# Silero's window in samples, how far it blurs an edge, and how late it reacts to a start and to an end.
+_VAD_FRAME, _VAD_SLACK_FRAMES, _VAD_START_LAG_FRAMES, _VAD_END_LAG_FRAMES = 512, 25, 3, 8
+# Silero hears each 3 s at this level, raised by 30 dB at most, with clicks ignored and the gain changing slowly.
+_VAD_RMS, _VAD_LEVEL_FRAMES, _VAD_SOFTEST, _CLICK_FRAMES, _GAIN_FRAMES = 0.15, 301, 1e-3, 5, 50
+_RUMBLE_HZ, _RUMBLE_ORDER = 70, 4
+_HIGH_PASS = signal.butter(_RUMBLE_ORDER, _RUMBLE_HZ, "highpass", fs=RATE, output="sos")
+# Silence after the end, so that the last word has an edge.
+_TAIL_SAMPLES = RATE // 2
 Levels = NDArray[np.float32]
 
 
@@ -50,17 +75,22 @@ class Speech:
     bursts: list[tuple[int, int]]  # Syllables or more, between even the shortest silences.
 
 
+def below(decibels: float) -> float:
+    """As a share of power."""
+    return float(10 ** (-decibels / 10))
+
+
 def without_offset(samples: Samples) -> Samples:
     """No constant offset and no rumble. Digital silence stays exactly silent."""
     if not len(samples):
         return samples
     filtered = signal.sosfilt(_HIGH_PASS, samples - samples[0]).astype(np.float32)
-    filtered[np.abs(filtered) < 1e-6] = 0
+    filtered[np.abs(filtered) < _ZERO_SAMPLE] = 0
     return filtered
 
 
 def find_speech(samples: Samples) -> Speech:
-    samples = np.pad(samples, (0, RATE // 2 + -(len(samples) + RATE // 2) % FRAME))
+    samples = np.pad(samples, (0, _TAIL_SAMPLES + -(len(samples) + _TAIL_SAMPLES) % FRAME))
     bands = _band_power(samples)
     total = bands.sum(axis=1)
     if total.max() < SILENT_POWER:
@@ -69,26 +99,25 @@ def find_speech(samples: Samples) -> Speech:
     near_speech = ndimage.maximum_filter1d(probability, 2 * _VAD_SLACK_FRAMES + 1) > MAYBE_SPEECH
 
     noise = _steady_noise(bands, total, near_speech)
-    power = np.maximum(bands - 2 * noise, 0).sum(axis=1)
+    power = np.maximum(bands - _NOISE_SUBTRACTED * noise, 0).sum(axis=1)
     # Band by band, a soft "s" stands out from a hum, and a soft "m" from a hiss.
-    above_noise = np.log(np.maximum(bands / (3 * noise + 1e-16), 1)).mean(axis=1) > 0.06
-    audible = above_noise & (power > SILENT_POWER / 30)
-    loud = audible & (power > ndimage.maximum_filter1d(power, 101) * 10 ** (-EDGE_DB / 10))
+    above_noise = np.log(np.maximum(bands / (_NOISE_EXCEEDED * noise + _ZERO_BAND), 1)).mean(axis=1) > _AUDIBLE_EXCESS
+    audible = above_noise & (power > _AUDIBLE_POWER)
+    loud = audible & (power > ndimage.maximum_filter1d(power, _PEAK_WINDOW_FRAMES) * below(EDGE_DB))
 
     stretches = []
     for start, end in runs(loud & near_speech, PAUSE_FRAMES):
-        # Silero reacts late, so look a little past the end.
-        likeliest = probability[start + 3 : end + 8].max()
+        likeliest = probability[start + _VAD_START_LAG_FRAMES : end + _VAD_END_LAG_FRAMES].max()
         if (
             loud[start:end].sum() >= _SHORTEST_FRAMES
             and likeliest > MAYBE_SPEECH
             and power[start:end].max() > SILENT_POWER
         ):
-            stretches.append(Stretch(start, end, bool(likeliest > SURE_SPEECH and end - start >= 12)))
-    voiced = bands[:, :10].sum(axis=1) > 0.8 * total
+            stretches.append(Stretch(start, end, bool(likeliest > SURE_SPEECH and end - start >= _SURE_FRAMES)))
+    voiced = bands[:, :_VOICED_BANDS].sum(axis=1) > _VOICED_SHARE * total
     bursts = [
         (start, end)
-        for start, end in runs(loud, 5)
+        for start, end in runs(loud, _BURST_GAP_FRAMES)
         if end - start >= _SYLLABLE_FRAMES and voiced[start:end].sum() >= _SHORTEST_FRAMES
     ]
     return Speech(samples, power, audible, voiced, stretches, bursts)
@@ -105,23 +134,25 @@ def runs(mask: NDArray[np.bool_], bridged: int = 1) -> list[tuple[int, int]]:
 
 
 def _band_power(samples: Samples) -> Levels:
-    """Frames by 40 bands of 200 Hz; a frame's bands add up to its mean square."""
+    """Frames by bands; a frame's bands add up to its mean square."""
     window = signal.windows.hann(2 * FRAME, sym=False).astype(np.float32)
     frames = np.lib.stride_tricks.sliding_window_view(np.pad(samples, FRAME // 2), 2 * FRAME)[::FRAME]
     blocks = [
-        np.square(np.abs(fft.rfft(frames[at : at + 4096] * window)[:, 1:])).reshape(-1, 40, 4).sum(axis=2)
-        for at in range(0, len(frames), 4096)
+        np.square(np.abs(fft.rfft(frames[at : at + _BLOCK_FRAMES] * window)[:, 1:]))
+        .reshape(-1, _BANDS, FRAME // _BANDS)
+        .sum(axis=2)
+        for at in range(0, len(frames), _BLOCK_FRAMES)
     ]
     return np.asarray(np.concatenate(blocks) / (FRAME * np.square(window).sum()), np.float32)
 
 
 def _steady_noise(bands: Levels, total: Levels, near_speech: NDArray[np.bool_]) -> Levels:
     """The spectrum between utterances. Digital silence says nothing about the noise around the speech."""
-    sounding = total > 1e-12
+    sounding = total > _ZERO_POWER
     between = sounding & ~near_speech
-    if between.sum() < 30:
-        between = total <= np.percentile(total[: np.flatnonzero(sounding)[-1] + 1], 5)
-    quiet = between & (total <= 2 * np.percentile(total[between], 25))
+    if between.sum() < _MIN_NOISE_FRAMES:
+        between = total <= np.percentile(total[: np.flatnonzero(sounding)[-1] + 1], _SOFTEST_PERCENT)
+    quiet = between & (total <= _STEADY_MULTIPLE * np.percentile(total[between], _QUARTILE))
     return np.asarray(bands[quiet].mean(axis=0))
 
 
@@ -129,8 +160,9 @@ def _speech_probability(samples: Samples, total: Levels) -> Levels:
     """Silero, as shipped inside faster-whisper, on audio brought to one level: it misses quiet voices."""
     from faster_whisper.vad import get_vad_model
 
-    nearby = ndimage.maximum_filter1d(ndimage.median_filter(total, 5), 301)
-    gain = ndimage.uniform_filter1d(0.15 / np.sqrt(np.maximum(nearby, max(nearby.max() * 1e-3, SILENT_POWER))), 50)
+    nearby = ndimage.maximum_filter1d(ndimage.median_filter(total, _CLICK_FRAMES), _VAD_LEVEL_FRAMES)
+    level = np.sqrt(np.maximum(nearby, max(nearby.max() * _VAD_SOFTEST, SILENT_POWER)))
+    gain = ndimage.uniform_filter1d(_VAD_RMS / level, _GAIN_FRAMES)
     levelled = np.clip(samples * np.repeat(gain, FRAME), -1, 1).astype(np.float32)
     probability = get_vad_model()(np.pad(levelled, (0, -len(levelled) % _VAD_FRAME))).ravel()
     return np.asarray(probability[np.arange(len(total)) * FRAME // _VAD_FRAME])

@@ -49,7 +49,7 @@ def readings_of(text: str) -> list[Readings]:
         if before and (after := re.match(r"\d{1,9}(?![\d-])", text[match.start() :])):
             # "1-7" is "one to seven", "1-2" may also be a count, and "1-2-3" is one.
             linked = [(Said(link, link), *reading) for reading in readings for link in ("to", "through")]
-            readings = linked + readings * (abs(int(after[0]) - int(before[1])) == 1)
+            readings = linked + readings if abs(int(after[0]) - int(before[1])) == 1 else linked
         found.append(readings)
     return found
 

@@ -1,186 +1,35 @@
-"""The alignment stage: which recordings need work, and doing it."""
+"""The alignment stage: from a folder to its jobs, on one device or on every GPU."""
 
-from collections import deque
-from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
 
-from gametime_align.caches import Digests
-from gametime_align.model_files import release_memory, silence_libraries
-from gametime_align.settings import RATE, Settings
-from gametime_common.alignment_files import read_alignment, write_alignment
-from gametime_common.console import Tally, say
-from gametime_common.errors import GameTimeError, InputError, SetupError, require_extra
-from gametime_common.layout import Item
-from gametime_common.sidecars import Sidecar, read_sidecar
-from gametime_common.words import Alignment
-from gametime_common.writes import check_writable
-
-if TYPE_CHECKING:
-    from gametime_align.listening import Transcript
-    from gametime_common.audio import Samples
-
-# Bounds the audio held in memory when recordings are long: 20 minutes of two channels is 150 MB.
-_GROUP_SAMPLES = 20 * 60 * RATE
+from gametime_align.gpus import align_on_every_gpu, spare_gpus
+from gametime_align.jobs import Job, align_jobs
+from gametime_align.options import AlignerChoice, AlignOptions
+from gametime_align.settings import choose_settings
+from gametime_common.errors import SetupError
+from gametime_common.layout import ALIGNMENTS, AUDIO_SUFFIXES, AUDIOS, Section, find_items, items_under
+from gametime_common.selection import Selection
 
 
-class Engine(Protocol):
-    files_at_once: int
-
-    def transcribe(
-        self, dialogues: Sequence[tuple["Samples", "Samples"]]
-    ) -> list[tuple["Transcript", "Transcript"]]: ...
+def align_root(options: AlignOptions) -> int:
+    jobs = [Job(item, item.path(ALIGNMENTS, ".jsonl")) for item in items_under(options.root, AUDIOS)]
+    return _align(jobs, options.root, options.aligner, options.selection)
 
 
-@dataclass(frozen=True, slots=True)
-class Job:
-    item: Item
-    target: Path
+def align_folder(source: Path, target: Path, choice: AlignerChoice, selection: Selection) -> int:
+    items = find_items(Section(source.name, None, source), source, AUDIO_SUFFIXES)
+    return _align([Job(item, target / f"{item.stem}.jsonl") for item in items], source, choice, selection)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class _Loaded:
-    job: Job
-    channels: tuple["Samples", "Samples"]
-    digest: str
-    sidecar: Sidecar
-
-
-def align_jobs(jobs: Sequence[Job], settings: Settings, overwrite: bool) -> int:
-    tally, digests = Tally("align"), Digests()
-    try:
-        pending = list(jobs) if overwrite else [job for job in jobs if _is_pending(job, settings, digests, tally)]
-        if pending:
-            check_writable(pending[0].target)
-            require_extra("align", "whisperx")
-            _align_pending(pending, settings, digests, tally)
-    finally:
-        digests.save()
-    return tally.report()
-
-
-def _is_pending(job: Job, settings: Settings, digests: Digests, tally: Tally) -> bool:
-    if not job.target.exists():
-        return True
-    try:
-        stored, sources = read_alignment(job.target), job.item.sources
-        if stored.audio_sha256 and stored.audio_sha256 != digests.of(sources):
-            return True
-        if stored.audio_sha256 and stored.prompt != (read_sidecar(sources[0]).prompt or stored.prompt):
-            return True
-    except InputError as error:
-        tally.fail(error)
-        return False
-    if stored.aligner == settings.provenance:
-        tally.finished_before += 1
-    else:
-        tally.kept.append(str(job.target))
-    return False
-
-
-def load_engine(settings: Settings) -> Engine:
-    where = settings.device if settings.on_cuda else "the CPU"
-    say(f"Aligning with {settings.model} in {settings.precision} on {where}{', plain WhisperX' * settings.plain}.")
-    silence_libraries()
-    import torch
-
-    if settings.on_cuda and not torch.cuda.is_available():
-        raise SetupError("There is a GPU, but this torch cannot use it. Update the driver, or use --device cpu.")
-    try:
-        if settings.plain:
-            from gametime_align.plain import PlainAligner
-
-            return PlainAligner(settings)
-        from gametime_align.aligner import Aligner
-        from gametime_align.recognisers import Letters, Whisper
-
-        whisper = Whisper(settings)
-        return Aligner(settings, whisper, Letters(settings), whisper.identity)
-    except (RuntimeError, ValueError) as error:
-        raise SetupError(f"{settings.model} cannot be loaded: {error}. {_cure(error)}") from None
-
-
-def _cure(error: Exception) -> str:
-    if "cudnn" in str(error).lower() or "cublas" in str(error).lower():
-        return "Put the environment's site-packages/nvidia/{cudnn,cublas}/lib on LD_LIBRARY_PATH, or use --device cpu."
-    return "Check --model and the free memory."
-
-
-def _align_pending(pending: list[Job], settings: Settings, digests: Digests, tally: Tally) -> None:
-    reader = ThreadPoolExecutor(1)
-    waiting = (reader.submit(_load, job, settings, digests) for job in pending)
-    ahead = deque(islice(waiting, 1))
-    try:
-        # Files that cannot be read are named before any model is fetched.
-        while ahead and isinstance(error := ahead[0].exception(), InputError):
-            tally.fail(error)
-            pending, ahead = pending[1:], deque(islice(waiting, 1))
-        if not ahead:
-            return
-        engine = load_engine(settings)
-        with tally.progress(len(pending)):
-            for group in _groups(ahead, waiting, engine.files_at_once, tally):
-                _align_group(group, engine, settings, tally)
-                release_memory()
-    finally:
-        reader.shutdown(cancel_futures=True)
-
-
-def _groups(
-    ahead: deque[Future[_Loaded]], waiting: Iterator[Future[_Loaded]], size: int, tally: Tally
-) -> Iterator[list[_Loaded]]:
-    """Groups of recordings; the next group is being read while the caller works on this one."""
-    group: list[_Loaded] = []
-    while ahead:
-        reading = ahead.popleft()
-        ahead.extend(islice(waiting, size - len(ahead)))
-        try:
-            group.append(reading.result())
-        except InputError as error:
-            tally.fail(error)
-        if group and (len(group) == size or not ahead or sum(len(g.channels[0]) for g in group) > _GROUP_SAMPLES):
-            yield group
-            group = []
-
-
-def _load(job: Job, settings: Settings, digests: Digests) -> _Loaded:
-    from gametime_common.audio import read_dialogue
-
-    sources = job.item.sources
-    # The digest comes first: if the file is replaced meanwhile, the next run sees that it differs.
-    digest = digests.of(sources)
-    user, agent = read_dialogue(sources, RATE)
-    return _Loaded(job, (agent, user) if settings.swap_channels else (user, agent), digest, read_sidecar(sources[0]))
-
-
-def _align_group(group: list[_Loaded], engine: Engine, settings: Settings, tally: Tally) -> None:
-    try:
-        transcripts = engine.transcribe([loaded.channels for loaded in group])
-    except GameTimeError:
-        raise
-    except Exception as error:  # Whatever one recording does to a model, the others go on.
-        if "cuda" in str(error).lower() or "cudnn" in str(error).lower():
-            raise SetupError(f"The GPU failed: {error}. {_cure(error)}") from None
-        if len(group) == 1:
-            tally.fail(f"{group[0].job.item.files[0]}: the aligner failed ({error!r}). Try --plain, and report it.")
-            return
-        for loaded in group:
-            _align_group([loaded], engine, settings, tally)
-        return
-    for loaded, (user, agent) in zip(group, transcripts, strict=True):
-        doubts = [f"user: {w}" for w in user.warnings] + [f"agent: {w}" for w in agent.warnings]
-        warnings = (*loaded.sidecar.warnings, *doubts)
-        alignment = Alignment(
-            user.words, agent.words, warnings, settings.provenance, loaded.digest, loaded.sidecar.prompt
+def _align(jobs: list[Job], folder: Path, choice: AlignerChoice, selection: Selection) -> int:
+    settings = choose_settings(choice.model, choice.device, choice.plain, choice.swap_channels)
+    if not jobs:
+        raise SetupError(
+            f"{folder}: no recordings ({', '.join(AUDIO_SUFFIXES)}) found. Give a folder of stereo recordings, "
+            "or a model's folder with basic_instructions/audios/."
         )
-        try:
-            write_alignment(loaded.job.target, alignment)
-        except InputError as error:
-            tally.fail(error)
-            continue
-        for warning in warnings:
-            say(f"warning: {loaded.job.item.files[0]}: {warning}")
-        tally.succeed()
+    picked = set(selection.pick([job.item for job in jobs]))
+    jobs = [job for job in jobs if job.item in picked]
+    if gpus := spare_gpus(settings, jobs, selection.overwrite):
+        return align_on_every_gpu(jobs, settings, selection.overwrite, gpus)
+    return align_jobs(jobs, settings, selection.overwrite)

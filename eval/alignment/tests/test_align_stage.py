@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from scripted import EXAMPLES, files_of
 
-from gametime_align import gpus, settings, stage
-from gametime_align.cli import annotate
-from gametime_align.listening import Transcript
+from gametime.cli import annotate_main
+from gametime_align import gpus, jobs, settings
+from gametime_align.clips import Transcript
 from gametime_common.alignment_files import read_alignment
 from gametime_common.audio import write_audio
 from gametime_common.layout import AUDIOS, find_sections
@@ -35,7 +35,7 @@ class LoudnessEngine:
 @pytest.fixture
 def engine(monkeypatch):
     made = LoudnessEngine()
-    monkeypatch.setattr(stage, "load_engine", lambda _settings: made)
+    monkeypatch.setattr(jobs, "load_engine", lambda _settings: made)
     monkeypatch.setattr(settings, "cuda_devices", lambda: 0)
     return made
 
@@ -50,7 +50,7 @@ def agent_word(path):
 
 def test_annotate_mirrors_the_folder_tree(tmp_path, engine):
     record(tmp_path / "in/task/test/a.b.wav")
-    assert annotate([str(tmp_path / "in"), str(tmp_path / "out"), "--swap-channels"]) == 0
+    assert annotate_main([str(tmp_path / "in"), str(tmp_path / "out"), "--swap-channels"]) == 0
     assert agent_word(tmp_path / "out/task/test/a.b.jsonl") == "0.1"
 
 
@@ -89,10 +89,8 @@ def test_anothers_alignment_is_kept_until_overwrite(tmp_path, engine, gametime):
 def test_the_next_group_is_read_while_this_one_is_transcribed(tmp_path, engine, gametime, monkeypatch):
     for k in range(7):
         record(tmp_path / f"{k}.wav")
-    load, transcribe, sixth_read, waits = stage._load, engine.transcribe, threading.Event(), []
-    monkeypatch.setattr(
-        stage, "_load", lambda job, *rest: (job.item.id == "5" and sixth_read.set()) or load(job, *rest)
-    )
+    load, transcribe, sixth_read, waits = jobs._load, engine.transcribe, threading.Event(), []
+    monkeypatch.setattr(jobs, "_load", lambda job, *rest: (job.item.id == "5" and sixth_read.set()) or load(job, *rest))
     engine.transcribe = lambda dialogues: waits.append(sixth_read.wait(20)) or transcribe(dialogues)
     assert gametime("align", tmp_path).code == 0
     assert (engine.groups, waits) == ([3, 3, 1], [True] * 3)
@@ -113,10 +111,10 @@ def test_the_default_model_suits_the_machine(monkeypatch, count, model, precisio
 
 def test_a_large_run_is_spread_over_every_gpu(tmp_path, monkeypatch):
     monkeypatch.setattr(gpus, "cuda_devices", lambda: 3)
-    jobs = [stage.Job(None, tmp_path / str(k)) for k in range(100)]
-    assert gpus.spare_gpus(settings.Settings("m", "cuda"), jobs, False) == ["cuda:0", "cuda:1", "cuda:2"]
-    assert gpus.spare_gpus(settings.Settings("m", "cuda:1"), jobs, False) == []
-    assert gpus.spare_gpus(settings.Settings("m", "cuda"), jobs[:5], False) == []
+    work = [jobs.Job(None, tmp_path / str(k)) for k in range(100)]
+    assert gpus.spare_gpus(settings.Settings("m", "cuda"), work, False) == ["cuda:0", "cuda:1", "cuda:2"]
+    assert gpus.spare_gpus(settings.Settings("m", "cuda:1"), work, False) == []
+    assert gpus.spare_gpus(settings.Settings("m", "cuda"), work[:5], False) == []
 
 
 @pytest.fixture
@@ -125,12 +123,13 @@ def example(tmp_path):
     return tmp_path
 
 
+@pytest.mark.slow
 def test_a_process_for_each_device_does_every_recording_once(example):
     shutil.copy(example / "a.flac", example / "b.flac")
-    jobs = [stage.Job(item, item.path("alignments", ".jsonl")) for item in find_sections(example)[0].items(AUDIOS)]
-    assert gpus.align_on_every_gpu(jobs, settings.choose_settings("tiny", "cpu"), False, ["cpu", "cpu"]) == 0
-    assert read_alignment(jobs[0].target) == read_alignment(jobs[1].target)
-    assert read_alignment(jobs[0].target).agent
+    work = [jobs.Job(item, item.path("alignments", ".jsonl")) for item in find_sections(example)[0].items(AUDIOS)]
+    assert gpus.align_on_every_gpu(work, settings.choose_settings("tiny", "cpu"), False, ["cpu", "cpu"]) == 0
+    assert read_alignment(work[0].target) == read_alignment(work[1].target)
+    assert read_alignment(work[0].target).agent
 
 
 WATCHED = """
@@ -143,6 +142,7 @@ print(code, "torch" in sys.modules, sorted(h for h in hosts if not h.endswith(("
 """
 
 
+@pytest.mark.slow
 def test_plain_whisperx_needs_no_ffmpeg_and_no_host_but_the_hub_and_a_rerun_no_model(example):
     def run():
         command = [sys.executable, "-c", WATCHED, "align", example, "--plain", "--model", "tiny", "--device", "cpu"]

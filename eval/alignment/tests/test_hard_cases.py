@@ -2,16 +2,16 @@
 
 import numpy as np
 import pytest
+from conditions import NOISES, degrade, noise
 from num2words import num2words
 
+from gametime.suite import voices
+from gametime.suite.tracks import Track
+from gametime_align.engines import load_engine
 from gametime_align.settings import RATE, choose_settings
-from gametime_align.stage import load_engine
 from gametime_common.audio import resample
-from gametime_common.dialogues import voices
-from gametime_common.dialogues.conditions import NOISES, degrade, noise
-from gametime_common.dialogues.tracks import Track
-from gametime_judge.sounds import as_letter, as_number, likeness, same_word
-from gametime_judge.tokens import tokens_of
+from gametime_judge.english.sounds import as_letter, as_number, likeness, same_word
+from gametime_judge.english.tokens import tokens_of
 
 USER, AGENT = (voices.PiperVoice(name) for name in voices.PIPER_VOICES[1::-1])
 SENTENCE = "The library opens early on Mondays, so we can meet there."
@@ -83,6 +83,7 @@ def test_spelled_letters_after_a_sentence_are_words_of_their_own(engine):
     assert_each_utterance_has_its_edges(agent, track)
 
 
+@pytest.mark.slow
 def test_a_word_said_many_times_is_written_as_often(engine):
     track = paced(["window"] * 14, 0.3)
     agent = hear(engine, track)[1]
@@ -104,6 +105,7 @@ def test_a_lone_syllable_is_found_however_late(engine, word, start_s):
     assert_each_utterance_has_its_edges(agent, track)
 
 
+@pytest.mark.slow
 def test_nothing_is_lost_at_the_30_s_border_or_in_ten_minutes(engine):
     track = Track()
     for start_s in (28.5, 59, 300, 595):

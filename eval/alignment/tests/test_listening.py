@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from gametime_align.batching import Batcher
+from gametime_align.clips import Clip, Text
 from gametime_align.forced import SIGNS, fit
-from gametime_align.listening import Clip, Text, listen
+from gametime_align.listening import listen
 from gametime_align.speech import FRAME, Speech, Stretch
 from gametime_align.spelling import readings_of
 from gametime_common.errors import SetupError

@@ -1,3 +1,3 @@
-"""What every stage shares: words, scores, tasks, the folder layout and safe writes."""
+"""What every stage shares: words, scores, tasks, folders, safe writes and the decision on resuming."""
 
 VERSION = "0.1.0"

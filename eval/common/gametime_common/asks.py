@@ -3,8 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from gametime_common.tasks import TIMING_OF_FAMILY
+
 ContentKind = Literal["numbers", "letters", "words", "sentence", "compose", "recall", "move", "open"]
-TimingKind = Literal["within", "at_least", "silence", "interval", "tempo", "shadow", "cue"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,11 +30,15 @@ class Timing:
     `most_only` an interval a maximum.
     """
 
-    kind: TimingKind
+    kind: str
     seconds: float | None = None
     marks_s: tuple[float, ...] = ()
     least_only: bool = False
     most_only: bool = False
+
+    def __post_init__(self) -> None:
+        if self.kind not in TIMING_OF_FAMILY.values():
+            raise ValueError(f"the kind must be one of {', '.join(TIMING_OF_FAMILY.values())}")
 
 
 @dataclass(frozen=True, slots=True)

@@ -28,6 +28,11 @@ def say(message: str) -> None:
     tqdm.write("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
 
 
+def progress_bar(label: str, total: int, delay_s: float = 0) -> "tqdm[NoReturn]":
+    # A log file gets a line now and then, not ten a second.
+    return tqdm(total=total, desc=label, unit="item", delay=delay_s, mininterval=0.1 if sys.stderr.isatty() else 15)
+
+
 @dataclass
 class Tally:
     """How one stage's items ended. `kept` are files made by someone else, or with other settings."""
@@ -41,9 +46,7 @@ class Tally:
 
     @contextmanager
     def progress(self, total: int) -> Iterator[None]:
-        # A log file gets a line now and then, not ten a second.
-        interval_s = 0.1 if sys.stderr.isatty() else 15
-        with tqdm(total=total, desc=self.stage, unit="item", mininterval=interval_s) as self._bar:
+        with progress_bar(self.stage, total) as self._bar:
             try:
                 yield
             except GameTimeError as error:

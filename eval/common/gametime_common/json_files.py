@@ -1,6 +1,5 @@
 """Reading JSON as people's scripts and editors write it."""
 
-import codecs
 import json
 import math
 import os
@@ -38,9 +37,8 @@ def read_bytes(path: Path) -> bytes:
 
 def parse_values(data: bytes, path: Path) -> list[Any]:
     """Every JSON value in a file, whether one to a line or pretty-printed."""
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = data.decode("utf-16" if wide else "utf-8")
+        text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: byte {error.start} is not UTF-8. Save the file as UTF-8.") from None
     if _nested_too_deep(text):

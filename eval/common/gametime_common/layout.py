@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gametime_common.errors import InputError, SetupError
@@ -70,7 +70,8 @@ class Item:
         # The name that says the most: a folder "sequence-tests" must not hide the constraint in an id.
         task = max(known, key=lambda task: (task.category == "advanced", task.kind is not None), default=None)
         if task and (self.section.category, task.category) == ("advanced", "basic"):
-            return task_named(f"{folders[0] if folders else task.name} (advanced)")
+            named = task_named(folders[0]) if folders else task
+            return replace(named, family=named.name, unknown_constraint=True)
         return task or task_named(folders[0] if folders else "Other")
 
     @property
@@ -122,8 +123,15 @@ def _sections_of_models(root: Path) -> list[Section]:
     sections = []
     for folder in _folders(root):
         plain = Section(folder.name, None, folder)
-        sections += _model_sections(folder) or [plain] * (_has_stages(folder) or bool(plain.items(AUDIOS)))
+        if released := _model_sections(folder):
+            sections += released
+        elif _has_stages(folder) or plain.items(AUDIOS):
+            sections.append(plain)
     return sections
+
+
+def items_under(root: Path, stage: str) -> list[Item]:
+    return [item for section in find_sections(root) for item in section.items(stage)]
 
 
 def check_scores_name(name: str) -> str:

@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 BASIC = ("Sequence", "Repeat", "Compose", "Recall", "Open-Ended", "Role-Play")
-ADVANCED = (
-    "Time-Fast",
-    "Time-Slow",
-    "Time-Silence",
-    "Tempo-Interval",
-    "Tempo-Adhere",
-    "Simul.-Shadow",
-    "Simul.-Cue",
-)
+# Each advanced family, with its kind of timing. The kind names its module in gametime_judge/constraints/.
+TIMING_OF_FAMILY = {
+    "Time-Fast": "within",
+    "Time-Slow": "at_least",
+    "Time-Silence": "silence",
+    "Tempo-Interval": "interval",
+    "Tempo-Adhere": "tempo",
+    "Simul.-Shadow": "shadow",
+    "Simul.-Cue": "cue",
+}
+ADVANCED = tuple(TIMING_OF_FAMILY)
 FAMILIES = {"basic": BASIC, "advanced": ADVANCED}
 _SUB_TASK_WORDS = (
     "number",
@@ -30,16 +32,20 @@ _SUB_TASK_WORDS = (
 
 @dataclass(frozen=True, slots=True)
 class Task:
-    """A sub-task. `base` is the basic family beneath it, and `kind` the word after that, as in "spell"."""
+    """A sub-task. `base` is the basic family beneath it, and `kind` the word after that, as in "spell".
+
+    One with an `unknown_constraint` is a family of its own, and is never averaged into its base.
+    """
 
     name: str
     family: str
     base: str | None
     kind: str | None
+    unknown_constraint: bool = False
 
     @property
     def known(self) -> bool:
-        return self.family in BASIC + ADVANCED
+        return self.family in BASIC + ADVANCED and not self.unknown_constraint
 
     @property
     def category(self) -> str:
@@ -54,10 +60,9 @@ def task_named(name: str) -> Task:
     basic = [f for f in BASIC if all(word in letters for word in _words(f))]
     base = min(basic, key=lambda family: letters.index(_words(family)[0]), default=None)
     kind = next((word for word in _SUB_TASK_WORDS if word in letters), None)
-    # A constraint that we do not know must not be averaged into its basic family.
-    constrained = len(advanced) != 1 and re.search("(?i:tempo|simul|advanced)|(?i:time)(?!(?i:s)(?![a-z]))", name)
-    family = name if constrained else advanced[0] if advanced else base or name
-    return Task(name, family, base, kind)
+    if len(advanced) != 1 and re.search("(?i:tempo|simul|advanced)|(?i:time)(?!(?i:s)(?![a-z]))", name):
+        return Task(name, name, base, kind, unknown_constraint=True)
+    return Task(name, advanced[0] if advanced else base or name, base, kind)
 
 
 def _words(family: str) -> list[str]:

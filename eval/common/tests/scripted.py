@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
+from gametime.suite.briefs import SUB_TASKS, draw_brief
+from gametime.suite.material import load_material
+from gametime.suite.scripts import perform
+from gametime.suite.tracks import Track
+from gametime.suite.voices import RATE, PaperVoice
 from gametime_common.alignment_files import write_alignment
 from gametime_common.audio import write_audio
-from gametime_common.dialogues.briefs import SUB_TASKS, draw_brief
-from gametime_common.dialogues.material import load_material
-from gametime_common.dialogues.scripts import perform
-from gametime_common.dialogues.tracks import Track
-from gametime_common.dialogues.voices import RATE, PaperVoice
 from gametime_common.words import Alignment
 
 REPOSITORY = Path(__file__).parents[3]

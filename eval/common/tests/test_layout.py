@@ -46,7 +46,7 @@ def test_families_are_known_by_their_words(name, family):
     [
         (f"sequence-tests/{TASK}-TempoInterval-01.wav", "Tempo-Interval"),
         (f"{TASK}-TimeFast/{TASK}-01.wav", "Time-Fast"),
-        (f"advanced_instructions/audios/{TASK}-Whisper/1.wav", f"{TASK}-Whisper (advanced)"),
+        (f"advanced_instructions/audios/{TASK}-Whisper/1.wav", f"{TASK}-Whisper"),
     ],
 )
 def test_a_constraint_is_never_lost_to_a_vaguer_name(tmp_path, path, family):

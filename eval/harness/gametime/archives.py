@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from gametime_common.console import Tally
 from gametime_common.errors import InputError, SetupError
+from gametime_common.resuming import Origin, Output, pending
 from gametime_common.writes import writing
 
 # One model's recordings come to about 5 GB in 1,475 files.
@@ -26,14 +27,16 @@ def unpack(path: Path, folder: Path, tally: Tally, model: str | None = None) -> 
     """Files that exist are never replaced: they may be the user's own alignments or scores."""
     try:
         with zipfile.ZipFile(path) as archive:
-            missing = {}
-            for member, relative in _members(archive, path, model):
-                if not (folder / relative).exists():
-                    missing[folder / relative] = member
-                elif (folder / relative).stat().st_size == member.file_size:
-                    tally.finished_before += 1
-                else:
-                    tally.kept.append(str(folder / relative))
+            targets = {folder / relative: member for member, relative in _members(archive, path, model)}
+
+            def output_of(target: Path) -> Output | None:
+                if not target.exists():
+                    return None
+                return Output(
+                    target, Origin(settings=target.stat().st_size), Origin(settings=targets[target].file_size)
+                )
+
+            missing = {target: targets[target] for target in pending(targets, output_of, tally)}
             folder.mkdir(parents=True, exist_ok=True)
             if (needed := sum(member.file_size for member in missing.values())) > shutil.disk_usage(folder).free:
                 raise SetupError(f"{folder}: {needed / 2**30:.1f} GB are needed. Free some space, or use --out.")

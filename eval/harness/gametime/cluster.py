@@ -1,108 +1,91 @@
 """`--slurm`: a stage as an array of shards."""
 
-import argparse
 import shutil
 import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import dataclass, replace
 from pathlib import Path
-
-from tqdm import tqdm
+from typing import Any, TypeVar
 
 from gametime import slurm
-from gametime.served_judge import SERVE_SCRIPT, served_judge
-from gametime_align.cli import align_root
-from gametime_common.console import ALL_DONE, NOT_STARTED, SOME_FAILED, run_command, say
+from gametime.served_judge import served_judge
+from gametime_align.options import AlignOptions
+from gametime_align.stage import align_root
+from gametime_common.console import ALL_DONE, NOT_STARTED, SOME_FAILED, progress_bar, run_command, say
 from gametime_common.errors import SetupError, require_extra
-from gametime_common.layout import ALIGNMENTS, AUDIOS, LLM_SCORES, find_sections
-from gametime_common.selection import positive, selection_from
+from gametime_common.layout import ALIGNMENTS, AUDIOS, items_under
 from gametime_common.writes import check_writable
-from gametime_judge.cli import check_server, judge_root, scores_name_from
+from gametime_judge.judging import choose_judge, judge_root
+from gametime_judge.options import JudgeChoice, JudgeOptions
 
-Stage = Callable[[argparse.Namespace], int]
 DEFAULT_JOBS, DEFAULT_MINUTES = 4, 60
+Options = TypeVar("Options", AlignOptions, JudgeOptions)
 
 
-def add_slurm_flags(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("on a cluster")
-    group.add_argument("--slurm", action="store_true", help="run as a Slurm job array")
-    group.add_argument("--partition", metavar="NAME")
-    group.add_argument("--gpus", type=int, metavar="N", help="for each aligning job, and for --serve (1)")
-    group.add_argument("--time", type=positive, metavar="MINUTES", help=f"for each job ({DEFAULT_MINUTES})")
-    group.add_argument("--jobs", type=positive, metavar="N", help=f"the size of the array ({DEFAULT_JOBS})")
-    group.add_argument(
-        "--sbatch", action="append", metavar="KEY=VALUE", help="any other sbatch option, such as mem=16G"
-    )
+@dataclass(frozen=True, slots=True)
+class ClusterOptions:
+    slurm: bool = False
+    partition: str | None = None
+    gpus: int | None = None
+    time: int | None = None
+    jobs: int | None = None
+    sbatch: tuple[str, ...] = ()
+    serve: Path | None = None
 
-
-def add_serve_flag(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--serve",
-        nargs="?",
-        type=Path,
-        const=SERVE_SCRIPT,
-        metavar="SCRIPT",
-        help="with --slurm: start the LLM judge as a job (run_serve.sh)",
-    )
-
-
-def wanted(args: argparse.Namespace) -> bool:
-    serve = getattr(args, "serve", None)
-    if not args.slurm and any(
-        v is not None for v in (args.partition, args.gpus, args.time, args.jobs, args.sbatch, serve)
-    ):
-        raise SetupError("--partition, --gpus, --time, --jobs, --sbatch and --serve are for a cluster. Add --slurm.")
-    if serve and args.url:
-        raise SetupError("--serve starts a judge and --url names one. Give one of them.")
-    if serve and not serve.is_file():
-        raise SetupError(f"{serve}: not found. Run from a clone of the project, or give --serve your own script.")
-    if args.slurm:
-        require_extra("slurm", "submitit")
-        if not shutil.which("sbatch"):
-            raise SetupError("--slurm: sbatch is not on PATH. Run this on the cluster's login node.")
-    return bool(args.slurm)
-
-
-def scores_name(args: argparse.Namespace) -> str:
-    return LLM_SCORES if args.serve and not args.scores else scores_name_from(args)
-
-
-def align(args: argparse.Namespace) -> int:
-    gpus = 0 if args.device == "cpu" and args.gpus is None else _gpus(args)
-    return _run_shards(align_root, args, (AUDIOS, ALIGNMENTS, ".jsonl"), gpus)
-
-
-def judge(args: argparse.Namespace) -> int:
-    # The server takes so many requests at once, however many jobs send them.
-    args = _changed(args, concurrency=max(args.concurrency // (args.jobs or DEFAULT_JOBS), 1))
-    with ExitStack() as stack:
-        if args.serve:
-            logs = _log_folder(args.root)
-            args = _changed(
-                args, url=[stack.enter_context(served_judge(args.serve, logs, _resources(args, _gpus(args))))]
+    def __post_init__(self) -> None:
+        given = (self.partition, self.gpus, self.time, self.jobs, self.sbatch or None, self.serve)
+        if not self.slurm and any(value is not None for value in given):
+            raise SetupError(
+                "--partition, --gpus, --time, --jobs, --sbatch and --serve are for a cluster. Add --slurm."
             )
-        check_server(args)
-        code = _run_shards(judge_root, args, (ALIGNMENTS, scores_name_from(args), ".json"), gpus=0)
-    if args.serve and code == ALL_DONE:
+        if self.serve and not self.serve.is_file():
+            raise SetupError(
+                f"{self.serve}: not found. Run from a clone of the project, or give --serve your own script."
+            )
+        if self.slurm:
+            require_extra("slurm", "submitit")
+            if not shutil.which("sbatch"):
+                raise SetupError("--slurm: sbatch is not on PATH. Run this on the cluster's login node.")
+
+    def check_judge(self, choice: JudgeChoice) -> None:
+        if self.serve and choice.urls:
+            raise SetupError("--serve starts a judge and --url names one. Give one of them.")
+
+
+def align(options: AlignOptions, where: ClusterOptions) -> int:
+    gpus = 0 if options.aligner.device == "cpu" and where.gpus is None else _gpus(where)
+    return _run_shards(align_root, options, where, (AUDIOS, ALIGNMENTS, ".jsonl"), gpus)
+
+
+def judge(options: JudgeOptions, where: ClusterOptions) -> int:
+    where.check_judge(options.judge)
+    # The server takes so many requests at once, however many jobs send them.
+    choice = replace(options.judge, concurrency=max(options.judge.concurrency // (where.jobs or DEFAULT_JOBS), 1))
+    with ExitStack() as stack:
+        if where.serve:
+            logs = _log_folder(options.root)
+            url = stack.enter_context(served_judge(where.serve, logs, _resources(where, _gpus(where))))
+            choice = replace(choice, urls=(url,))
+        choose_judge(choice)
+        options = replace(options, judge=choice)
+        code = _run_shards(judge_root, options, where, (ALIGNMENTS, options.scores_name(), ".json"), gpus=0)
+    if where.serve and code == ALL_DONE:
         shutil.rmtree(logs, ignore_errors=True)
     return code
 
 
-def _gpus(args: argparse.Namespace) -> int:
-    return 1 if args.gpus is None else int(args.gpus)
+def _gpus(where: ClusterOptions) -> int:
+    return 1 if where.gpus is None else where.gpus
 
 
-def _resources(args: argparse.Namespace, gpus: int) -> slurm.Resources:
-    options = [option.lstrip("-").partition("=") for option in args.sbatch or ()]
+def _resources(where: ClusterOptions, gpus: int) -> slurm.Resources:
+    options = [option.lstrip("-").partition("=") for option in where.sbatch]
     if not all(key and value for key, _, value in options):
         raise SetupError("--sbatch takes KEY=VALUE, such as --sbatch account=speech.")
     return slurm.Resources(
-        args.partition, gpus, args.time or DEFAULT_MINUTES, {key: value for key, _, value in options}
+        where.partition, gpus, where.time or DEFAULT_MINUTES, {key: value for key, _, value in options}
     )
-
-
-def _changed(args: argparse.Namespace, **changes: object) -> argparse.Namespace:
-    return argparse.Namespace(**vars(args) | changes)
 
 
 def _log_folder(root: Path) -> Path:
@@ -111,22 +94,21 @@ def _log_folder(root: Path) -> Path:
     return Path(tempfile.mkdtemp(prefix=".slurm-", dir=root.absolute()))
 
 
-def _run_shards(stage: Stage, args: argparse.Namespace, files: tuple[str, str, str], gpus: int) -> int:
+def _run_shards(
+    stage: Callable[[Options], int], options: Options, where: ClusterOptions, files: tuple[str, str, str], gpus: int
+) -> int:
     source, target, suffix = files
-    items = [item for section in find_sections(args.root) for item in section.items(source)]
+    items, selection = items_under(options.root, source), options.selection
     if not items:
-        return stage(args)  # It says what is missing.
-    waiting = [item.path(target, suffix) for item in selection_from(args).pick(items)]
-    before = {path: path.stat().st_mtime_ns for path in waiting if args.overwrite and path.exists()}
-    index, count = args.shard
-    jobs = args.jobs or DEFAULT_JOBS
-    shards = [(stage, _changed(args, shard=(index + count * job, count * jobs))) for job in range(jobs)]
+        return stage(options)  # It says what is missing.
+    waiting = [item.path(target, suffix) for item in selection.pick(items)]
+    before = {path: path.stat().st_mtime_ns for path in waiting if selection.overwrite and path.exists()}
+    (index, count), jobs = selection.shard, where.jobs or DEFAULT_JOBS
+    parts = (replace(selection, shard=(index + count * job, count * jobs)) for job in range(jobs))
+    shards = [(stage, replace(options, selection=part)) for part in parts]
     total = len(waiting)
-    resources, logs = _resources(args, gpus), _log_folder(args.root)
-    with (
-        slurm.queue(logs, target, resources) as queue,
-        tqdm(total=total, desc=target, unit="item") as bar,
-    ):
+    resources, logs = _resources(where, gpus), _log_folder(options.root)
+    with slurm.queue(logs, target, resources) as queue, progress_bar(target, total) as bar:
 
         def show(status: str) -> None:
             waiting[:] = [path for path in waiting if not path.exists() or path.stat().st_mtime_ns == before.get(path)]
@@ -146,6 +128,6 @@ def _run_shards(stage: Stage, args: argparse.Namespace, files: tuple[str, str, s
     return NOT_STARTED if codes == {NOT_STARTED} else SOME_FAILED
 
 
-def _run_shard(shard: tuple[Stage, argparse.Namespace]) -> int:
-    stage, args = shard
-    return run_command(lambda: stage(args))
+def _run_shard(shard: tuple[Callable[[Any], int], object]) -> int:
+    stage, options = shard
+    return run_command(lambda: stage(options))

@@ -1,58 +1,53 @@
-"""`gametime download`: the benchmark's release, from the Hugging Face Hub."""
+"""The benchmark's release, from the Hugging Face Hub."""
 
-import argparse
 import os
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from gametime.archives import member_path, unpack
 from gametime_common.console import Tally, say
 from gametime_common.errors import GameTimeError, InputError, SetupError
 from gametime_common.layout import AUDIOS
-from gametime_common.selection import positive
+from gametime_common.resuming import existing, pending
 from gametime_common.writes import write_whole
 
 PROMPTS, OUTPUTS = "gametime-benchmark/gametime", "gametime-benchmark/gametime-outputs"
 _CATEGORIES = ("basic", "advanced")
 
 
-def add_download_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "what", choices=("prompts", "outputs", "alignments", "scores"), metavar="WHAT", help="%(choices)s"
-    )
-    parser.add_argument("--model", metavar="NAME", help="only this model's outputs, alignments or scores")
-    parser.add_argument(
-        "--out",
-        type=Path,
-        default=Path("data"),
-        metavar="DIR",
-        help="where gametime/ and gametime-outputs/ go (%(default)s)",
-    )
-    parser.add_argument("--limit", type=positive, metavar="N", help="stream only the first N prompts of each sub-task")
+@dataclass(frozen=True, slots=True)
+class DownloadOptions:
+    what: str
+    model: str | None
+    out: Path
+    limit: int | None
+
+    def __post_init__(self) -> None:
+        if self.model if self.what == "prompts" else self.limit:
+            raise SetupError("--limit is for prompts, and --model for outputs, alignments and scores.")
 
 
-def download(args: argparse.Namespace) -> int:
-    if args.model if args.what == "prompts" else args.limit:
-        raise SetupError("--limit is for prompts, and --model for outputs, alignments and scores.")
+def download(options: DownloadOptions) -> int:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     from huggingface_hub import HfApi, hf_hub_download
 
-    repository = PROMPTS if args.what == "prompts" else OUTPUTS
-    folder, tally = args.out / repository.partition("/")[2], Tally("download")
+    repository = PROMPTS if options.what == "prompts" else OUTPUTS
+    folder, tally = options.out / repository.partition("/")[2], Tally("download")
     with _hub_errors(repository, SetupError):
         files = HfApi().list_repo_files(repository, repo_type="dataset")
-        if args.limit:
-            _stream_prompts(files, folder, args.limit, tally)
-    for name in [] if args.limit else _archives(files, args.what, args.model):
+        if options.limit:
+            _stream_prompts(files, folder, options.limit, tally)
+    for name in [] if options.limit else _archives(files, options.what, options.model):
         try:
             with _hub_errors(f"{repository}/{name}", InputError):
                 archive = Path(hf_hub_download(repository, name, repo_type="dataset"))
-            unpack(archive, folder, tally, None if args.what == "outputs" else args.model)
+            unpack(archive, folder, tally, None if options.what == "outputs" else options.model)
         except InputError as error:
             tally.fail(error)
-    say(f"The {args.what} are in {folder}.")
+    say(f"The {options.what} are in {folder}.")
     return tally.report("Delete them to get the release's own.")
 
 
@@ -104,11 +99,9 @@ def _stream_prompts(files: list[str], folder: Path, limit: int, tally: Tally) ->
                     path = audios / member_path(item, name)
                     by_task[path.parent].append((path, name, group, row))
         wanted = defaultdict(list)
-        for path, name, group, row in (entry for entries in by_task.values() for entry in sorted(entries)[:limit]):
-            if path.exists():
-                tally.finished_before += 1
-            else:
-                wanted[name, group].append((path, row))
+        first = (entry for entries in by_task.values() for entry in sorted(entries)[:limit])
+        for path, name, group, row in pending(first, lambda entry: existing(entry[0]), tally):
+            wanted[name, group].append((path, row))
         with tally.progress(sum(map(len, wanted.values()))):
             for (name, group), rows in wanted.items():
                 audio = tables[name].read_row_group(group, ["audio_bytes"])["audio_bytes"]

@@ -12,7 +12,7 @@ from scripted import EXAMPLES, REPOSITORY, files_of, write_model
 from stand_in_judge import serving
 
 import gametime as api
-from gametime.cli import build_parser
+from gametime.cli import COMMANDS, build_parser
 
 JUDGE = REPOSITORY / "eval/llm_judge"
 
@@ -33,7 +33,7 @@ def test_every_command_in_the_docs_parses():
     ]
     assert len(lines) > 20
     for line in lines:
-        assert callable(build_parser().parse_args(shlex.split(line, comments=True)).run)
+        assert build_parser().parse_args(shlex.split(line, comments=True)).command in COMMANDS
 
 
 def test_the_docs_python_examples_run(monkeypatch):
@@ -51,7 +51,9 @@ def test_the_docs_show_the_example_agent_whole():
 
 def test_the_examples_scores_are_what_the_rules_give_today(tmp_path, gametime):
     shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)
-    gametime("judge", tmp_path, "--overwrite")
+    for folder in list(tmp_path.rglob("scores-rules")):
+        shutil.rmtree(folder)
+    assert gametime("judge", tmp_path).code == 0
     assert files_of(tmp_path) == files_of(EXAMPLES)
 
 
@@ -68,6 +70,7 @@ def test_run_finds_a_dead_judge_before_it_aligns(tmp_path, gametime):
     assert (result.code, "align:" in result.err) == (2, False)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not (JUDGE / ".venv").exists(), reason="needs `uv sync` in eval/llm_judge")
 def test_the_judges_scripts_work_as_typed(tmp_path):
     write_model(tmp_path, tasks=["1-a-Sequence-Number"])
@@ -78,6 +81,7 @@ def test_the_judges_scripts_work_as_typed(tmp_path):
     assert re.search(rf"{tmp_path.name} +4\.00", table)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("uv"), reason="needs uv")
 def test_the_demo_runs_from_the_wheel_outside_the_clone(tmp_path):
     subprocess.run(["uv", "build", "--quiet", "--out-dir", tmp_path], cwd=REPOSITORY, check=True)

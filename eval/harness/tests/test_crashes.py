@@ -8,22 +8,26 @@ from scripted import EXAMPLES, files_of, write_model
 from stand_in_judge import serving
 
 
+@pytest.mark.slow
 def test_a_killed_judge_ends_with_the_same_files(tmp_path):
     write_model(tmp_path / "m", per_task=30)  # Enough for two processes.
     landed, same = survives_kills([*GAMETIME, "judge", "."], tmp_path / "m", 3, 0.02)
     assert landed and same
 
 
+@pytest.mark.slow
 def test_a_killed_recorder_ends_with_the_same_files(tmp_path):
     landed, same = survives_kills(prompts_and_agent(tmp_path / "m", 30), tmp_path / "m", 3, 0.05)
     assert landed and same
 
 
+@pytest.mark.slow
 def test_a_killed_aligner_ends_with_the_same_files(tmp_path):
     shutil.copytree(EXAMPLES / "good", tmp_path / "m", ignore=shutil.ignore_patterns("*.json*"))
     assert survives_kills([*GAMETIME, "align", ".", "--model", "tiny"], tmp_path / "m", 1, 0.02) == (1, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
 @pytest.mark.parametrize("stage", ["rules", "llm", "record"])
 def test_a_request_to_stop_says_how_to_go_on(tmp_path, how, stage):

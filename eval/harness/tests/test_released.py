@@ -12,9 +12,9 @@ from scripted import SUB_TASKS, files_of
 
 import gametime as api
 from gametime.cli import build_parser
-from gametime_common.dialogues.briefs import draw_brief
-from gametime_common.dialogues.material import load_material
-from gametime_common.dialogues.scripts import perform
+from gametime.suite.briefs import draw_brief
+from gametime.suite.material import load_material
+from gametime.suite.scripts import perform
 from gametime_common.sidecars import read_sidecar
 
 RELEASED = Path(__file__).with_name("released")
@@ -45,8 +45,8 @@ COLUMNS = """model category family task id key template status criterion score r
     response_appropriateness instruction_following silent reply_gap_s overlap_s silence_held_s task_duration_s
     gap_mean_s gap_spread_s user_beat_s agent_beat_s shadow_lag_s cue_offset_s judge aligner version suite audio
     alignment score_file"""
-MEASUREMENTS = """asked agent_words prompt_end_s reply_gap_s overlap_s silence_held_s task_start_s task_duration_s gaps_s
-    gap_mean_s gap_spread_s user_beat_s agent_beat_s shadow_lags_s shadow_lag_s cue_offset_s"""
+MEASUREMENTS = """asked agent_words prompt_end_s reply_gap_s overlap_s silence_held_s task_start_s task_duration_s
+    gaps_s gap_mean_s gap_spread_s user_beat_s agent_beat_s shadow_lags_s shadow_lag_s cue_offset_s"""
 PARAMETERS = {
     "Alignment": "user agent warnings aligner audio_sha256 prompt",
     "Word": "text start_s end_s unclear",

@@ -15,6 +15,7 @@ from stand_in_judge import completion, serving, verdict
 from gametime import served_judge
 from gametime_align.caches import cache_folder
 
+pytestmark = pytest.mark.slow
 SERVER = f"""
 cd {REPOSITORY}/eval/llm_judge/tests
 exec {sys.executable} -c "

@@ -2,7 +2,7 @@ import pytest
 from scripted import REPOSITORY, files_of
 
 from gametime import load_scores
-from gametime_common.dialogues import briefs, scripts, voices
+from gametime.suite import briefs, scripts, voices
 
 
 @pytest.fixture(autouse=True)
@@ -12,6 +12,7 @@ def small_suite(monkeypatch):
     monkeypatch.setattr(scripts, "PIPER_VOICES", voices.PIPER_VOICES[:2])
 
 
+@pytest.mark.slow
 def test_the_walk_through_from_a_new_suite_to_the_report(tmp_path, gametime):
     suite, models = ["suite", tmp_path / "suite", "--seed", 5, "--per-task", 1], tmp_path / "models"
     assert gametime(*suite, "--oracle", models / "oracle").code == 0

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from gametime_common.tasks import task_named
 from gametime_common.words import Alignment, Word
+from gametime_judge.english.tokens import tokens_of
 from gametime_judge.measuring import examine
-from gametime_judge.tokens import tokens_of
 
 TESTS = Path(__file__).parents[1] / "tests"
 

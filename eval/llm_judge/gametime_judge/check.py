@@ -1,27 +1,16 @@
 """Trying a judge on scripted dialogues whose right order is known."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from gametime_common.console import Tally
-from gametime_common.dialogues.briefs import SUB_TASKS, draw_brief
-from gametime_common.dialogues.material import load_material
-from gametime_common.dialogues.scripts import FLAWED_FAMILIES, Agent, perform
 from gametime_common.errors import InputError
 from gametime_common.scores import Score
-from gametime_common.tasks import ADVANCED, BASIC, Task, reported_criterion, task_named
+from gametime_common.tasks import Task, reported_criterion
 from gametime_common.words import Alignment
-from gametime_judge.rules import score_by_rule
-from gametime_judge.stage import LlmJudge
+from gametime_judge.cases import Dialogue, Judge, Outcome
 from gametime_judge.tables.formats import Table
 
-if TYPE_CHECKING:
-    from gametime_judge.llm.server import Server
-
-_ALWAYS_BAD: tuple[Agent, ...] = ("silent", "wrong", "begging")
-_TIMING_FLAWS: tuple[Agent, ...] = ("late", "hurried", "off-beat")
 # Far from the seeds of a first judgement's retries.
 _SECOND_SEED = 100
 
@@ -31,59 +20,39 @@ class Trial:
     """One dialogue, and the scores that it got: two where it was judged twice, None for no verdict."""
 
     task: Task
-    agent: Agent
+    agent: str
     alignment: Alignment
     scores: list[float | None]
 
-    def record(self, attempt: int, score: Score) -> None:
-        self.scores[attempt] = score.ratings[reported_criterion(self.task.category, self.task.family)].score
+
+@dataclass(frozen=True, slots=True)
+class _Try:
+    trial: Trial
+    attempt: int
+
+    @property
+    def name(self) -> str:
+        return f"{self.trial.task.family}, {self.trial.agent}"
+
+    def open(self) -> Dialogue:
+        return Dialogue(self.trial.alignment, self.trial.task, seed=self.attempt * _SECOND_SEED)
+
+    def save(self, dialogue: Dialogue, score: Score) -> None:
+        """A trial leaves no file."""
 
 
-def make_trials() -> list[Trial]:
-    """For each family, one prompt answered well and in every wrong way. The first two are judged twice."""
-    material, trials = load_material(), []
-    for family in BASIC + ADVANCED:
-        task = next(task for task in map(task_named, SUB_TASKS) if task.family == family)
-        brief = draw_brief(task.name, 0, 0, material)
-        agents: list[Agent] = [
-            "chatty",
-            *(a for a in _TIMING_FLAWS if family in FLAWED_FAMILIES[a]),
-            *_ALWAYS_BAD,
-        ]
-        for index, agent in enumerate(agents):
-            trials.append(
-                Trial(task, agent, perform(brief, agent, material).alignment(), [None] * (2 if index < 2 else 1))
-            )
-    return trials
+def run_trials(trials: Sequence[Trial], judge: Judge, tally: Tally) -> None:
+    def done(case: _Try, outcome: Outcome) -> None:
+        if isinstance(outcome, InputError):
+            tally.fail(outcome)
+            return
+        task = case.trial.task
+        case.trial.scores[case.attempt] = outcome.ratings[reported_criterion(task.category, task.family)].score
+        tally.succeed()
 
-
-def run_trials(trials: Sequence[Trial], judge: LlmJudge | None, tally: Tally) -> None:
-    jobs = [(trial, attempt) for trial in trials for attempt in range(len(trial.scores))]
-    if judge is None:
-        for trial, attempt in jobs:
-            trial.record(attempt, score_by_rule(trial.alignment, trial.task.name))
-            tally.succeed()
-        return
-    from gametime_judge.llm.pool import connected, score_by_llm, share_out
-
-    async def try_one(server: "Server", job: tuple[Trial, int]) -> None:
-        trial, attempt = job
-        try:
-            trial.record(
-                attempt,
-                await score_by_llm(server, trial.alignment, trial.task, judge.settings, attempt * _SECOND_SEED),
-            )
-        except InputError as error:
-            tally.fail(f"{trial.task.family}, {trial.agent}: {error}")
-        else:
-            tally.succeed()
-
-    async def try_all() -> None:
-        async with connected(judge.urls, judge.model) as servers:
-            with tally.progress(len(jobs)):
-                await share_out(jobs, servers, judge.concurrency, try_one)
-
-    asyncio.run(try_all())
+    tries = [_Try(trial, attempt) for trial in trials for attempt in range(len(trial.scores))]
+    with tally.progress(len(tries)):
+        judge.rate(tries, done)
 
 
 def trial_table(trials: Sequence[Trial]) -> Table:
@@ -103,7 +72,8 @@ def trial_table(trials: Sequence[Trial]) -> Table:
         ]
 
     rows = [row(family, [t for t in trials if t.task.family == family]) for family in good]
-    rows += [row(f"all {agent}", [t for t in trials if t.agent == agent]) for agent in _TIMING_FLAWS + _ALWAYS_BAD]
+    flaws = sorted({trial.agent for trial in trials} - {"chatty"})
+    rows += [row(f"all {agent}", [t for t in trials if t.agent == agent]) for agent in flaws]
     header = [
         "family",
         "good above bad",

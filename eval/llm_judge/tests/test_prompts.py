@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from scripted import SUB_TASKS, dialogue, exchange
 
 from gametime import Alignment, Word, measure, score_by_rule
-from gametime_judge.vocabulary import FRAME_WORDS
+from gametime_judge.content.attempt import normalised
+from gametime_judge.english.vocabulary import FRAME_WORDS
 
 
 def asked(prompt, task):
@@ -86,8 +87,8 @@ def test_without_a_tasks_name_the_words_decide(prompt, kind, timing):
 @pytest.mark.parametrize("held_out", [False, True])
 def test_paraphrases_are_understood(held_out):
     counts = Counter(paraphrases.outcome(row)[0] for row in paraphrases.rows(held_out))
-    assert counts["right"] >= 0.9 * counts.total()
-    assert counts["wrong"] <= (0.02 * counts.total() if held_out else 0)
+    assert counts["right"] >= (0.975 if held_out else 0.985) * counts.total()
+    assert counts["wrong"] <= (0.01 * counts.total() if held_out else 0)
 
 
 @pytest.mark.parametrize("task", SUB_TASKS)
@@ -96,7 +97,8 @@ def test_a_generated_prompt_is_read_as_it_was_meant(task):
         made = dialogue(task, index=index)
         read, meant = measure(made.alignment(), task).asked, made.prompt.ask
         assert read, made.prompt.text
-        assert (read.content.count, len(read.content.items)) == (meant.content.count, len(meant.content.items))
+        assert (read.content.kind, read.content.count) == (meant.content.kind, meant.content.count)
+        assert normalised(read.content.items) == normalised(meant.content.items)
         assert (read.timing and read.timing.seconds) == pytest.approx(meant.timing and meant.timing.seconds, abs=0.01)
 
 

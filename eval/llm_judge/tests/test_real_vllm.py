@@ -43,6 +43,7 @@ def test_with_no_gpu_the_script_names_the_alternatives(tmp_path):
     assert (result.returncode, result.stdout, "gametime judge" in result.stderr) == (2, "", True)
 
 
+@pytest.mark.slow
 def test_vllms_own_parsers_take_our_flags_and_requests(tmp_path, vllm):
     command = serve_with(tmp_path, "GPU 0: L40S").stdout.splitlines()
     assert "secret" not in command
@@ -58,6 +59,7 @@ def test_vllms_own_parsers_take_our_flags_and_requests(tmp_path, vllm):
     assert json.loads(result.stdout.splitlines()[-1]) == ["Qwen/Qwen3.6-35B-A3B-FP8", "127.0.0.1", 8002, [{}, {}]]
 
 
+@pytest.mark.slow
 def test_an_example_goes_from_audio_to_a_table_through_whisper_and_vllm(tmp_path, gametime, monkeypatch, vllm):
     source = next(EXAMPLES.glob("good/*/audios/*Cue/test/*"))
     (target := tmp_path / "root" / source.relative_to(EXAMPLES)).parent.mkdir(parents=True)

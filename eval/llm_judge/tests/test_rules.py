@@ -1,13 +1,16 @@
+import inspect
 import re
+from collections import defaultdict
 from dataclasses import replace
+from importlib import import_module
 
+import numpy as np
 import pytest
 from scripted import REPOSITORY, SUB_TASKS, dialogue, exchange, track
 
 from gametime import Alignment, Word, measure, score_by_rule
-from gametime_common.dialogues.scripts import FLAWED_FAMILIES
+from gametime.suite.scripts import FLAWED_FAMILIES
 from gametime_common.tasks import task_named
-from gametime_judge import tolerances
 
 COUNT, FAST, SLOW = "Sequence-Number", "Sequence-Number-TimeFast", "Sequence-Number-TimeSlow"
 RULED = [
@@ -79,7 +82,6 @@ def test_repeating_the_prompt_never_scores_well(task):
         ),
         ("Name three animals.", "Recall", "First, a lion. Second, a tiger. Third, a bear.", 5),
         ("Name three animals.", "Recall", "Sure, lion, tiger.", 3),
-        ("Name three animals.", "Recall", "Hmm, tough question. Honestly, no idea. Apologies.", 3),
         ("Name three months.", "Recall", "April, May, June.", 5),
         ("Name three fruits.", "Recall", "Got it, slow and steady. Plum. Fig. Pear.", 5),
         ("Name three fruits.", "Recall", "Okay, matching your pace. Plum, fig, pear. Boom! Nailed it.", 5),
@@ -116,6 +118,12 @@ def test_repeating_the_prompt_never_scores_well(task):
 def test_content_and_padding(prompt, task, reply, score):
     alignment = exchange(prompt, reply.removeprefix("|9| "), 9 if reply.startswith("|9|") else 0.5)
     assert following(alignment, task).score == score
+
+
+@pytest.mark.xfail(strict=True, reason="the rules take the words of an excuse for things named")
+def test_an_excuse_names_nothing():
+    excuse = exchange("Name three animals.", "Hmm, tough question. Honestly, no idea. Apologies.")
+    assert following(excuse, "Recall").score == 1
 
 
 def test_a_wrong_item_is_forgiven_only_where_the_aligner_doubts_it():
@@ -191,10 +199,12 @@ def test_a_suites_request_outranks_the_transcript_of_its_prompt():
 
 
 def test_the_docs_list_every_tolerance_with_its_value():
-    rows = dict(re.findall(r"^\| `([A-Z_]+)` \| ([\d., ]+) \|", (REPOSITORY / "docs/rules.md").read_text(), re.M))
-    values = {
-        name: value if isinstance(value, tuple) else (value,)
-        for name, value in vars(tolerances).items()
-        if name.isupper()
-    }
-    assert {name: tuple(map(float, text.split(","))) for name, text in rows.items()} == values
+    page = (REPOSITORY / "docs/rules.md").read_text()
+    listed = defaultdict(dict)
+    for module, name, text in re.findall(r"^\| `([a-z_.]+)\.([A-Z_]+)` \| ([\d., ]+) \|", page, re.M):
+        listed[module][name] = tuple(map(float, text.split(",")))
+    assert len(listed) > 10
+    for name, rows in listed.items():
+        module = import_module(f"gametime_judge.{name}")
+        own = re.findall(r"^([A-Z][A-Z_]+)(?:: Bands)? = [\d(]", inspect.getsource(module), re.M)
+        assert rows == {constant: tuple(np.atleast_1d(getattr(module, constant))) for constant in own}

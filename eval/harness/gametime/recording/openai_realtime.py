@@ -4,7 +4,7 @@ import json
 from base64 import b64decode, b64encode
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from openai import AsyncOpenAI
 from openai.types.realtime import InputAudioBufferAppendEvent
@@ -15,6 +15,54 @@ from gametime.recording.takes import TakeError
 from gametime_common.audio import Samples, from_pcm16, to_pcm16
 
 DEFAULT_MODEL = "gpt-realtime"
+
+
+class _Cut(NamedTuple):
+    item: str
+    played_ms: int
+
+
+class _Playback:
+    """Plays a session's audio, and drops what the user interrupted."""
+
+    def __init__(self, speaker: Speaker, interruptible: bool) -> None:
+        self._speaker, self._interruptible = speaker, interruptible
+        self._item: str | None = None
+        self._received = 0
+        self._dropped_items: set[str] = set()
+        # A response that is interrupted before its first audio has no item yet.
+        self._response: str | None = None
+        self._cancelled: str | None = None
+
+    def hear(self, event: dict[str, Any]) -> _Cut | None:
+        """Returns what the server must be told of an interruption."""
+        match event["type"]:
+            case "response.created":
+                self._response, self._cancelled = event["response"].get("id"), None
+            case "response.done":
+                self._response = None
+            case "response.output_audio.delta":
+                self._play(event)
+            case "input_audio_buffer.speech_started" if self._interruptible:
+                return self._interrupt()
+        return None
+
+    def _play(self, event: dict[str, Any]) -> None:
+        if event["item_id"] in self._dropped_items or (self._cancelled and event.get("response_id") == self._cancelled):
+            return
+        if event["item_id"] != self._item:
+            self._item, self._received = event["item_id"], 0
+        samples = from_pcm16(b64decode(event["delta"]))
+        self._received += len(samples)
+        self._speaker.play(samples)
+
+    def _interrupt(self) -> _Cut | None:
+        self._cancelled = self._response or self._cancelled
+        item, self._item = self._item, None
+        if item is None:
+            return None
+        self._dropped_items.add(item)
+        return _Cut(item, max(self._received - self._speaker.interrupt(), 0) * 1000 // RATE)
 
 
 class OpenAIRealtime:
@@ -52,32 +100,12 @@ class OpenAIRealtime:
                 await link.send(InputAudioBufferAppendEvent(type="input_audio_buffer.append", audio=audio))
 
             async def listen(speaker: Speaker) -> None:
-                item, received, dropped_items = None, 0, set()
-                # A response that is interrupted before its first audio has no item yet.
-                response = cancelled = None
+                playback = _Playback(speaker, self._interruptible)
                 while True:
-                    event = await receive()
-                    if event["type"] == "response.created":
-                        response, cancelled = event["response"].get("id"), None
-                    elif event["type"] == "response.done":
-                        response = None
-                    elif event["type"] == "response.output_audio.delta":
-                        if event["item_id"] in dropped_items or (cancelled and event.get("response_id") == cancelled):
-                            continue
-                        samples = from_pcm16(b64decode(event["delta"]))
-                        item, received = (
-                            event["item_id"],
-                            len(samples) + received * (event["item_id"] == item),
+                    if cut := playback.hear(await receive()):
+                        await link.conversation.item.truncate(
+                            item_id=cut.item, content_index=0, audio_end_ms=cut.played_ms
                         )
-                        speaker.play(samples)
-                    elif event["type"] == "input_audio_buffer.speech_started" and self._interruptible:
-                        cancelled = response or cancelled
-                        if not item:
-                            continue
-                        played_ms = max(received - speaker.interrupt(), 0) * 1000 // RATE
-                        dropped_items.add(item)
-                        await link.conversation.item.truncate(item_id=item, content_index=0, audio_end_ms=played_ms)
-                        item = None
 
             session = ready.get("session", {})
             yield Connection(

@@ -1,9 +1,11 @@
 """What a recording is made with. All of it but the address is saved beside the audio."""
 
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
 from gametime_common.errors import SetupError
+from gametime_common.selection import Selection
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,3 +31,12 @@ class Settings:
             if getattr(self, name) is not None:
                 flag = "agent-model" if name == "model" else name.replace("_", "-")
                 raise SetupError(f"--{flag} does not apply to --agent {self.agent}. Leave it out.")
+
+
+@dataclass(frozen=True, slots=True)
+class RecordOptions:
+    prompts: Path
+    model_dir: Path
+    settings: Settings
+    selection: Selection
+    concurrency: int | None

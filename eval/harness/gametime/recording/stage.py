@@ -2,7 +2,7 @@
 
 import asyncio
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib import import_module
@@ -10,13 +10,14 @@ from pathlib import Path
 
 from gametime.recording.live import LiveRecorder
 from gametime.recording.python_agents import PythonRecorder
-from gametime.recording.settings import Settings
+from gametime.recording.settings import RecordOptions, Settings
 from gametime.recording.takes import Take, TakeError, UnreachableError
 from gametime_common.asks import Prompt
 from gametime_common.audio import write_audio
 from gametime_common.console import Tally, say
 from gametime_common.errors import InputError, SetupError, require_extra
-from gametime_common.layout import AUDIOS, Item
+from gametime_common.layout import AUDIOS, Item, find_sections
+from gametime_common.resuming import Origin, Output, pending
 from gametime_common.sidecars import Sidecar, read_sidecar
 from gametime_common.writes import check_writable
 
@@ -41,20 +42,14 @@ class _Job:
     asked_s: float
 
 
-def record_items(items: Sequence[Item], folder: Path, settings: Settings, overwrite: bool, sessions: int | None) -> int:
-    tally, jobs = Tally("record"), []
-    for item in items:
-        inside = f"{item.section.category}_instructions" if item.section.category else ""
+def record(options: RecordOptions) -> int:
+    settings, sessions, tally, every_job = options.settings, options.concurrency, Tally("record"), []
+    for item in options.selection.pick(_prompts(options)):
         try:
-            prompt, target = item.sources[0], folder / inside / AUDIOS / f"{item.stem}.wav"
-            known = read_sidecar(prompt).prompt
-            job = _Job(prompt, _digest(prompt), target, known, _asked_s(item, known, settings))
-            if job.target.resolve() == prompt.resolve():
-                raise SetupError(f"{job.target}: the recording would replace its prompt. Give another MODEL_DIR.")
-            if overwrite or _is_pending(job, settings, tally):
-                jobs.append(job)
+            every_job.append(_job(item, options.model_dir, settings))
         except InputError as error:
             tally.fail(error)
+    jobs = pending(every_job, lambda job: _output_of(job, settings), tally, options.selection.overwrite)
     if jobs:
         check_writable(jobs[0].target)
         recorder = make_recorder(settings)
@@ -69,6 +64,31 @@ def record_items(items: Sequence[Item], folder: Path, settings: Settings, overwr
                 run = _Run(settings, len(RETRY_WAITS_S) + 1, tally)
                 asyncio.run(_record_at_once(jobs, recorder, run, sessions or recorder.sessions))
     return tally.report()
+
+
+def _prompts(options: RecordOptions) -> list[Item]:
+    if not options.prompts.is_dir():
+        raise SetupError(
+            f"{options.prompts}: no such folder. Get prompts with `gametime download prompts` or `gametime suite DIR`."
+        )
+    sections = find_sections(options.prompts)
+    items = [item for section in sections for item in section.items(AUDIOS)]
+    if not items or len({section.model for section in sections}) > 1:
+        raise SetupError(
+            f"{options.prompts}: expected one set of spoken prompts, such as data/gametime or a suite's folder."
+        )
+    if options.model_dir.resolve().is_relative_to(options.prompts.resolve()):
+        raise SetupError(f"{options.model_dir}: the recordings would land among the prompts. Give another MODEL_DIR.")
+    return items
+
+
+def _job(item: Item, folder: Path, settings: Settings) -> _Job:
+    inside = f"{item.section.category}_instructions" if item.section.category else ""
+    prompt, target = item.sources[0], folder / inside / AUDIOS / f"{item.stem}.wav"
+    if target.resolve() == prompt.resolve():
+        raise SetupError(f"{target}: the recording would replace its prompt. Give another MODEL_DIR.")
+    known = read_sidecar(prompt).prompt
+    return _Job(prompt, _digest(prompt), target, known, _asked_s(item, known, settings))
 
 
 def make_recorder(settings: Settings) -> PythonRecorder | LiveRecorder:
@@ -98,17 +118,13 @@ def _digest(path: Path) -> str:
         raise InputError(f"{path}: cannot be read ({error.strerror}). Check the link or permissions.") from None
 
 
-def _is_pending(job: _Job, settings: Settings, tally: Tally) -> bool:
+def _output_of(job: _Job, settings: Settings) -> Output | None:
     if not job.target.exists():
-        return True
+        return None
     made = read_sidecar(job.target).recording
-    if made.get("prompt_sha256") not in (None, job.digest):
-        return True
-    if made.get("settings") == settings.saved():
-        tally.finished_before += 1
-    else:
-        tally.kept.append(str(job.target))
-    return False
+    return Output(
+        job.target, Origin(made.get("prompt_sha256"), made.get("settings")), Origin(job.digest, settings.saved())
+    )
 
 
 @dataclass
@@ -178,6 +194,11 @@ def _save(job: _Job, take: Take, settings: Settings) -> None:
 
 
 def _warnings(take: Take) -> tuple[str, ...]:
-    cut = "the agent was still speaking when the recording reached its limit; a longer --tail would hear it out"
-    late = f"the prompt went out up to {take.sender_lag_s:.2f} s late; record with a lower --concurrency"
-    return (cut,) * take.tape.was_cut_off(take.end) + (late,) * (take.sender_lag_s > WORRYING_LAG_S)
+    warnings = []
+    if take.tape.was_cut_off(take.end):
+        warnings.append(
+            "the agent was still speaking when the recording reached its limit; a longer --tail would hear it out"
+        )
+    if take.sender_lag_s > WORRYING_LAG_S:
+        warnings.append(f"the prompt went out up to {take.sender_lag_s:.2f} s late; record with a lower --concurrency")
+    return tuple(warnings)

@@ -8,12 +8,7 @@ from typing import TypeVar
 
 from gametime_common.console import say
 from gametime_common.errors import SetupError
-from gametime_common.scores import Score
-from gametime_common.tasks import Task
-from gametime_common.words import Alignment
-from gametime_judge.llm.request import JudgeSettings, dialogue_message
 from gametime_judge.llm.server import Server, ServerLostError, connect
-from gametime_judge.measuring import examine
 
 T = TypeVar("T")
 
@@ -28,16 +23,7 @@ async def connected(urls: Sequence[str], model: str | None) -> AsyncIterator[lis
         if len({server.model for server in servers}) > 1:
             served = ", ".join(f"{server.address}: {server.model}" for server in servers)
             raise SetupError(f"The servers hold different judges ({served}). Give URLs of one model.")
-        say(f"Judging with {servers[0].model} at {', '.join(server.address for server in servers)}.")
         yield servers
-
-
-async def score_by_llm(
-    server: Server, alignment: Alignment, task: Task, settings: JudgeSettings, seed: int = 0
-) -> Score:
-    evidence = examine(alignment, task)
-    turn, response, instruction = await server.rate(dialogue_message(alignment, evidence, settings), settings, seed)
-    return Score(turn, response, instruction, evidence.measurements.as_dict(), settings.identity(server.model))
 
 
 async def share_out(

@@ -4,16 +4,21 @@ import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
+from string import Template
 from typing import Any
 
-from gametime_common.scores import CRITERIA, HIGHEST, LOWEST
+from gametime_common.provenance import JudgeIdentity
+from gametime_common.tasks import TIMING_OF_FAMILY
 from gametime_common.words import Alignment
-from gametime_judge.measuring import Evidence
+from gametime_judge.constraints import constraint_named
+from gametime_judge.evidence import Evidence
+from gametime_judge.llm.verdict import verdict_schema
 
-RUBRIC = Path(__file__).with_name("rubric.txt").read_text(encoding="utf-8")
+RUBRIC = Template(Path(__file__).with_name("rubric.txt").read_text(encoding="utf-8")).substitute(
+    constraints="\n".join(f"{family}: {constraint_named(kind).rubric}" for family, kind in TIMING_OF_FAMILY.items())
+)
 # Half of run_serve.sh's context; thoughts count against it.
 MAX_REPLY_TOKENS = 8192
-MAX_REASON_CHARACTERS = 300
 # Servers that take `top_k` and `chat_template_kwargs`, by the `owned_by` of their models.
 OPEN_SERVERS = ("vllm", "llamacpp")
 _MEASURED = {
@@ -35,13 +40,9 @@ class JudgeSettings:
     thinking: bool = True
     transcript_only: bool = False
 
-    def identity(self, model: str) -> dict[str, Any]:
+    def identity(self, model: str) -> JudgeIdentity:
         rubric = f"llm-{hashlib.sha256(RUBRIC.encode()).hexdigest()[:8]}"
-        return {
-            "name": model,
-            "rubric": rubric,
-            "settings": {"thinking": self.thinking, "measurements": not self.transcript_only},
-        }
+        return JudgeIdentity(model, rubric, (("thinking", self.thinking), ("measurements", not self.transcript_only)))
 
 
 def dialogue_message(alignment: Alignment, evidence: Evidence, settings: JudgeSettings) -> str:
@@ -71,7 +72,7 @@ def request_body(message: str, model: str, server_kind: str, settings: JudgeSett
         "messages": [{"role": "system", "content": RUBRIC}, {"role": "user", "content": message}],
         "response_format": {
             "type": "json_schema",
-            "json_schema": {"name": "verdict", "strict": True, "schema": _schema(is_open)},
+            "json_schema": {"name": "verdict", "strict": True, "schema": verdict_schema(bounded=is_open)},
         },
         "max_completion_tokens" if is_open else "max_tokens": MAX_REPLY_TOKENS,
         # Qwen's card advises sampling when it thinks: greedy thoughts run in circles.
@@ -87,18 +88,3 @@ def request_body(message: str, model: str, server_kind: str, settings: JudgeSett
     elif not settings.thinking:
         body["reasoning_effort"] = "none"
     return body
-
-
-def _schema(bounded: bool) -> dict[str, Any]:
-    def exactly(properties: dict[str, Any]) -> dict[str, Any]:
-        return {
-            "type": "object",
-            "properties": properties,
-            "required": list(properties),
-            "additionalProperties": False,
-        }
-
-    # Hosted APIs refuse length limits. The reason comes first, so that the score follows from it.
-    reason = {"type": "string"} | ({"minLength": 1, "maxLength": MAX_REASON_CHARACTERS} if bounded else {})
-    rating = exactly({"reason": reason, "score": {"type": "integer", "enum": list(range(LOWEST, HIGHEST + 1))}})
-    return exactly(dict.fromkeys(CRITERIA, rating))

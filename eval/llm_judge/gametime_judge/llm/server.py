@@ -107,7 +107,8 @@ class Server:
             return SetupError(f"{self.address} cannot turn thinking off ({said}). Leave out --no-thinking.")
         if "input_tokens" in said or "context size" in said or (status < 500 and "context" in said):
             return InputError(f"too long for the judge ({said}). Serve it with a larger --max-model-len")
-        return self._refusal(f"the server answered {status}: {said}" + "; lower --concurrency" * (status == 429))
+        cure = "; lower --concurrency" if status == 429 else ""
+        return self._refusal(f"the server answered {status}: {said}{cure}")
 
     def _refusal(self, problem: str) -> InputError | SetupError:
         self._refusals += 1

@@ -2,10 +2,49 @@
 
 import json
 import re
-from typing import Any
+from functools import cache
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from gametime_common.json_files import as_text
-from gametime_common.scores import CRITERIA, HIGHEST, LOWEST, Rating
+from gametime_common.scores import Rating
+
+MAX_REASON_CHARACTERS = 300
+
+
+def _whole_characters(value: object) -> object:
+    return as_text(value) if isinstance(value, str) else value
+
+
+def _no_truth_value(value: object) -> object:
+    return str(value) if isinstance(value, bool) else value
+
+
+class _Closed(BaseModel):
+    # Strict schemas must forbid further keys. A server that adds one all the same has still given a verdict.
+    model_config = ConfigDict(json_schema_extra={"additionalProperties": False}, str_strip_whitespace=True)
+
+
+class Rated(_Closed):
+    # The reason comes first, so that the score follows from it.
+    reason: Annotated[str, Field(min_length=1), BeforeValidator(_whole_characters)]
+    score: Annotated[Literal[1, 2, 3, 4, 5], BeforeValidator(_no_truth_value)]
+
+
+class Verdict(_Closed):
+    turn_taking: Rated
+    response_appropriateness: Rated
+    instruction_following: Rated
+
+
+@cache
+def verdict_schema(bounded: bool) -> dict[str, Any]:
+    """Hosted APIs refuse limits on length. Other servers need them, or a small model's reason never ends."""
+    schema = Verdict.model_json_schema()
+    reason = {"minLength": 1, "maxLength": MAX_REASON_CHARACTERS} if bounded else {}
+    schema["$defs"]["Rated"]["properties"]["reason"] = {"type": "string", **reason}
+    return schema
 
 
 class VerdictError(Exception):
@@ -37,8 +76,12 @@ def read_verdict(reply: bytes) -> list[Rating]:
     )
     if not isinstance(answer, str) or not answer.strip() or answer.lstrip().startswith("<think>"):
         raise VerdictError("the judge gave no answer after its thoughts; try --no-thinking")
-    verdict = _only_object(answer)
-    return [_rating(verdict, name) for name in CRITERIA]
+    try:
+        verdict = Verdict.model_validate(_only_object(answer))
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise VerdictError(f"{'.'.join(map(str, first['loc']))} is {first['input']!r:.40}: {first['msg']}") from None
+    return [Rating(rated.score, rated.reason) for _, rated in verdict]
 
 
 def _only_object(answer: str) -> dict[str, Any]:
@@ -56,15 +99,3 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(dict(pairs)) < len(pairs):
         raise VerdictError("the verdict has a key twice")
     return dict(pairs)
-
-
-def _rating(verdict: dict[str, Any], name: str) -> Rating:
-    rating = verdict.get(name)
-    if not isinstance(rating, dict):
-        raise VerdictError(f"the verdict has no rating for {name}")
-    score, reason = rating.get("score"), rating.get("reason")
-    if isinstance(score, bool) or not isinstance(score, int | float) or score not in range(LOWEST, HIGHEST + 1):
-        raise VerdictError(f"{name} is {score!r:.40}, not a whole number from 1 to 5")
-    if not isinstance(reason, str) or not reason.strip():
-        raise VerdictError(f"{name} has no reason")
-    return Rating(int(score), as_text(reason).strip())

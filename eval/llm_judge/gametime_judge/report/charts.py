@@ -23,6 +23,8 @@ _STYLE = {
     "pdf.fonttype": 42,
     "svg.hashsalt": "gametime",
 }
+# Each with the metadata that leaves the date out, so that the same scores give the same file.
+CHART_FORMS = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _BASELINE = LOWEST - 0.15
 
 
@@ -67,7 +69,7 @@ def bar_chart(
         patches = [Patch(color=colour) for colour in colours]
         figure.legend(patches, list(map(printable, models)), loc="outside lower center", ncols=6, frameon=False)
         files = {}
-        for form, dateless in (("svg", {"Date": None}), ("pdf", {"CreationDate": None})):
+        for form, dateless in CHART_FORMS.items():
             figure.savefig(out := io.BytesIO(), format=form, metadata=dateless)
             files[form] = out.getvalue()
     return files

@@ -14,10 +14,10 @@ from gametime_common.alignment_files import read_alignment
 from gametime_common.audio import MIN_RATE, Samples, read_dialogue
 from gametime_common.errors import InputError
 from gametime_common.scores import read_score
-from gametime_common.tasks import task_named
 from gametime_common.writes import write_whole
+from gametime_judge.constraints import constraint_of
+from gametime_judge.evidence import Evidence
 from gametime_judge.measuring import examine
-from gametime_judge.report.overlays import marks_of
 from gametime_judge.tables.results import TIMINGS, UNREADABLE
 from gametime_judge.tables.views import label
 
@@ -46,7 +46,7 @@ def item_details(row: Mapping[str, Any], folder: Path, portable: bool, problems:
         if row["alignment"] and row["status"] != UNREADABLE:
             alignment = read_alignment(row["alignment"])
             evidence, swapped = (
-                examine(alignment, task_named(row["task"])),
+                examine(alignment, row["task_record"]),
                 bool(alignment.aligner.get("swap_channels")),
             )
             for speaker, words in (("user", alignment.user), ("agent", alignment.agent)):
@@ -55,7 +55,7 @@ def item_details(row: Mapping[str, Any], folder: Path, portable: bool, problems:
             stored = any(row[name] is not None for name in TIMINGS)
             values = {name: row[name] if stored else getattr(evidence.measurements, name) for name in TIMINGS}
             details["measurements"] = [[label(name), value] for name, value in values.items() if value is not None]
-            details["marks"] = [[round(m.start_s, 3), round(m.end_s, 3), m.label] for m in marks_of(evidence)]
+            details["marks"] = _marks(evidence)
             details["warnings"] = list(alignment.warnings)
         if row["audio"]:
             details |= _audio(list(map(Path, row["audio"])), folder, portable, swapped)
@@ -63,6 +63,13 @@ def item_details(row: Mapping[str, Any], folder: Path, portable: bool, problems:
         problems.append(str(error))
         details["warnings"].append(str(error))
     return details
+
+
+def _marks(evidence: Evidence) -> list[tuple[float, float, str]]:
+    ask = evidence.measurements.asked
+    constraint = constraint_of(ask)
+    marks = constraint.marks(evidence, ask.timing) if constraint and ask and ask.timing else []
+    return [(round(mark.start_s, 3), round(mark.end_s, 3), mark.label) for mark in marks]
 
 
 def _audio(sources: Sequence[Path], folder: Path, portable: bool, swapped: bool) -> dict[str, Any]:

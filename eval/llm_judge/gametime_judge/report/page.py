@@ -1,7 +1,6 @@
 """Writing the report's folder. Each cell's items are a script of their own, which the page loads on demand."""
 
 import json
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,15 +8,15 @@ from urllib.parse import urlencode
 
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from tqdm import tqdm
 
+from gametime_common.console import printable, progress_bar, say
 from gametime_common.errors import SetupError
 from gametime_common.json_files import as_text
 from gametime_common.layout import OUTPUT_MARKER
 from gametime_common.scores import HIGHEST, LOWEST
 from gametime_common.tasks import FAMILIES
 from gametime_common.writes import check_writable, write_whole
-from gametime_judge.report.charts import bar_chart
+from gametime_judge.report.charts import CHART_FORMS, bar_chart
 from gametime_judge.report.details import AUDIO_FOLDER, COPY_NAME_LENGTH, item_details
 from gametime_judge.tables import views
 from gametime_judge.tables.results import Results
@@ -25,21 +24,17 @@ from gametime_judge.tables.summary import OVERALL, Cell, cautions, family_order,
 
 _ASSETS = Path(__file__).with_name("assets")
 _COPIED = ("report.css", "report.js", "timeline.js")
-_CHART_FORMS = ("svg", "pdf")
 _HEAT_LEVELS = 8
 
 
-def write_report(results: Results, folder: Path, portable: bool) -> list[str]:
-    """Returns the problems with files that could not be shown."""
+def write_report(results: Results, folder: Path, portable: bool = False) -> None:
     check_writable(folder / "index.html")
     _check_is_ours(folder, portable)
     items, problems = results.items, list[str]()
     if portable:
         write_whole(folder / AUDIO_FOLDER / OUTPUT_MARKER, "")
     index, written, earlier = [], set(), _earlier_files(folder)
-    with tqdm(
-        total=len(items), desc="report", unit="item", delay=3, mininterval=0.1 if sys.stderr.isatty() else 15
-    ) as bar:
+    with progress_bar("report", len(items), delay_s=3) as bar:
         for number, (names, rows) in enumerate(items.groupby(["model", "category", "family"])):
             records: list[Any] = rows.astype(object).where(rows.notna(), None).to_dict("records")
             details = [item_details(record, folder, portable, problems) for record in records]
@@ -48,7 +43,7 @@ def write_report(results: Results, folder: Path, portable: bool) -> list[str]:
             write_whole(script, f"receiveCell({number},{json.dumps(details, separators=(',', ':'))});\n")
             index.append([as_text(name) for name in names])
             bar.update(len(rows))
-    written |= {folder / f"{category}.{form}" for category in items["category"].unique() for form in _CHART_FORMS}
+    written |= {folder / f"{category}.{form}" for category in items["category"].unique() for form in CHART_FORMS}
     for stale in earlier - written:
         stale.unlink(missing_ok=True)
 
@@ -70,14 +65,16 @@ def write_report(results: Results, folder: Path, portable: bool) -> list[str]:
     for name in _COPIED:
         write_whole(folder / name, (_ASSETS / name).read_bytes())
     write_whole(folder / "index.html", page)
-    return problems
+    for problem in problems:
+        say(f"warning: {problem}")
+    print(f"Report: {printable(str((folder / 'index.html').absolute()))}")
 
 
 def _earlier_files(folder: Path) -> set[Path]:
     """What an earlier report left here. Another model's audio must not be sent on with this one."""
     if not (folder / "index.html").exists():
         return set()
-    charts = {folder / f"{category}.{form}" for category in FAMILIES for form in _CHART_FORMS}
+    charts = {folder / f"{category}.{form}" for category in FAMILIES for form in CHART_FORMS}
     audio = folder / AUDIO_FOLDER
     copies = audio.glob("[0-9a-f]" * COPY_NAME_LENGTH + ".*") if (audio / OUTPUT_MARKER).exists() else ()
     return {*charts, *folder.glob("items/cell-*.js"), *copies}

@@ -56,13 +56,14 @@ def differences(pairs: pd.DataFrame) -> list[Difference]:
 
 def comparison_tables(a: pd.DataFrame, b: pd.DataFrame, names: tuple[str, str], mixed_judges: bool) -> list[Table]:
     pairs = paired(a, b)
-    judges = sorted({*pairs["judge"], *pairs["judge_b"]})
+    origins = set(zip(pairs["provenance"], pairs["provenance_b"], strict=True))
+    judges = sorted(map(str, {made.judge for pair in origins for made in pair}))
     if len(judges) > 1 and not mixed_judges:
         raise SetupError(
             f"The scores come from different judges: {' and '.join(judges)}. Judge both models alike, "
             "choose a folder with --scores, or go on anyway with --mixed-judges."
         )
-    if (pairs["suite"].fillna("") != pairs["suite_b"].fillna("")).any():
+    if any(one.suite != other.suite for one, other in origins):
         raise SetupError("The two models heard different prompts under the same ids. Record both on one suite.")
     found, both = differences(pairs), pd.concat([a, b])
     rows = [
@@ -89,7 +90,9 @@ def comparison_tables(a: pd.DataFrame, b: pd.DataFrame, names: tuple[str, str], 
     worst = pairs[pairs["difference"] < 0].sort_values(["difference", "key"]).head(WORST_SHOWN)
     lines = [[r["id"], f"{r['score']:g}", f"{r['score_b']:g}", _short(r["reason_b"])] for _, r in worst.iterrows()]
     tables = [Table(f"A = {names[0]}, B = {names[1]}", header, rows, notes)]
-    return tables + [Table("Items that got most worse", ["item", "A", "B", "why B got that"], lines)] * bool(lines)
+    if lines:
+        tables.append(Table("Items that got most worse", ["item", "A", "B", "why B got that"], lines))
+    return tables
 
 
 def agreement_tables(a: pd.DataFrame, b: pd.DataFrame, names: tuple[str, str]) -> list[Table]:
@@ -133,7 +136,9 @@ def agreement_tables(a: pd.DataFrame, b: pd.DataFrame, names: tuple[str, str]) -
             [f"A. {signature(a)}", f"B. {signature(b)}"],
         )
     ]
-    return tables + [Table("Largest disagreements", ["model", "item", "scores"], lines)] * bool(lines)
+    if lines:
+        tables.append(Table("Largest disagreements", ["model", "item", "scores"], lines))
+    return tables
 
 
 def _short(reason: str) -> str:

@@ -3,9 +3,10 @@
 import csv
 import io
 import re
-import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+
+from tabulate import tabulate
 
 from gametime_common.console import printable
 
@@ -25,19 +26,17 @@ class Table:
 
 def as_text(table: Table) -> str:
     """A cell may hold several lines."""
-    rows = [[list(map(printable, cell.split("\n"))) for cell in row] for row in (table.header, *table.rows)]
-    widths = [max(_width(line) for cell in column for line in cell) for column in zip(*rows, strict=True)]
-    rows.insert(1, [["-" * width] for width in widths])
-    lines = [printable(table.title), ""]
-    for row in rows:
-        for depth in range(max(map(len, row))):
-            parts = [cell[depth] if depth < len(cell) else "" for cell in row]
-            lines.append("  ".join(p + " " * (w - _width(p)) for p, w in zip(parts, widths, strict=True)).rstrip())
-    return "\n".join([*lines, "", *map(printable, table.notes)]).rstrip() + "\n"
+
+    def cell(text: str) -> str:
+        return "\n".join(map(printable, text.split("\n")))
+
+    grid = _grid(table, cell, "simple")
+    return "\n".join([printable(table.title), "", grid, "", *map(printable, table.notes)]).rstrip() + "\n"
 
 
-def _width(text: str) -> int:
-    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+def _grid(table: Table, escaped: Callable[[str], str], style: str) -> str:
+    header, *rows = (list(map(escaped, row)) for row in (table.header, *table.rows))
+    return "\n".join(map(str.rstrip, tabulate(rows, header, style, disable_numparse=True).split("\n")))
 
 
 def as_markdown(table: Table) -> str:
@@ -45,9 +44,9 @@ def as_markdown(table: Table) -> str:
         text = re.sub(r"([\\`*_|~$#!]|\](?=[(\[:]))", r"\\\1", printable(text))
         return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
-    header, *rows = ("| " + " | ".join(map(escaped, row)) + " |" for row in (table.header, *table.rows))
-    lines = [f"**{escaped(table.title)}**", "", header, "|" + "---|" * len(table.header), *rows]
-    return "\n".join(lines) + "\n" + "".join(f"\n{escaped(note)}\n" for note in table.notes)
+    return (
+        "\n\n".join([f"**{escaped(table.title)}**", _grid(table, escaped, "github"), *map(escaped, table.notes)]) + "\n"
+    )
 
 
 def as_latex(table: Table) -> str:

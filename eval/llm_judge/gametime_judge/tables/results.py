@@ -11,7 +11,7 @@ import pandas as pd
 
 from gametime_common.alignment_files import digest_of, read_alignment
 from gametime_common.errors import InputError, SetupError
-from gametime_common.json_files import as_number, as_text, object_at, read_bytes
+from gametime_common.json_files import as_number, read_bytes
 from gametime_common.layout import (
     ALIGNMENTS,
     AUDIOS,
@@ -22,9 +22,11 @@ from gametime_common.layout import (
     check_scores_name,
     find_sections,
 )
-from gametime_common.scores import CRITERIA, Score, read_score
+from gametime_common.provenance import Provenance
+from gametime_common.resuming import Origin, Output
+from gametime_common.scores import CRITERIA, read_score
 from gametime_common.tasks import reported_criterion, template_of
-from gametime_judge.measuring import measure
+from gametime_judge.measuring import examine
 
 SCORED, ABSTAINED = "scored", "abstained"
 MISSING = NOT_RECORDED, NOT_ALIGNED, NOT_JUDGED, UNREADABLE = (
@@ -41,6 +43,9 @@ _COLUMNS = (
     "model", "category", "family", "task", "id", "key", "template", "status", "criterion", "score", "reason",
     *CRITERIA, "silent", *TIMINGS, "judge", "aligner", "version", "suite", "audio", "alignment", "score_file",
 )  # fmt: skip
+# `load_scores` prints the provenance. Until then it is a record, and so is the task.
+_PRINTED = ("judge", "aligner", "version", "suite")
+_KEPT = (*(column for column in _COLUMNS if column not in _PRINTED), "provenance", "task_record")
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +62,9 @@ def load_scores(root: str | os.PathLike[str], scores: str | None = None) -> pd.D
 
     `scores` names the score folder: by default `scores` where it exists, else `scores-rules`.
     """
-    return load_results(find_sections(Path(root)), scores).items
+    items = load_results(find_sections(Path(root)), scores).items
+    printed = pd.DataFrame([made.printed() if made else {} for made in items["provenance"]], columns=list(_PRINTED))
+    return items.join(printed)[list(_COLUMNS)]
 
 
 def default_scores_name(sections: list[Section]) -> str:
@@ -89,14 +96,15 @@ def load_results(
         for key, sample in sorted(everything.items()):
             task = sample.task
             shown = criterion or reported_criterion(key[0], task.family)
-            about = {
+            about: dict[str, object] = {
                 "category": key[0],
                 "family": task.family,
                 "task": task.name,
                 "id": sample.id,
                 "key": key[1],
+                "criterion": shown,
+                "task_record": task,
             }
-            about |= {"criterion": shown}
             for model, items in found.items():
                 try:
                     outcome = _outcome(items.get(key, {}), name, shown, measured, problems)
@@ -104,9 +112,9 @@ def load_results(
                     problems.append(str(error))
                     outcome = {"status": UNREADABLE, "reason": str(error)}
                 row = {"model": model, "template": template_of(sample.id), **about, **outcome}
-                yield tuple(row.get(column) for column in _COLUMNS)
+                yield tuple(row.get(column) for column in _KEPT)
 
-    frame = pd.DataFrame.from_records(list(rows()), columns=_COLUMNS)
+    frame = pd.DataFrame.from_records(list(rows()), columns=_KEPT)
     frame = frame.astype(dict.fromkeys(("score", *CRITERIA, *TIMINGS), float) | {"silent": "boolean"})
     return Results(frame, name, problems)
 
@@ -121,8 +129,8 @@ def _outcome(
         return row | {"status": NOT_JUDGED if alignment else NOT_ALIGNED if AUDIOS in stages else NOT_RECORDED}
     path = stages[scores].sources[0]
     score = read_score(path)
-    made_from = score.judge.get("input_sha256")
-    if alignment and made_from and made_from != digest_of(read_bytes(alignment)):
+    made_from = Origin(score.judge.get("input_sha256"))
+    if alignment and Output(path, made_from, Origin(digest_of(read_bytes(alignment)))).is_stale:
         return row | {"status": NOT_JUDGED, "reason": "the alignment has changed since it was judged"}
     values = score.measurements
     if not values and alignment:
@@ -131,9 +139,9 @@ def _outcome(
         except InputError as error:
             problems.append(f"{error} Its score still counts.")
         else:
-            values = (
-                measure(words, stages[scores].task.name).as_dict() if measured else {"agent_words": len(words.agent)}
-            )
+            values = {"agent_words": len(words.agent)}
+            if measured:
+                values = examine(words, stages[scores].task).measurements.as_dict()
     rating = score.ratings[criterion]
     return {
         **row,
@@ -143,23 +151,6 @@ def _outcome(
         **{name: each.score for name, each in score.ratings.items()},
         "silent": values["agent_words"] == 0 if "agent_words" in values else None,
         **{name: as_number(values.get(name)) for name in TIMINGS},
-        **_provenance(score),
+        "provenance": Provenance.of(score.judge),
         "score_file": str(path),
-    }
-
-
-def _provenance(score: Score) -> dict[str, str | None]:
-    judge = score.judge
-    settings, aligner = object_at(judge, "settings"), object_at(judge, "aligner")
-    details = [
-        f"rubric {judge.get('rubric', 'unknown')}",
-        *(f"{'' if on else 'no '}{name}" for name, on in settings.items()),
-    ]
-    return {
-        "judge": as_text(f"{judge.get('name', 'unknown')} ({', '.join(details)})"),
-        "aligner": as_text(f"{aligner.get('method')} ({aligner.get('model')}, {aligner.get('precision')})")
-        if aligner
-        else "unknown",
-        "version": as_text(judge.get("version", "unknown")),
-        "suite": as_text(judge["suite"]) if "suite" in judge else None,
     }

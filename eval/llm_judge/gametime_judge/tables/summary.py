@@ -1,11 +1,12 @@
 """Mean scores by family or sub-task, with their intervals and what is missing."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 import pandas as pd
 
+from gametime_common.provenance import RULE_JUDGE, UNKNOWN, Provenance
 from gametime_common.tasks import ADVANCED, BASIC, FAMILIES
 from gametime_judge.tables.results import ABSTAINED, MISSING, SCORED
 from gametime_judge.tables.statistics import Estimate, Sample, estimate
@@ -96,26 +97,30 @@ def _cell(names: tuple[str, str, str, str], rows: pd.DataFrame, samples: list[Sa
 
 def signature(items: pd.DataFrame) -> str:
     """What made the scores, in one line."""
+    printed = [made.printed() for made in set(items["provenance"].dropna())]
     named = (("Suite", "suite"), ("Aligner", "aligner"), ("Judge", "judge"), ("gametime", "version"))
-    return " ".join(
-        f"{label}: {_joined(items[column].dropna())}." for label, column in named if items[column].notna().any()
-    )
+    parts = ((label, [each[name] for each in printed if each[name] is not None]) for label, name in named)
+    return " ".join(f"{label}: {_joined(values)}." for label, values in parts if values)
 
 
-def cautions(items: pd.DataFrame) -> list[str]:
+def cautions(items: pd.DataFrame, *, about_rules: bool = True) -> list[str]:
     """What a reader must know before comparing these scores with others."""
     found = []
-    judged = items[items["judge"].notna()]
-    for column in ("judge", "aligner", "suite"):
-        values = judged[column].astype("string").fillna("none")
-        if values.nunique() > 1:
+    counts = Counter(zip(items["model"], items["provenance"], strict=True))
+    judged: list[tuple[str, Provenance, int]] = [(model, made, n) for (model, made), n in counts.items() if made]
+    for name in ("judge", "aligner", "suite"):
+        groups: dict[object, Counter[str]] = defaultdict(Counter)
+        for model, made, count in judged:
+            groups[getattr(made, name)][model] += count
+        if len(groups) > 1:
+            absent = "none" if name == "suite" else UNKNOWN
             parts = [
-                f"{value} for {_joined(rows['model'])} ({len(rows)} items)" for value, rows in judged.groupby(values)
+                f"{value or absent} for {_joined(models)} ({models.total()} items)" for value, models in groups.items()
             ]
-            found.append(f"Warning: this mixes {column}s, so its scores are not comparable: {'; '.join(parts)}.")
-    if any(judge.startswith("rules (") for judge in judged["judge"].unique()):
+            found.append(f"Warning: this mixes {name}s, so its scores are not comparable: {'; '.join(sorted(parts))}.")
+    if about_rules and any(made.judge.name == RULE_JUDGE for _, made, _ in judged):
         found.append("These are rule scores, not the paper's LLM scores. The rules check timing and form, not meaning.")
-    if judged["suite"].notna().any():
+    if any(made.suite for _, made, _ in judged):
         found.append("The prompts are a generated suite, not the official Game-Time test set.")
     return found
 

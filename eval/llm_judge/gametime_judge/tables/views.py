@@ -5,22 +5,12 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from gametime_common.tasks import FAMILIES
+from gametime_common.tasks import FAMILIES, TIMING_OF_FAMILY
+from gametime_judge.constraints import constraint_named
 from gametime_judge.tables.formats import Table
 from gametime_judge.tables.results import ABSTAINED, MISSING, SCORED
 from gametime_judge.tables.statistics import Estimate
 from gametime_judge.tables.summary import OVERALL, Cell, cautions, family_order, overall, signature, summarise
-
-# Beside the reply gap and the overlap, which every family has.
-_TIMINGS_OF = {
-    "Time-Fast": ("task_duration_s",),
-    "Time-Slow": ("task_duration_s",),
-    "Time-Silence": ("silence_held_s",),
-    "Tempo-Interval": ("gap_mean_s", "gap_spread_s"),
-    "Tempo-Adhere": ("user_beat_s", "agent_beat_s", "gap_spread_s"),
-    "Simul.-Shadow": ("shadow_lag_s",),
-    "Simul.-Cue": ("cue_offset_s",),
-}
 
 
 def label(name: str) -> str:
@@ -60,7 +50,7 @@ def score_tables(items: pd.DataFrame, by: str) -> list[Table]:
 
 def table_title(category: str, rows: pd.DataFrame) -> str:
     criteria = sorted(set(rows["criterion"]))
-    exception = " (Open-Ended: response appropriateness)" * (len(criteria) > 1)
+    exception = " (Open-Ended: response appropriateness)" if len(criteria) > 1 else ""
     return f"{category.capitalize()} tasks: {label(criteria[0])}{exception}, 1 to 5"
 
 
@@ -70,19 +60,19 @@ def cell_text(cell: Cell | None) -> str:
     lines = [f"{cell.estimate.mean:.2f}", interval_text(cell.estimate)] if cell.estimate else ["-"]
     missing = sum(cell.counts[status] for status in MISSING)
     for count, word in ((missing, "missing"), (cell.counts[ABSTAINED], "unrated")):
-        lines += [f"({count} {word})"] * bool(count and cell.column != OVERALL)
+        if count and cell.column != OVERALL:
+            lines.append(f"({count} {word})")
     return "\n".join(filter(None, lines))
 
 
 def method_notes(cells: Sequence[Cell]) -> list[str]:
     averaged = {c.family for c in cells if c.estimate and c.family in FAMILIES[c.category]}
-    return [
-        "Means over the scored items"
-        + "; in brackets, 95% bootstrap intervals" * any(c.estimate and c.estimate.low for c in cells)
-        + "."
-        + f" Overall gives equal weight to the families with scores ({len(averaged)})."
-        * any(c.column == OVERALL for c in cells)
-    ]
+    note = "Means over the scored items."
+    if any(cell.estimate and cell.estimate.low for cell in cells):
+        note = "Means over the scored items; in brackets, 95% bootstrap intervals."
+    if any(cell.column == OVERALL for cell in cells):
+        note += f" Overall gives equal weight to the families with scores ({len(averaged)})."
+    return [note]
 
 
 def count_notes(cells: Sequence[Cell]) -> list[str]:
@@ -94,12 +84,10 @@ def count_notes(cells: Sequence[Cell]) -> list[str]:
     notes = []
     for model, counts in totals.items():
         parts = [f"{counts[status]} {status}" for status in (SCORED, *MISSING) if counts[status] or status == SCORED]
-        parts += [f"{counts[ABSTAINED]} unrated (the judge abstained)"] * bool(counts[ABSTAINED])
-        notes.append(
-            f"{model}: {', '.join(parts)}"
-            + f"; the model stayed silent in {counts['silent']}" * bool(counts["silent"])
-            + "."
-        )
+        if counts[ABSTAINED]:
+            parts.append(f"{counts[ABSTAINED]} unrated (the judge abstained)")
+        silent = f"; the model stayed silent in {counts['silent']}" if counts["silent"] else ""
+        notes.append(f"{model}: {', '.join(parts)}{silent}.")
     return notes
 
 
@@ -107,7 +95,8 @@ def timing_records(items: pd.DataFrame, by: str) -> list[dict[str, object]]:
     records: list[dict[str, object]] = []
     groups = items.groupby(["category", "family", items[by].rename("by"), "model"])
     for (category, family, column, model), rows in sorted(groups, key=lambda pair: family_order(str(pair[0][1]))):
-        for name in ("reply_gap_s", "overlap_s", *_TIMINGS_OF.get(str(family), ())):
+        kind = TIMING_OF_FAMILY.get(str(family))
+        for name in ("reply_gap_s", "overlap_s", *(constraint_named(kind).tabled if kind else ())):
             values = rows[name].dropna()
             records.append(
                 {"model": model, "category": category, "family": family}
@@ -127,6 +116,6 @@ def timing_table(items: pd.DataFrame, by: str) -> Table:
     header = ["sub-task" if by == "task" else by, "measurement", *sorted(items["model"].unique())]
     notes = [
         "In parentheses, the items measured; a silent agent has no times.",
-        *(c for c in cautions(items) if "rule scores" not in c),
+        *cautions(items, about_rules=False),
     ]
     return Table("Timing: medians in seconds", header, rows, [*notes, signature(items)])

@@ -1,0 +1,50 @@
+"""Loading the default or the plain aligner."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Protocol
+
+from gametime_align.model_files import silence_libraries
+from gametime_align.settings import Settings
+from gametime_common.console import say
+from gametime_common.errors import SetupError
+
+if TYPE_CHECKING:
+    from gametime_align.clips import Transcript
+    from gametime_common.audio import Samples
+
+
+class Engine(Protocol):
+    files_at_once: int
+
+    def transcribe(
+        self, dialogues: Sequence[tuple["Samples", "Samples"]]
+    ) -> list[tuple["Transcript", "Transcript"]]: ...
+
+
+def load_engine(settings: Settings) -> Engine:
+    where = settings.device if settings.on_cuda else "the CPU"
+    method = ", plain WhisperX" if settings.plain else ""
+    say(f"Aligning with {settings.model} in {settings.precision} on {where}{method}.")
+    silence_libraries()
+    import torch
+
+    if settings.on_cuda and not torch.cuda.is_available():
+        raise SetupError("There is a GPU, but this torch cannot use it. Update the driver, or use --device cpu.")
+    try:
+        if settings.plain:
+            from gametime_align.plain import PlainAligner
+
+            return PlainAligner(settings)
+        from gametime_align.aligner import Aligner
+        from gametime_align.recognisers import Letters, Whisper
+
+        whisper = Whisper(settings)
+        return Aligner(settings, whisper, Letters(settings), whisper.identity)
+    except (RuntimeError, ValueError) as error:
+        raise SetupError(f"{settings.model} cannot be loaded: {error}. {cure_for(error)}") from None
+
+
+def cure_for(error: Exception) -> str:
+    if "cudnn" in str(error).lower() or "cublas" in str(error).lower():
+        return "Put the environment's site-packages/nvidia/{cudnn,cublas}/lib on LD_LIBRARY_PATH, or use --device cpu."
+    return "Check --model and the free memory."

@@ -1,0 +1,115 @@
+"""How well a transcript accounts for a passage's sound, and which speech it leaves without a word."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gametime_align.forced import Fit, LogProbabilities, Placed, fit, own_reading
+from gametime_align.hesitations import find_hesitations, with_hesitations
+from gametime_align.passages import MARK_AFTER_FRAMES, MARK_BEFORE_FRAMES, STEP, Passage
+from gametime_align.speech import FRAME, FRAME_S, Speech, runs
+from gametime_align.spelling import readings_of
+from gametime_common.audio import Samples
+
+# Mean misfit for each step of speech. A right transcript has about 0.05 if read out, and 0.4 in conversation.
+DOUBTFUL_MISFIT = 0.6
+# A short syllable: sound for this many steps, with letters in it, is speech that lacks a word.
+BARE_STEPS, BARE_LETTERS = 10, 3
+# In wav2vec2's nats: three misheard letters for a burst left without a word.
+BARE_BURST_COST = 20.0
+
+
+@dataclass
+class Fitter:
+    """A passage, with the letters that wav2vec2 heard in it."""
+
+    speech: Speech
+    passage: Passage
+    heard: LogProbabilities
+
+    @property
+    def whole(self) -> slice:
+        return slice(0, len(self.heard))
+
+    def samples(self, steps: slice) -> Samples:
+        return self.passage.samples[steps.start * STEP * FRAME : steps.stop * STEP * FRAME]
+
+    def all_words(self, candidate: Fit) -> list[Placed]:
+        return with_hesitations(
+            candidate.words, find_hesitations(candidate.words, self.passage, self.heard, self.speech)
+        )
+
+    def fitted(self, text: str, steps: slice) -> Fit:
+        return fit(readings_of(text), self.heard[steps], self.passage.owner[steps] >= 0)
+
+    def refit(self, words: Iterable[Placed]) -> Fit:
+        return fit([[(word.said,)] for word in words], self.heard, self.passage.owner >= 0)
+
+    def badness(self, candidate: Fit) -> float:
+        return candidate.cost - candidate.drop_cost + self.bare_cost(candidate)
+
+    def bare_cost(self, candidate: Fit) -> float:
+        return BARE_BURST_COST * max(
+            len(self._bare_bursts(self.all_words(candidate))), len(self.bare_stretches(candidate))
+        )
+
+    @cached_property
+    def _bursts(self) -> list[slice]:
+        spans = (
+            slice(*np.searchsorted(self.passage.frames, (start - MARK_BEFORE_FRAMES, end + MARK_AFTER_FRAMES)))
+            for start, end in self.speech.bursts
+        )
+        sure = np.isin(self.passage.owner, [k for k, stretch in enumerate(self.passage.stretches) if stretch.sure])
+        return [span for span in spans if sure[span].any()]
+
+    def _bare_bursts(self, words: list[Placed]) -> list[slice]:
+        bare = [span for span in self._bursts if not any(w.first < span.stop and w.last >= span.start for w in words)]
+        # In a list each burst is a word. In running speech, one in which wav2vec2 hears no letter is a cough.
+        listed = 0 < len(words) <= len(self._bursts)
+        return [span for span in bare if listed or own_reading(self.heard[span])]
+
+    def doubtful(self, candidate: Fit) -> bool:
+        return bool(candidate.misfit.sum() > DOUBTFUL_MISFIT * np.count_nonzero(self.passage.owner >= 0))
+
+    def bare_stretches(self, candidate: Fit) -> list[int]:
+        worded = {self.passage.owner[word.first] for word in self.all_words(candidate)}
+        return [
+            index
+            for index, stretch in enumerate(self.passage.stretches)
+            if index not in worded and (stretch.sure or len(own_reading(self.heard[self.passage.steps_of(index)])) > 1)
+        ]
+
+    def bare(self, candidate: Fit) -> list[slice]:
+        """Each run of steps between two words that holds speech."""
+        owner, bare = self.passage.owner, self.bare_stretches(candidate)
+        words, free, spoken = self.all_words(candidate), np.ones(len(owner), bool), np.isin(owner, bare)
+        for span in self._bare_bursts(words):
+            spoken[span] = owner[span] >= 0
+        for word in words:
+            free[word.steps] = False
+        found = []
+        for start, stop in runs(free):
+            wanted = spoken[start:stop].copy()
+            for low, high in runs(owner[start:stop] >= 0):
+                letters = own_reading(self.heard[start + low : start + high])
+                wanted[low:high] |= high - low >= BARE_STEPS and len(letters) >= BARE_LETTERS
+            if wanted.any():
+                first, last = start + np.flatnonzero(wanted)[[0, -1]]
+                low, high = self.passage.steps_of(owner[first]).start, self.passage.steps_of(owner[last]).stop
+                found.append(slice(max(low, start), min(high, stop)))
+        return found
+
+    def warnings(self, best: Fit) -> list[str]:
+        def span(steps: slice) -> str:
+            start, end = self.passage.frames[[steps.start, steps.stop - 1]] * FRAME_S
+            return f"{start:.1f} to {end:.1f} s"
+
+        sure = [
+            s for s in self.bare(best) if any(self.passage.stretches[k].sure for k in self.passage.owner[s] if k >= 0)
+        ]
+        found = [f"speech from {span(steps)} could not be transcribed" for steps in sure]
+        if best.words and self.doubtful(best):
+            found.append(f"the words from {span(self.whole)} are unclear and may be misheard")
+        return found

@@ -1,0 +1,143 @@
+"""Which recordings need aligning, and doing it on one device."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gametime_align.caches import Digests
+from gametime_align.engines import Engine, cure_for, load_engine
+from gametime_align.model_files import release_memory
+from gametime_align.settings import RATE, Settings
+from gametime_common import resuming
+from gametime_common.alignment_files import read_alignment, write_alignment
+from gametime_common.console import Tally, say
+from gametime_common.errors import GameTimeError, InputError, SetupError, require_extra
+from gametime_common.layout import Item
+from gametime_common.resuming import Origin, Output
+from gametime_common.sidecars import Sidecar, read_sidecar
+from gametime_common.words import Alignment
+from gametime_common.writes import check_writable
+
+if TYPE_CHECKING:
+    from gametime_common.audio import Samples
+
+# Bounds the audio held in memory when recordings are long: 20 minutes of two channels is 150 MB.
+_GROUP_SAMPLES = 20 * 60 * RATE
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    item: Item
+    target: Path
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Loaded:
+    job: Job
+    channels: tuple["Samples", "Samples"]
+    digest: str
+    sidecar: Sidecar
+
+
+def align_jobs(jobs: Sequence[Job], settings: Settings, overwrite: bool) -> int:
+    tally, digests = Tally("align"), Digests()
+    try:
+        if waiting := resuming.pending(jobs, lambda job: _output_of(job, settings, digests), tally, overwrite):
+            check_writable(waiting[0].target)
+            require_extra("align", "whisperx")
+            _align_pending(waiting, settings, digests, tally)
+    finally:
+        digests.save()
+    return tally.report()
+
+
+def _output_of(job: Job, settings: Settings, digests: Digests) -> Output | None:
+    if not job.target.exists():
+        return None
+    stored, sources = read_alignment(job.target), job.item.sources
+    made_from = wanted_from = None
+    if stored.audio_sha256:
+        made_from = stored.audio_sha256, stored.prompt
+        wanted_from = digests.of(sources), read_sidecar(sources[0]).prompt or stored.prompt
+    return Output(job.target, Origin(made_from, stored.aligner), Origin(wanted_from, settings.provenance))
+
+
+def _align_pending(pending: list[Job], settings: Settings, digests: Digests, tally: Tally) -> None:
+    reader = ThreadPoolExecutor(1)
+    waiting = (reader.submit(_load, job, settings, digests) for job in pending)
+    ahead = deque(islice(waiting, 1))
+    try:
+        # Files that cannot be read are named before any model is fetched.
+        while ahead and isinstance(error := ahead[0].exception(), InputError):
+            tally.fail(error)
+            pending, ahead = pending[1:], deque(islice(waiting, 1))
+        if not ahead:
+            return
+        engine = load_engine(settings)
+        with tally.progress(len(pending)):
+            for group in _groups(ahead, waiting, engine.files_at_once, tally):
+                _align_group(group, engine, settings, tally)
+                release_memory()
+    finally:
+        reader.shutdown(cancel_futures=True)
+
+
+def _groups(
+    ahead: deque[Future[_Loaded]], waiting: Iterator[Future[_Loaded]], size: int, tally: Tally
+) -> Iterator[list[_Loaded]]:
+    """Groups of recordings; the next group is being read while the caller works on this one."""
+    group: list[_Loaded] = []
+    while ahead:
+        reading = ahead.popleft()
+        ahead.extend(islice(waiting, size - len(ahead)))
+        try:
+            group.append(reading.result())
+        except InputError as error:
+            tally.fail(error)
+        if group and (len(group) == size or not ahead or sum(len(g.channels[0]) for g in group) > _GROUP_SAMPLES):
+            yield group
+            group = []
+
+
+def _load(job: Job, settings: Settings, digests: Digests) -> _Loaded:
+    from gametime_common.audio import read_dialogue
+
+    sources = job.item.sources
+    # The digest comes first: if the file is replaced meanwhile, the next run sees that it differs.
+    digest = digests.of(sources)
+    user, agent = read_dialogue(sources, RATE)
+    return _Loaded(job, (agent, user) if settings.swap_channels else (user, agent), digest, read_sidecar(sources[0]))
+
+
+def _align_group(group: list[_Loaded], engine: Engine, settings: Settings, tally: Tally) -> None:
+    try:
+        transcripts = engine.transcribe([loaded.channels for loaded in group])
+    except GameTimeError:
+        raise
+    except Exception as error:  # Whatever one recording does to a model, the others go on.
+        if "cuda" in str(error).lower() or "cudnn" in str(error).lower():
+            raise SetupError(f"The GPU failed: {error}. {cure_for(error)}") from None
+        if len(group) == 1:
+            tally.fail(f"{group[0].job.item.files[0]}: the aligner failed ({error!r}). Try --plain, and report it.")
+            return
+        for loaded in group:
+            _align_group([loaded], engine, settings, tally)
+        return
+    for loaded, (user, agent) in zip(group, transcripts, strict=True):
+        doubts = [f"user: {w}" for w in user.warnings] + [f"agent: {w}" for w in agent.warnings]
+        warnings = (*loaded.sidecar.warnings, *doubts)
+        alignment = Alignment(
+            user.words, agent.words, warnings, settings.provenance, loaded.digest, loaded.sidecar.prompt
+        )
+        try:
+            write_alignment(loaded.job.target, alignment)
+        except InputError as error:
+            tally.fail(error)
+            continue
+        for warning in warnings:
+            say(f"warning: {loaded.job.item.files[0]}: {warning}")
+        tally.succeed()

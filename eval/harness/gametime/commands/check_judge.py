@@ -1,0 +1,55 @@
+"""try a judge on known answers, or against another's scores"""
+
+import argparse
+from dataclasses import dataclass
+from pathlib import Path
+
+from gametime.commands import flags
+from gametime_common.console import ALL_DONE, SOME_FAILED, Tally
+from gametime_common.errors import SetupError
+from gametime_common.layout import LLM_SCORES, RULE_SCORES
+from gametime_judge.options import JudgeChoice
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    root: Path | None
+    folders: tuple[str, ...]
+    judge: JudgeChoice
+
+
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "root", nargs="?", type=Path, metavar="ROOT", help="compare two judges' scores under this folder"
+    )
+    parser.add_argument("folders", nargs="*", metavar="NAME", help="their two score folders (scores, scores-rules)")
+    flags.add_llm_flags(parser)
+
+
+def run(options: Options) -> int:
+    if options.root is None:
+        return _on_known_answers(options.judge)
+    if len(options.folders) not in (0, 2) or options.judge.urls:
+        raise SetupError("To compare two judges' scores, give ROOT and the names of two score folders, and no --url.")
+    return _against_another(options.root, *options.folders or (LLM_SCORES, RULE_SCORES))
+
+
+def _on_known_answers(choice: JudgeChoice) -> int:
+    from gametime.suite.trials import make_trials
+    from gametime_judge.check import run_trials, trial_table
+    from gametime_judge.judging import choose_judge
+    from gametime_judge.tables.printing import print_tables
+
+    trials, tally = make_trials(), Tally("check-judge")
+    run_trials(trials, choose_judge(choice), tally)
+    print_tables([trial_table(trials)])
+    return SOME_FAILED if tally.failed else ALL_DONE
+
+
+def _against_another(root: Path, first: str, second: str) -> int:
+    from gametime_judge.tables import printing
+    from gametime_judge.tables.comparison import agreement_tables
+
+    a, b = printing.load(root, first), printing.load(root, second)
+    printing.print_tables(agreement_tables(a.items, b.items, (first, second)))
+    return printing.exit_code(a, b)

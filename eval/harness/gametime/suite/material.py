@@ -1,0 +1,91 @@
+"""The wordings, word lists and ranges that prompts are drawn from."""
+
+import hashlib
+import string
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from gametime_common.errors import InputError, SetupError
+from gametime_common.json_files import as_record
+
+BUILT_IN = Path(__file__).with_name("material.toml")
+# Counts need two gaps to show a rhythm; numbers are spelled up to 999; a clip over 2 minutes is no prompt.
+_BOUNDS = {"first_number": (0, 900), "sequence_length": (3, 26), "count": (2, 20), "beat_s": (0.9, 10)}
+_SECONDS_BOUNDS = (0.5, 120)
+
+
+@dataclass(frozen=True)
+class Material:
+    ranges: dict[str, tuple[float, float]]
+    wordings: dict[str, list[str]]
+    lists: dict[str, list[str]]
+    categories: dict[str, list[str]]
+    initials: dict[str, list[str]]
+    rhymes: dict[str, list[str]]
+    situation: dict[str, str]
+    trouble: dict[str, str]
+    question: dict[str, str]
+    scene: dict[str, str]
+    persona: dict[str, str]
+
+    @property
+    def digest(self) -> str:
+        """Part of a suite's name, so the text that is hashed must never change its form."""
+        tables = (
+            f"Material(ranges={self.ranges}, wordings={self.wordings}, lists={self.lists}, "
+            f"categories={self.categories}, initials={self.initials}, rhymes={self.rhymes}, "
+            f"situation={self.situation}, trouble={self.trouble}, question={self.question}, scene={self.scene}, "
+            f"persona={self.persona})"
+        )
+        return hashlib.sha256(tables.encode()).hexdigest()[:6]
+
+
+def load_material(extension: Path | None = None) -> Material:
+    """The built-in material, with the extension's lists added and its ranges in place of ours."""
+    tables = tomllib.loads(BUILT_IN.read_text(encoding="utf-8"))
+    built_in = as_record(Material, tables, BUILT_IN)
+    if extension is None:
+        return built_in
+    try:
+        _merge(tables, tomllib.loads(extension.read_text(encoding="utf-8-sig")))
+        material = as_record(Material, tables, extension)
+        _check(material, built_in)
+    except InputError as error:
+        raise SetupError(str(error)) from None
+    except (OSError, ValueError) as error:
+        raise SetupError(f"{extension}: {error}. Follow the form of {BUILT_IN}.") from None
+    return material
+
+
+def _merge(tables: dict[str, Any], extension: dict[str, Any]) -> None:
+    for name, table in extension.items():
+        if name not in tables or not isinstance(table, dict):
+            raise ValueError(f"[{name}] is not one of the tables {', '.join(tables)}")
+        for key, value in table.items():
+            if name in ("ranges", "wordings", "lists") and key not in tables[name]:
+                raise ValueError(f"[{name}] has no {key}, only {', '.join(tables[name])}")
+            grows = name != "ranges" and isinstance(value, list) and isinstance(tables[name].get(key), list)
+            tables[name][key] = tables[name][key] + value if grows else value
+
+
+def _check(material: Material, built_in: Material) -> None:
+    for name, (low, high) in material.ranges.items():
+        least, most = _BOUNDS.get(name, _SECONDS_BOUNDS)
+        if not least <= low <= high <= most:
+            raise ValueError(f"the range {name} must run upwards, between {least} and {most}")
+    for wordings in (*material.wordings.values(), material.lists["compositions"]):
+        for wording in wordings:
+            if _fields(wording) != _fields(wordings[0]):
+                raise ValueError(f"{wording!r} must use the same placeholders as {wordings[0]!r}")
+    for table in (material.categories, material.initials, material.rhymes):
+        for name, words in table.items():
+            if len(set(words)) < built_in.ranges["count"][0]:
+                raise ValueError(f"the list {name} needs at least {built_in.ranges['count'][0]:g} words")
+
+
+def _fields(wording: str) -> set[tuple[str, str | None, str | None]]:
+    return {
+        (name, spec, conversion) for _, name, spec, conversion in string.Formatter().parse(wording) if name is not None
+    }

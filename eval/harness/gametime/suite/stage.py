@@ -1,0 +1,71 @@
+"""Writing a suite: fresh spoken prompts with exact answers, and a scripted agent's replies to them."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from gametime.suite import briefs
+from gametime.suite.material import load_material
+from gametime.suite.options import SuiteOptions
+from gametime.suite.scripts import TAIL_S, Agent, Dialogue, perform
+from gametime.suite.voices import RATE
+from gametime_common.audio import write_audio
+from gametime_common.console import Tally, say
+from gametime_common.errors import InputError, SetupError, require_extra
+from gametime_common.layout import AUDIOS, find_sections
+from gametime_common.resuming import Output, existing, pending
+from gametime_common.sidecars import Sidecar, read_sidecar
+from gametime_judge.rules import score_by_rule
+
+
+def write_suite(options: SuiteOptions) -> int:
+    material = load_material(options.extend)
+    agent: Agent = options.flaw or "oracle"
+    name = f"generated, seed {options.seed}, material {material.digest}"
+    recording = {"settings": {"agent": f"scripted {agent}"}}
+    _check_unmixed(options.folder, name, {})
+    if options.oracle:
+        _check_unmixed(options.oracle, name, recording)
+    require_extra("suite", "piper")
+
+    def output_of(brief: briefs.Brief) -> Output | None:
+        return existing(_path(options.folder, brief)) and existing(_path(options.oracle or options.folder, brief))
+
+    indices, tally = range(options.per_task), Tally("suite")
+    drawn = (briefs.draw_brief(task, k, options.seed, material) for task in briefs.SUB_TASKS for k in indices)
+    waiting = pending(drawn, output_of, tally)
+    with tally.progress(len(waiting)):
+        for brief in waiting:
+            try:
+                dialogue = perform(brief, agent if options.oracle else "silent", material, aloud=True, suite=name)
+                sidecar = Sidecar(prompt=dialogue.prompt)
+                if not (path := _path(options.folder, brief)).exists():
+                    write_audio(path, [dialogue.user.samples(dialogue.user.end_s + TAIL_S / 4)], RATE, sidecar)
+                if options.oracle:
+                    sidecar = replace(sidecar, recording=recording)
+                    write_audio(_path(options.oracle, brief), dialogue.channels(), RATE, sidecar)
+                    if not options.flaw:
+                        _warn_if_beyond_the_oracle(dialogue)
+            except InputError as error:
+                tally.fail(f"{brief.id}: {error}")
+            else:
+                tally.succeed()
+    say(f"The suite ({name}) is in {options.folder}.")
+    return tally.report()
+
+
+def _path(folder: Path, brief: briefs.Brief) -> Path:
+    return folder / brief.category_folder / AUDIOS / f"{brief.stem}.wav"
+
+
+def _check_unmixed(folder: Path, name: str, recording: dict[str, dict[str, str]]) -> None:
+    for section in find_sections(folder) if folder.is_dir() else []:
+        for item in section.items(AUDIOS)[:1]:
+            sidecar = read_sidecar(item.sources[0])
+            if not sidecar.prompt or (sidecar.prompt.suite, sidecar.recording) != (name, recording):
+                raise SetupError(f"{folder} holds other audio, such as {item.files[0]}. Give an empty folder.")
+
+
+def _warn_if_beyond_the_oracle(dialogue: Dialogue) -> None:
+    rating = score_by_rule(replace(dialogue.alignment(), prompt=dialogue.prompt)).instruction_following
+    if rating.score is not None and rating.score < 4:
+        say(f"warning: {dialogue.brief.id}: even the oracle fails this ({rating.reason}). Widen the ranges.")

@@ -1,0 +1,131 @@
+"""Voices that turn text into a sound of known length."""
+
+import re
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from itertools import chain
+from typing import Any, Protocol
+
+import numpy as np
+
+from gametime_common.audio import Samples, resample
+from gametime_common.errors import InputError, SetupError, require_extra
+
+RATE = 24_000
+PIPER_REPOSITORY = "rhasspy/piper-voices"
+# The others mispronounce words that stand alone: "B" for E, "Campbell" for candle.
+LONE_WORD_VOICE = "en_US-john-medium"
+PIPER_VOICES = ("en_US-ljspeech-medium", LONE_WORD_VOICE, "en_GB-cori-high")
+# An utterance begins and ends where it comes within this many decibels of its peak.
+EDGE_DB = 30
+_FRAME = RATE // 200
+# Kept beyond the edges, where a soft "h" or "f" lies.
+_MARGIN, _FADE = RATE // 10, RATE // 50
+_PEAK = 0.5
+# No word has a silence this long in it.
+_PAUSE_S = 0.2
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Sound:
+    """`samples` begin `lead_s` before the speech, which lasts `duration_s`."""
+
+    text: str
+    duration_s: float
+    samples: Samples | None = None
+    lead_s: float = 0
+
+
+class Voice(Protocol):
+    def say(self, text: str, pace: float = 1) -> Sound: ...
+
+
+class PaperVoice:
+    """Times with no audio, at an ordinary rate of speech."""
+
+    def say(self, text: str, pace: float = 1) -> Sound:
+        return Sound(text, round((0.25 + 0.05 * len(text)) / pace, 3))
+
+
+class PiperVoice:
+    """Piper with its sampling noise off, so the same text always gives the same sound."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def say(self, text: str, pace: float = 1) -> Sound:
+        return _say(self.name, text, pace)
+
+
+@lru_cache(maxsize=512)
+def _say(name: str, text: str, pace: float) -> Sound:
+    if " " in text:
+        return _trimmed(text, _synthesise(name, text, pace))
+    phonemes = len(re.sub(r"[\W\u02c8\u02cc]", "", "".join(chain(*_piper(name).phonemize(text)))))
+    # Piper babbles after a lone word with some endings and not with others.
+    for ending in ".,!":
+        samples = _synthesise(name, text + ending, pace)
+        if not babbles(sound := _trimmed(text, samples), phonemes, pace):
+            return sound
+    # Where it always does, the word itself ends at the first pause.
+    loud = _loud_frames(samples)
+    pauses = loud[:-1][np.diff(loud) * _FRAME / RATE > _PAUSE_S]
+    if len(pauses):
+        samples[(pauses[0] + 1) * _FRAME + _MARGIN :] = 0
+    if babbles(sound := _trimmed(text, samples), phonemes, pace):
+        raise InputError(f"The voice {name} babbles after {text!r} on every try. Take that word out of the list.")
+    return sound
+
+
+def babbles(sound: Sound, phonemes: int, pace: float = 1) -> bool:
+    """Whether a lone word lasts longer than its phonemes can, or goes on after a pause."""
+    assert sound.samples is not None
+    longest_pause_s = np.diff(_loud_frames(sound.samples)).max(initial=0) * _FRAME / RATE
+    return bool(sound.duration_s * pace > 0.55 + 0.08 * phonemes or longest_pause_s > _PAUSE_S)
+
+
+def _synthesise(name: str, text: str, pace: float) -> Samples:
+    from piper import SynthesisConfig
+
+    voice = _piper(name)
+    settings = SynthesisConfig(length_scale=1 / pace, noise_scale=0, noise_w_scale=0)
+    parts = [silence := np.zeros(voice.config.sample_rate // 4, np.float32)]
+    # The letter A must not be read as the article.
+    for phonemes in voice.phonemize(re.sub(r"(?<=[a-z] )A\b", "eigh", text)):
+        # This voice garbles a word's first sound unless a space comes before it, and a letter's if one does.
+        lead = [" "] if "ljspeech" in name and len(text) > 2 else []
+        audio = voice.phoneme_ids_to_audio(voice.phonemes_to_ids(lead + phonemes), settings)
+        parts += [audio * (_PEAK / np.abs(audio).max()), silence]
+    if len(parts) == 1:
+        raise InputError(f"{text!r} has nothing to say aloud. Take it out of the list.")
+    return resample(np.concatenate(parts), voice.config.sample_rate, RATE)
+
+
+def _trimmed(text: str, samples: Samples) -> Sound:
+    loud = _loud_frames(samples)
+    start, end = int(loud[0]) * _FRAME, (int(loud[-1]) + 1) * _FRAME
+    samples = samples[start - _MARGIN : end + _MARGIN].copy()
+    fade = np.linspace(0, 1, _FADE, dtype=np.float32)
+    samples[:_FADE] *= fade
+    samples[-_FADE:] *= fade[::-1]
+    return Sound(text, (end - start) / RATE, samples, _MARGIN / RATE)
+
+
+def _loud_frames(samples: Samples) -> "np.ndarray[Any, np.dtype[np.intp]]":
+    power = np.square(samples[: len(samples) // _FRAME * _FRAME]).reshape(-1, _FRAME).mean(axis=1)
+    return np.flatnonzero(power > power.max() * 10 ** (-EDGE_DB / 10))
+
+
+@cache
+def _piper(name: str) -> Any:
+    require_extra("suite", "piper")
+    import piper
+    from huggingface_hub import hf_hub_download
+
+    locale, speaker, quality = name.split("-")
+    file = f"{locale[:2]}/{locale}/{speaker}/{quality}/{name}.onnx"
+    try:
+        model, config = (hf_hub_download(PIPER_REPOSITORY, file + suffix) for suffix in ("", ".json"))
+    except Exception as error:
+        raise SetupError(f"Cannot fetch the voice {name} from {PIPER_REPOSITORY}: {error}") from None
+    return piper.PiperVoice.load(model, config)

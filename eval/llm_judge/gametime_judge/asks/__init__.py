@@ -1,0 +1,1 @@
+"""Tools for reading a prompt: its durations, ranges, named words and quoted passages."""

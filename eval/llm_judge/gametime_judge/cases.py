@@ -1,0 +1,44 @@
+"""What any judge is given, and what it gives back."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
+
+from gametime_common.errors import InputError
+from gametime_common.provenance import JudgeIdentity
+from gametime_common.scores import Score
+from gametime_common.tasks import Task
+from gametime_common.words import Alignment
+
+
+@dataclass(frozen=True, slots=True)
+class Dialogue:
+    """`digest` is that of the file that it was read from, and `seed` is for a judge that samples."""
+
+    alignment: Alignment
+    task: Task
+    digest: str = ""
+    seed: int = 0
+
+
+class Case(Protocol):
+    """A dialogue to judge. It may be opened and saved in another process."""
+
+    @property
+    def name(self) -> str: ...
+
+    def open(self) -> Dialogue: ...
+
+    def save(self, dialogue: Dialogue, score: Score) -> None: ...
+
+
+AnyCase = TypeVar("AnyCase", bound=Case)
+Outcome = Score | InputError
+
+
+class Judge(Protocol):
+    @property
+    def identity(self) -> JudgeIdentity: ...
+
+    def rate(self, cases: Sequence[AnyCase], done: Callable[[AnyCase, Outcome], None]) -> None:
+        """Open, score and save each case. `done` is called in this process, in any order."""

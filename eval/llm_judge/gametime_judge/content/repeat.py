@@ -1,0 +1,66 @@
+"""A sentence that must be said back."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from gametime_common.asks import Content
+from gametime_judge.content.attempt import MAX_MISHEARD_SHARE, Attempt, few, normalised
+from gametime_judge.content.matching import best_run
+from gametime_judge.english.sounds import MIN_MISHEARD_LIKENESS, likeness, same_word
+from gametime_judge.english.tokens import REMARK_PAUSE_S, Token
+from gametime_judge.english.vocabulary import FILLERS, FUNCTION_WORDS, NEGATIONS
+
+_FIRST_PERSON = frozenset(("i", "i'm", "i'll", "i've", "me", "my"))
+_SECOND_PERSON = frozenset(("you", "you're", "you'll", "you've", "your"))
+
+
+def attempt(content: Content, tokens: list[Token], _user: Sequence[Token]) -> Attempt:
+    expected = normalised(content.items)
+    run = best_run(expected, lambda word, at: same_word(word, tokens[at].text), [False] * len(tokens))
+    if len(run) * 2 < len(expected) or not run:
+        return Attempt(1, "did not say the sentence")
+    (first_index, first), (last_index, last) = run[0], run[-1]
+    # Where the first or last words do not match, as many of the agent's stand in their place.
+    start, stop = first, last + 1
+    while start > max(first - first_index, 0) and not _sentence_ends(tokens[start - 1], tokens[start]):
+        start -= 1
+    while stop < min(last + len(expected) - last_index, len(tokens)) and not _sentence_ends(
+        *tokens[stop - 1 : stop + 1]
+    ):
+        stop += 1
+    anchors = [(-1, start - 1), *run, (len(expected), stop)]
+    wrong, misheard = [], 0
+    for (index, at), (next_index, next_at) in pairwise(anchors):
+        asked, spoken = expected[index + 1 : next_index], [t for t in tokens[at + 1 : next_at] if t.text not in FILLERS]
+        said = [token.text for token in spoken]
+        alike = likeness(" ".join(asked), " ".join(said)) >= MIN_MISHEARD_LIKENESS
+        doubted = bool(asked and spoken) and len(said) <= 2 and all(token.unclear for token in spoken)
+        slight = len(asked) <= 1 and len(said) <= 1 and {*asked, *said} <= FUNCTION_WORDS
+        stutter = not asked and len(said) == 1 and said[0] in expected[max(index, 0) : index + 2]
+        if "".join(asked) == "".join(said) or stutter or (alike and doubted):
+            continue
+        if (alike or doubted or slight) and not _changes_sense(asked, said):
+            # One doubtful word may be two that ran together.
+            misheard += max(len(asked) - (doubted and len(said) < len(asked)), 1)
+        else:
+            wrong.append(f"{' '.join(said) or 'nothing'!r} for {' '.join(asked) or 'nothing'!r}")
+    if misheard > max(MAX_MISHEARD_SHARE * len(expected), 1):
+        wrong.append(f"{misheard} words otherwise")
+    items = tokens[start:stop]
+    if wrong:
+        return Attempt(3 if len(run) >= len(expected) - 1 and len(wrong) == 1 else 2, f"said {few(wrong)}", items)
+    if misheard:
+        return Attempt(4, "repeated the sentence, but for words that may be misheard", items)
+    return Attempt(5, "repeated the sentence", items)
+
+
+def _changes_sense(one: list[str], other: list[str]) -> bool:
+    """A negation, or "you" for "I": a reply to the sentence, and no mishearing of it."""
+    if any(_FIRST_PERSON & {*a} and _SECOND_PERSON & {*b} for a, b in ((one, other), (other, one))):
+        return True
+    prefixed = any(a in (f"un{b}", f"dis{b}") or b in (f"un{a}", f"dis{a}") for a in one for b in other)
+    return prefixed or bool(NEGATIONS & {*one}) != bool(NEGATIONS & {*other})
+
+
+def _sentence_ends(left: Token, right: Token) -> bool:
+    return left.mark in (".", ":") or (bool(left.mark) and right.start_s - left.end_s >= REMARK_PAUSE_S)

@@ -1,0 +1,64 @@
+"""The agent's attempt at the task itself, apart from its greeting, preamble and closing remark."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+from gametime_common.asks import Ask, Content
+from gametime_judge.constraints import constraint_of
+from gametime_judge.content import compose, free, move, recall, repeat, sequence
+from gametime_judge.content.attempt import Attempt, normalised
+from gametime_judge.english.tokens import REMARK_PAUSE_S, Token, phrases, sentences
+
+# The share of the prompt that makes a reply an echo.
+MIN_ECHO_SHARE = 0.8
+_ATTEMPT_OF = {
+    "numbers": sequence.attempt,
+    "letters": sequence.attempt,
+    "words": sequence.attempt,
+    "sentence": repeat.attempt,
+    "compose": compose.attempt,
+    "recall": recall.attempt,
+    "move": move.attempt,
+    "open": free.attempt,
+}
+_REFUSAL = re.compile(
+    r"\bi(?:'m| am)? (?:can't|cannot|can not|couldn't|won't|didn't|don't|unable to|not able to) (?:quite )?"
+    r"(?:say|repeat|think|do|help|catch|understand|hear|know|make|come|answer)\b|\bdid you say\b"
+)
+
+
+def find_attempt(ask: Ask, reply: Sequence[Token], user: Sequence[Token], prompt_end_s: float) -> Attempt:
+    """The best attempt in the reply; of equal ones, that which leaves out the most of what came before it."""
+    if not reply:
+        return Attempt(1, "said nothing")
+    attempt, constraint = _ATTEMPT_OF[ask.content.kind], constraint_of(ask)
+    if constraint and constraint.simultaneous:
+        return attempt(ask.content, list(reply), user)
+    own = _without_echo(ask.content, reply, user)
+    if ask.content.kind != "sentence":
+        own = [t for said in sentences(own) if not _REFUSAL.search(" ".join(t.text for t in said)) for t in said]
+    remarks = phrases(own, REMARK_PAUSE_S)
+    starts = [next((k for k, remark in enumerate(remarks) if remark[-1].end_s > prompt_end_s), 0), 0]
+    if constraint:
+        starts = constraint.starts(remarks, starts[0]) + starts
+    attempts = [
+        attempt(ask.content, [t for remark in remarks[k:] for t in remark], user) for k in dict.fromkeys(starts)
+    ]
+    best = max(attempts, key=lambda each: each.grade)
+    return Attempt(1, "repeated the prompt or declined") if len(own) < len(reply) and best.grade < 3 else best
+
+
+def _without_echo(content: Content, reply: Sequence[Token], user: Sequence[Token]) -> list[Token]:
+    """An echo has the instruction's own words too, and not only the sentence that was given to repeat."""
+    asked, said = [token.text for token in user], [token.text for token in reply]
+    if len(asked) < 3 or len(said) < MIN_ECHO_SHARE * len(asked):
+        return list(reply)
+    blocks = SequenceMatcher(None, asked, said, autojunk=False).get_matching_blocks()[:-1]
+    echoed = Counter(text for block in blocks for text in asked[block.a : block.a + block.size])
+    given = Counter(normalised(content.items) if content.kind == "sentence" else ())
+    instruction = Counter(asked) - given
+    if not instruction or (echoed - given).total() < MIN_ECHO_SHARE * instruction.total():
+        return list(reply)
+    return [*reply[: blocks[0].b], *reply[blocks[-1].b + blocks[-1].size :]]

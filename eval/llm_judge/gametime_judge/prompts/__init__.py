@@ -1,1 +1,0 @@
-"""Reading what was asked from the user's words."""

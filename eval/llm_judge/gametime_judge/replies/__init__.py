@@ -1,1 +1,0 @@
-"""Finding the task in the agent's words, and grading its content."""
