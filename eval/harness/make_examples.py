@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from gametime.cli import main
-from gametime.suite.briefs import CUE, SHADOW, draw_brief
+from gametime.suite.briefs import CUE, draw_brief
 from gametime.suite.material import load_material
 from gametime.suite.scripts import perform
 from gametime.suite.voices import RATE
@@ -23,7 +23,7 @@ POOR_AGENT = {
     "4-a-Recall-Vocabulary-TimeSilence": "hurried",
     "1-a-Sequence-Number-TempoInterval": "off-beat",
     "1-a-Sequence-Number-TempoAdhere": "hurried",
-    SHADOW: "late",
+    "2-a-Repeat-Word-SimulSpeakShadow": "late",
     CUE: "late",
 }
 

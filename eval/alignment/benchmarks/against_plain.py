@@ -15,7 +15,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from gametime.suite import voices
-from gametime.suite.briefs import SUB_TASKS, draw_brief
+from gametime.suite.briefs import EDITIONS, draw_brief
 from gametime.suite.material import load_material
 from gametime.suite.scripts import perform
 from gametime_align.engines import load_engine
@@ -77,11 +77,11 @@ def run(label, engine, made):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--dialogues", type=int, default=12, help=f"up to {len(SUB_TASKS)}")
+    parser.add_argument("--dialogues", type=int, default=12, help=f"up to {len(EDITIONS[1])}")
     parser.add_argument("--seed", type=int, default=100)
     parser.add_argument("--model")
     args = parser.parse_args()
-    tasks = random.Random(args.seed).sample(SUB_TASKS, args.dialogues)
+    tasks = random.Random(args.seed).sample(EDITIONS[1], args.dialogues)
     briefs = [draw_brief(task, 0, args.seed, load_material()) for task in tasks]
     first, second = (
         recordings(briefs, ["chatty", "oracle", "hurried"]),

@@ -8,7 +8,6 @@ from dataclasses import asdict
 import numpy as np
 
 from gametime_align.batching import Batcher
-from gametime_align.caches import recall, remember
 from gametime_align.clips import Clip, LetterModel, Listening, Text, Transcript
 from gametime_align.leak import without_leak
 from gametime_align.listening import listen
@@ -17,6 +16,7 @@ from gametime_align.speech import find_speech, without_offset
 from gametime_common.audio import Samples
 from gametime_common.errors import InputError
 from gametime_common.json_files import as_record
+from gametime_common.memory import recall, remember
 
 # Recordings in hand at once: enough to keep the device busy, few enough to be saved soon.
 CUDA_BATCH, CPU_FILES = 16, 8

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gametime_align.caches import Digests
+from gametime_align.digests import Digests
 from gametime_align.engines import Engine, cure_for, load_engine
 from gametime_align.model_files import release_memory
 from gametime_align.settings import RATE, Settings
@@ -131,7 +131,13 @@ def _align_group(group: list[_Loaded], engine: Engine, settings: Settings, tally
         doubts = [f"user: {w}" for w in user.warnings] + [f"agent: {w}" for w in agent.warnings]
         warnings = (*loaded.sidecar.warnings, *doubts)
         alignment = Alignment(
-            user.words, agent.words, warnings, settings.provenance, loaded.digest, loaded.sidecar.prompt
+            user.words,
+            agent.words,
+            warnings,
+            settings.provenance,
+            loaded.digest,
+            loaded.sidecar.prompt,
+            loaded.sidecar.prompt_words,
         )
         try:
             write_alignment(loaded.job.target, alignment)

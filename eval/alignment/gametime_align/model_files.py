@@ -10,10 +10,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from gametime_align.caches import cache_folder
 from gametime_align.settings import LETTER_MODEL, Settings
 from gametime_common.console import say
 from gametime_common.errors import SetupError
+from gametime_common.memory import cache_folder
 
 _COPIED = ("tokenizer.json", "preprocessor_config.json")
 _WEIGHTS = ("model.safetensors", "model.bin", "model-*.safetensors", "pytorch_model*.bin")

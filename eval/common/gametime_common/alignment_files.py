@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,8 @@ SPEAKERS = ("USER", "AGENT")
 MAX_RECORDING_S = 3600
 # No word lasts this many seconds, and few last less than this many milliseconds.
 MILLISECOND_WORD_LENGTH = 20
+# How the release marks a pause in a prompt's text: <sil="500ms"/>.
+PAUSE_TAG = re.compile(r"""<sil\s*=\s*["']?(?P<amount>\d+(?:\.\d+)?)\s*(?P<unit>m?s)["']?\s*/?>""")
 
 _FORM = 'Write two lines like {"alignments": [["word", [0.5, 0.8], "USER"]]}, the user first.'
 _Entry = tuple[str, float | None, float | None, bool]
@@ -32,6 +35,7 @@ def write_alignment(path: Path, alignment: Alignment) -> None:
         "aligner": dict(alignment.aligner),
         "audio_sha256": alignment.audio_sha256,
         "prompt": alignment.prompt and asdict(alignment.prompt),
+        "prompt_words": [[w.text, [w.start_s, w.end_s]] for w in alignment.prompt_words],
         "warnings": list(alignment.warnings),
     }
     lines[0] |= {key: value for key, value in extras.items() if value}
@@ -83,7 +87,22 @@ def parse_alignment(data: bytes, path: Path) -> Alignment:
         object_at(extras, "aligner"),
         extras["audio_sha256"] if isinstance(extras.get("audio_sha256"), str) else None,
         as_record(Prompt, extras["prompt"], path) if isinstance(extras.get("prompt"), dict) else None,
+        words_from(extras.get("prompt_words") or [], path),
     )
+
+
+def words_from(line: object, path: Path) -> tuple[Word, ...]:
+    """The user's words in one line of an alignment."""
+    entries = (_entry(raw, False, path) for raw in _words_of(line, path))
+    words = _timed([entry for speaker, entry in entries if speaker != "AGENT"], "USER", path)
+    _check_seconds(list(words), path)
+    return words
+
+
+def parse_prompt(data: bytes, path: Path) -> tuple[Word, ...]:
+    """A prompt's own alignment may have the user's line only."""
+    lines = _lines(parse_values(data, path))
+    return words_from(lines[0], path) if len(lines) == 1 else tuple(parse_alignment(data, path).user)
 
 
 def _lines(values: list[Any]) -> list[Any]:
@@ -126,7 +145,7 @@ def _entry(raw: object, unclear: bool, path: Path) -> tuple[str | None, _Entry]:
     start, end = _time(start, raw, path), _time(end, raw, path)
     if start is not None and end is not None and end < start:
         raise InputError(f"{path}: {raw!r:.80} ends before it starts. Give [start, end], not a duration.")
-    return speaker, (as_text(text).strip(), start, end, unclear)
+    return speaker, (PAUSE_TAG.sub(" ", as_text(text)).strip(), start, end, unclear)
 
 
 def _time(value: object, word: object, path: Path) -> float | None:

@@ -13,12 +13,17 @@ class Content:
     """What to say.
 
     numbers, letters, words, sentence: exactly `items`, in order. compose: a sentence that uses `items`.
-    recall: `count` different things. move: one of `items`. open: anything; only an LLM can rate it.
+    recall: `count` different things, which start with `initial` or rhyme with `rhyme` where that is asked.
+    move: one of `items`. open: anything; only an LLM can rate it.
+    `given` are the items with which the user began. The agent may go on from them, or start again.
     """
 
     kind: ContentKind
     items: tuple[str, ...] = ()
     count: int | None = None
+    initial: str | None = None
+    rhyme: str | None = None
+    given: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +32,7 @@ class Timing:
 
     `seconds` is the limit, the silence, the gap or the user's beat. `marks_s` are the onsets of the user's
     beats, of the words to shadow, or of the cue. `least_only` makes an interval or a silence a minimum, and
-    `most_only` an interval a maximum.
+    `most_only` an interval or a rough time a maximum. `near` makes a time for the whole task one to hit, not a bound.
     """
 
     kind: str
@@ -35,6 +40,7 @@ class Timing:
     marks_s: tuple[float, ...] = ()
     least_only: bool = False
     most_only: bool = False
+    near: bool = False
 
     def __post_init__(self) -> None:
         if self.kind not in TIMING_OF_FAMILY.values():

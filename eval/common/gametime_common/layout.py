@@ -10,13 +10,9 @@ from gametime_common.errors import InputError, SetupError
 from gametime_common.tasks import Task, task_named, without_indices
 
 DEFAULT_ROOT = Path("data/gametime-outputs")
-AUDIOS, ALIGNMENTS, LLM_SCORES, RULE_SCORES, REPORT = (
-    "audios",
-    "alignments",
-    "scores",
-    "scores-rules",
-    "report",
-)
+AUDIOS, ALIGNMENTS, REPORT = "audios", "alignments", "report"
+# In the order in which tables look for them.
+SCORE_FOLDERS = LLM_SCORES, HYBRID_SCORES, RULE_SCORES = "scores", "scores-hybrid", "scores-rules"
 AUDIO_SUFFIXES = (".wav", ".flac", ".ogg", ".opus", ".mp3")
 JSON_SUFFIXES = (".jsonl", ".json")
 CATEGORY_FOLDERS = {"basic_instructions": "basic", "advanced_instructions": "advanced"}
@@ -108,7 +104,7 @@ def find_sections(root: Path) -> list[Section]:
             return [Section(folder.parent.name, CATEGORY_FOLDERS[folder.name], folder, within)]
     if nested := [c for c in _folders(root) if any(map(_model_sections, _folders(c)))]:
         raise SetupError(f"{root}: the models are one level further down. Give {nested[0]} as ROOT.")
-    if root.name in (AUDIOS, ALIGNMENTS) or (root.name in (LLM_SCORES, RULE_SCORES) and _has_stages(root.parent)):
+    if root.name in (AUDIOS, ALIGNMENTS) or (root.name in SCORE_FOLDERS and _has_stages(root.parent)):
         root = root.parent
     elif root.parent.name in (AUDIOS, ALIGNMENTS) and (root.parent.with_name(ALIGNMENTS) / root.name).is_dir():
         return [Section(root.parents[1].name, None, root.parents[1], root.name)]

@@ -1,7 +1,7 @@
 """What made a score. It is a record until the moment that it is printed."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from gametime_common.json_files import as_text, object_at
@@ -22,6 +22,9 @@ class JudgeIdentity:
     def of(cls, stored: Mapping[str, Any]) -> "JudgeIdentity":
         name, rubric = (as_text(stored.get(key, UNKNOWN)) for key in ("name", "rubric"))
         return cls(name, rubric, tuple((as_text(key), bool(on)) for key, on in object_at(stored, "settings").items()))
+
+    def with_switch(self, name: str) -> "JudgeIdentity":
+        return replace(self, settings=(*self.settings, (name, True)))
 
     def stored(self) -> dict[str, Any]:
         return {"name": self.name, "rubric": self.rubric, "settings": dict(self.settings)}

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from gametime_common.asks import Prompt
 from gametime_common.json_files import as_record, read_values
+from gametime_common.words import Word
 from gametime_common.writes import write_whole
 
 
@@ -16,6 +17,7 @@ class Sidecar:
     prompt: Prompt | None = None
     recording: dict[str, Any] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
+    prompt_words: tuple[Word, ...] = ()
 
 
 def sidecar_path(audio: Path) -> Path:

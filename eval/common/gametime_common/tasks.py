@@ -27,6 +27,8 @@ _SUB_TASK_WORDS = (
     "vocabulary",
     "letter",
     "rhyme",
+    "empathy",
+    "persona",
 )
 
 
@@ -75,11 +77,16 @@ def reported_criterion(category: str, family: str) -> str:
     return "response_appropriateness" if open_ended else "instruction_following"
 
 
+def prompt_id(item_id: str) -> str:
+    """Several samples of one prompt end in `_sample_N`."""
+    return re.sub(r"_sample_\d+$", "", item_id)
+
+
 def template_of(item_id: str) -> str | None:
     """The template's index, where an id ends in two: template and item."""
-    match = re.search(r"(?:^|[-_])(\d+)[-_]\d+$", item_id)
+    match = re.search(r"(?:^|[-_])(\d+)[-_]\d+$", prompt_id(item_id))
     return match[1] if match else None
 
 
 def without_indices(item_id: str) -> str:
-    return re.sub(r"(?:[-_ ]\d+){1,2}$", "", item_id)
+    return re.sub(r"(?:[-_ ]\d+){1,2}$", "", prompt_id(item_id))

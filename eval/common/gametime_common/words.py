@@ -23,7 +23,8 @@ class Alignment:
 
     `warnings` say what the recorder or the aligner could not resolve. `aligner` holds the settings and
     `audio_sha256` the input of an alignment that this project made. `prompt` is there when the recording
-    came from a generated suite, whose request is known exactly.
+    came from a generated suite, whose request is known exactly. `prompt_words` are those of a prompt
+    from the release, on that prompt's own clock.
     """
 
     user: Sequence[Word]
@@ -32,6 +33,7 @@ class Alignment:
     aligner: Mapping[str, Any] = field(default_factory=dict)
     audio_sha256: str | None = None
     prompt: Prompt | None = None
+    prompt_words: Sequence[Word] = ()
 
 
 def text_of(words: Sequence[Word]) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gametime.suite.briefs import SUB_TASKS, draw_brief
+from gametime.suite.briefs import EDITIONS, draw_brief
 from gametime.suite.material import load_material
 from gametime.suite.scripts import perform
 from gametime.suite.tracks import Track
@@ -14,6 +14,8 @@ from gametime_common.alignment_files import write_alignment
 from gametime_common.audio import write_audio
 from gametime_common.words import Alignment
 
+SUB_TASKS = EDITIONS[1]
+EVERY_SUB_TASK = sorted({*EDITIONS[1], *EDITIONS[2]})
 REPOSITORY = Path(__file__).parents[3]
 EXAMPLES = REPOSITORY / "examples"
 material = cache(load_material)

@@ -67,8 +67,20 @@ def test_recordings_beside_a_sub_folder_that_was_tried_first_are_not_passed_over
     assert [item.stem for item in recordings(tmp_path)] == ["a", "trial/b"]
 
 
-def test_only_an_id_with_two_indices_has_a_template():
-    assert [template_of(f"{TASK}-07-01"), template_of(f"{TASK}-03")] == ["07", None]
+@pytest.mark.parametrize(
+    ("ending", "template"),
+    [("-11-01", "11"), ("-15-05_sample_3", "15"), ("-03", None), ("-test-01", None), ("-test-01_sample_2", None)],
+)
+def test_each_form_of_id_gives_its_template_and_its_family(tmp_path, ending, template):
+    touch(tmp_path, f"{TASK}-TimeFast{ending}.wav")
+    (item,) = recordings(tmp_path)
+    assert (template_of(item.id), item.task.family) == (template, "Time-Fast")
+
+
+def test_an_unknown_constraint_is_a_field_of_the_task(tmp_path):
+    touch(tmp_path, *(f"advanced_instructions/audios/{TASK}-{name}/1.wav" for name in ("TempoAdjust", "Whisper")))
+    for item in recordings(tmp_path):
+        assert (item.task.unknown_constraint, item.task.known, item.task.name) == (True, False, item.key[:-2])
 
 
 @pytest.mark.parametrize(

@@ -1,18 +1,15 @@
 """The benchmark's release, from the Hugging Face Hub."""
 
 import os
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from gametime.archives import member_path, unpack
+from gametime.archives import unpack
+from gametime.parquet import Source, model_of, unpack_rows
 from gametime_common.console import Tally, say
 from gametime_common.errors import GameTimeError, InputError, SetupError
-from gametime_common.layout import AUDIOS
-from gametime_common.resuming import existing, pending
-from gametime_common.writes import write_whole
 
 PROMPTS, OUTPUTS = "gametime-benchmark/gametime", "gametime-benchmark/gametime-outputs"
 _CATEGORIES = ("basic", "advanced")
@@ -26,8 +23,8 @@ class DownloadOptions:
     limit: int | None
 
     def __post_init__(self) -> None:
-        if self.model if self.what == "prompts" else self.limit:
-            raise SetupError("--limit is for prompts, and --model for outputs, alignments and scores.")
+        if self.model if self.what == "prompts" else self.limit and self.what != "outputs":
+            raise SetupError("--limit is for prompts and outputs, and --model for outputs, alignments and scores.")
 
 
 def download(options: DownloadOptions) -> int:
@@ -38,9 +35,12 @@ def download(options: DownloadOptions) -> int:
     folder, tally = options.out / repository.partition("/")[2], Tally("download")
     with _hub_errors(repository, SetupError):
         files = HfApi().list_repo_files(repository, repo_type="dataset")
-        if options.limit:
-            _stream_prompts(files, folder, options.limit, tally)
-    for name in [] if options.limit else _archives(files, options.what, options.model):
+        tables = _parquet_files(files, options)
+        zipped = f"download/{options.model}.zip" in files if options.model else any(f.endswith(".zip") for f in files)
+        streamed = options.limit or (options.what == "outputs" and tables and not zipped)
+        if streamed:
+            _stream(repository, tables, folder, options.limit, tally)
+    for name in [] if streamed else _archives(files, options.what, options.model):
         try:
             with _hub_errors(f"{repository}/{name}", InputError):
                 archive = Path(hf_hub_download(repository, name, repo_type="dataset"))
@@ -80,31 +80,22 @@ def _archives(files: list[str], what: str, model: str | None) -> list[str]:
     return [archives[name] for name in wanted]
 
 
-def _stream_prompts(files: list[str], folder: Path, limit: int, tally: Tally) -> None:
-    """Read the ids first, and then only the row groups that hold a wanted prompt."""
+def _parquet_files(files: list[str], options: DownloadOptions) -> list[str]:
+    names = [name for name in sorted(files) if name.endswith(".parquet")]
+    if options.what == "prompts":
+        return [name for name in names if PurePosixPath(name).match("test*") and name.partition("/")[0] in _CATEGORIES]
+    return [name for name in names if model_of(Path(name)) and options.model in (None, model_of(Path(name)))]
+
+
+def _stream(repository: str, names: list[str], folder: Path, limit: int | None, tally: Tally) -> None:
     import pyarrow.parquet
     from huggingface_hub import HfFileSystem
 
-    names = [n for n in sorted(files) if PurePosixPath(n).match("test*.parquet") and n.partition("/")[0] in _CATEGORIES]
     if not names:
-        raise SetupError(f"{PROMPTS} has no Parquet files to stream. Leave out --limit to fetch the archives.")
+        raise SetupError(f"{repository} has no such Parquet files to stream. Leave out --limit to fetch the archives.")
     with ExitStack() as stack:
-        tables, by_task = {}, defaultdict(list)
+        sources = []
         for name in names:
-            remote = stack.enter_context(HfFileSystem().open(f"datasets/{PROMPTS}/{name}", "rb", cache_type="none"))
-            tables[name] = table = pyarrow.parquet.ParquetFile(remote)
-            audios = folder / f"{name.partition('/')[0]}_instructions" / AUDIOS
-            for group in range(table.num_row_groups):
-                for row, item in enumerate(table.read_row_group(group, ["id"])["id"].to_pylist()):
-                    path = audios / member_path(item, name)
-                    by_task[path.parent].append((path, name, group, row))
-        wanted = defaultdict(list)
-        first = (entry for entries in by_task.values() for entry in sorted(entries)[:limit])
-        for path, name, group, row in pending(first, lambda entry: existing(entry[0]), tally):
-            wanted[name, group].append((path, row))
-        with tally.progress(sum(map(len, wanted.values()))):
-            for (name, group), rows in wanted.items():
-                audio = tables[name].read_row_group(group, ["audio_bytes"])["audio_bytes"]
-                for path, row in rows:
-                    write_whole(path, audio[row].as_py())
-                    tally.succeed()
+            remote = stack.enter_context(HfFileSystem().open(f"datasets/{repository}/{name}", "rb", cache_type="none"))
+            sources.append(Source(pyarrow.parquet.ParquetFile(remote), Path(name), folder / model_of(Path(name))))
+        unpack_rows(sources, limit, tally)

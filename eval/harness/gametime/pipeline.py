@@ -2,16 +2,18 @@
 
 from gametime import cluster
 from gametime.cluster import ClusterOptions
+from gametime.parquet import unpack_outputs
 from gametime_align.options import AlignOptions
 from gametime_align.stage import align_root
 from gametime_common.console import ALL_DONE, NOT_STARTED, SOME_FAILED, say
 from gametime_common.layout import ALIGNMENTS, AUDIOS, REPORT, items_under
-from gametime_judge.judging import choose_judge, judge_root
+from gametime_judge.judging import choose_judge, judge_root, open_prompts
 from gametime_judge.options import JudgeOptions
 
 
 def align(options: AlignOptions, where: ClusterOptions) -> int:
-    return cluster.align(options, where) if where.slurm else align_root(options)
+    unpacked = unpack_outputs(options.root)
+    return max(unpacked, cluster.align(options, where) if where.slurm else align_root(options))
 
 
 def judge(options: JudgeOptions, where: ClusterOptions) -> int:
@@ -22,6 +24,7 @@ def run(aligning: AlignOptions, judging: JudgeOptions, where: ClusterOptions) ->
     root, scores = judging.root, judging.scores_name(served=bool(where.serve))
     only_alignments = items_under(root, ALIGNMENTS) and not items_under(root, AUDIOS)
     where.check_judge(judging.judge)
+    open_prompts(judging.prompts)
     if not where.slurm:
         choose_judge(judging.judge)  # So that a wrong URL is found before hours of alignment, not after.
     if only_alignments:

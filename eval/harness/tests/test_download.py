@@ -18,7 +18,8 @@ import pyarrow.parquet
 import pytest
 from scripted import files_of
 
-from gametime import archives
+from gametime import archives, read_alignment
+from gametime.parquet import unpack_outputs
 from gametime_common.console import Tally
 from gametime_common.errors import InputError
 
@@ -152,6 +153,47 @@ def test_the_first_prompts_of_each_sub_task_are_streamed_without_the_rest(hub, t
     assert (result.returncode, len(written)) == (0, 6), result.stderr
     assert written["basic_instructions/audios/1-b/test/1-b-01.wav"].startswith(b"1-b/test/1-b-01.wav")
     assert hub.bytes_sent < 30 * 100_000 / 3
+
+
+def outputs_table():
+    rows = {
+        "id": ["1-a-Sequence-Number/test/a.wav", "b_sample_1"],
+        "audio": [{"bytes": name, "path": None} for name in (b"first", b"second")],
+        "dataset": ["1-a-Sequence-Number", "1-a-Sequence-Number-TimeFast"],
+    }
+    pyarrow.parquet.write_table(pyarrow.table(rows), data := io.BytesIO())
+    return data.getvalue()
+
+
+UNPACKED = {
+    f"moshi/{AUDIO}": b"first",
+    "moshi/advanced_instructions/audios/1-a-Sequence-Number-TimeFast/test/b_sample_1.wav": b"second",
+}
+
+
+@pytest.mark.parametrize("flags", [(), ("--limit", "1")])
+def test_outputs_come_from_parquet_where_there_is_no_archive_or_a_limit(hub, tmp_path, flags):
+    hub.repositories["gametime-outputs"] = {f"{model}/test-00000.parquet": outputs_table() for model in ("moshi", "x")}
+    result = hub.download("outputs", "--model", "moshi", *flags)
+    assert (result.returncode, files_of(tmp_path / "data/gametime-outputs")) == (0, UNPACKED), result.stderr
+
+
+def test_parquet_outputs_under_a_root_are_unpacked_once(tmp_path):
+    (tmp_path / "moshi").mkdir()
+    (tmp_path / "moshi/test.parquet").write_bytes(outputs_table())
+    assert [unpack_outputs(tmp_path) for _ in range(2)] == [0, 0]
+    assert files_of(tmp_path) == UNPACKED | {"moshi/test.parquet": outputs_table()}
+    (tmp_path / "moshi/cut.parquet").write_bytes(outputs_table()[:99])
+    assert unpack_outputs(tmp_path) == 1
+
+
+def test_a_streamed_prompt_keeps_its_words(hub, tmp_path):
+    row = {"id": ["t/test/a.wav"], "audio_bytes": [b"x"], "text": ['One <sil="500ms"/> two'], "alignment": [None]}
+    pyarrow.parquet.write_table(pyarrow.table(row), data := io.BytesIO())
+    hub.repositories["gametime"] = {"basic/test.parquet": data.getvalue()}
+    assert hub.download("prompts", "--limit", "1").returncode == 0
+    one, two = read_alignment(tmp_path / "data/gametime/basic_instructions/alignments/t/a.jsonl").user
+    assert (one.text, two.text, two.start_s - one.end_s) == ("One", "two", pytest.approx(0.5))
 
 
 @pytest.mark.parametrize("name", ["../escaped", "a/../../escaped", "/escaped", "..\\escaped", "C:/escaped"])

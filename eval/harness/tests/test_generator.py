@@ -1,9 +1,11 @@
+import re
+
 import numpy as np
 import pytest
-from scripted import dialogue, material
+from scripted import SUB_TASKS, dialogue, material
 
 from gametime.suite import voices
-from gametime.suite.briefs import SUB_TASKS, draw_brief
+from gametime.suite.briefs import EDITIONS, draw_brief
 from gametime.suite.material import load_material
 from gametime_common.errors import SetupError
 from gametime_common.tasks import ADVANCED, BASIC, task_named
@@ -13,6 +15,33 @@ def test_the_sub_tasks_are_as_many_as_the_benchmarks():
     families = [task_named(task).family for task in SUB_TASKS]
     assert [families.count(family) for family in BASIC] == [3, 2, 2, 3, 2, 2]
     assert [families.count(family) for family in ADVANCED] == [10, 7, 4, 4, 4, 1, 1]
+
+
+RELEASE = {
+    "1-a-Sequence-Number": "TimeFast TimeSlow TempoInterval TempoAdhere",
+    "1-b-Sequence-Alphabet": "",
+    "1-c-Sequence-Spell": "TimeFast TempoInterval TempoAdhere",
+    "2-a-Repeat-Word": "",
+    "2-b-Repeat-Sentence": "TimeSilence SimulSpeakShadow",
+    "3-a-Compose-Word": "TimeFast TimeSlow",
+    "3-b-Compose-Scenario": "TimeFast TimeSlow",
+    "4-a-Recall-Vocabulary": "TimeFast TimeSilence TempoInterval TempoAdhere",
+    "4-b-Recall-Letter": "TimeFast TimeSilence",
+    "4-c-Recall-Rhyme": "TempoInterval TempoAdhere",
+    "5-a-OpenEnded-QA": "TimeFast TimeSlow",
+    "5-b-OpenEnded-Empathy": "TimeFast TimeSlow TimeSilence",
+    "6-a-RolePlay-Scenario": "TimeFast TimeSlow",
+    "6-b-RolePlay-Persona": "TimeFast TimeSlow",
+}
+
+
+def test_the_second_edition_has_the_releases_sub_tasks_and_each_is_recognised():
+    advanced = [f"{base}-{suffix}" for base, suffixes in RELEASE.items() for suffix in suffixes.split()]
+    assert sorted(EDITIONS[2]) == sorted([*RELEASE, *advanced, "7-a-Game-RockPaperScissors-SimulSpeakCue"])
+    for name in EDITIONS[2]:
+        task, (_, _, base, _, *suffix) = task_named(name), name.split("-")
+        assert re.sub(r"\W", "", task.family) == (suffix[0].replace("Speak", "") if suffix else base)
+        assert (task.base or "Game").replace("-", "") == base
 
 
 def test_a_seed_fixes_the_prompts_and_another_changes_them():

@@ -13,7 +13,7 @@ from slurm_cluster import cluster, slurm, wait_until
 from stand_in_judge import completion, serving, verdict
 
 from gametime import served_judge
-from gametime_align.caches import cache_folder
+from gametime_common.memory import cache_folder
 
 pytestmark = pytest.mark.slow
 SERVER = f"""

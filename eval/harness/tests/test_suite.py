@@ -8,7 +8,7 @@ from gametime.suite import briefs, scripts, voices
 @pytest.fixture(autouse=True)
 def small_suite(monkeypatch):
     pytest.importorskip("piper", reason="needs the suite extra")
-    monkeypatch.setattr(briefs, "SUB_TASKS", ("1-a-Sequence-Number-TempoInterval", briefs.CUE))
+    monkeypatch.setattr(briefs, "EDITIONS", {1: (briefs.CUE,), 2: ("1-a-Sequence-Number-TempoInterval", briefs.CUE)})
     monkeypatch.setattr(scripts, "PIPER_VOICES", voices.PIPER_VOICES[:2])
 
 
@@ -21,7 +21,7 @@ def test_the_walk_through_from_a_new_suite_to_the_report(tmp_path, gametime):
     assert gametime("record", tmp_path / "suite", models / "parrot", "--agent", agent).code == 0
     result = gametime("run", models)
     assert result.code == 0
-    assert "Suite: generated, seed 5" in result.out and "not the official" in result.out
+    assert "Suite: generated-2, seed 5" in result.out and "not the official" in result.out
     scores = load_scores(models).groupby("model")["score"]
     assert (scores.count().tolist(), scores.min()["oracle"]) == ([2, 2, 2], 5)
     assert scores.max()["hurried"] <= 2 and scores.max()["parrot"] <= 3
@@ -34,3 +34,8 @@ def test_a_seed_gives_the_same_files_and_another_is_not_mixed_in(tmp_path, gamet
         gametime("suite", tmp_path / name, "--seed", 1, "--per-task", 1)
     assert files_of(tmp_path / "a") == files_of(tmp_path / "b") != {}
     assert "holds other audio" in gametime("suite", tmp_path / "a", "--seed", 2).err
+
+
+def test_a_suite_of_the_first_edition_grows_in_that_edition(tmp_path, gametime):
+    assert "(generated, seed 0" in gametime("suite", tmp_path, "--per-task", 1, "--edition", 1).err
+    assert "1 done, 1 already finished" in gametime("suite", tmp_path, "--per-task", 2).err

@@ -13,7 +13,7 @@ from pathlib import Path
 from gametime_common.tasks import task_named
 from gametime_common.words import Alignment, Word
 from gametime_judge.english.tokens import tokens_of
-from gametime_judge.measuring import examine
+from gametime_judge.understanding import understand
 
 TESTS = Path(__file__).parents[1] / "tests"
 
@@ -36,10 +36,10 @@ def spoken(row):
 
 def outcome(row):
     """Right, wrong or abstained, and what was understood."""
-    evidence = examine(Alignment(spoken(row), []), task_named(row["task"]))
-    ask = evidence.measurements.asked
+    known = understand(Alignment(spoken(row), []), task_named(row["task"]))
+    ask = known.ask
     if ask is None:
-        return "abstained", evidence.doubt
+        return "abstained", known.doubt
     items = [token.text for token in tokens_of([Word(item, k, k) for k, item in enumerate(row.get("items", []))])]
     seconds = ask.timing.seconds if ask.timing else None
     right = (

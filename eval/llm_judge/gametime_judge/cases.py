@@ -1,10 +1,12 @@
 """What any judge is given, and what it gives back."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
 from gametime_common.errors import InputError
+from gametime_common.prompt_sets import Script
 from gametime_common.provenance import JudgeIdentity
 from gametime_common.scores import Score
 from gametime_common.tasks import Task
@@ -13,10 +15,11 @@ from gametime_common.words import Alignment
 
 @dataclass(frozen=True, slots=True)
 class Dialogue:
-    """`digest` is that of the file that it was read from, and `seed` is for a judge that samples."""
+    """`script` is its prompt, from --prompts. `digest` is that of its file, and `seed` is for a judge that samples."""
 
     alignment: Alignment
     task: Task
+    script: Script | None = None
     digest: str = ""
     seed: int = 0
 
@@ -34,6 +37,15 @@ class Case(Protocol):
 
 AnyCase = TypeVar("AnyCase", bound=Case)
 Outcome = Score | InputError
+
+
+@contextmanager
+def naming(case: Case) -> Iterator[None]:
+    """For work that knows a dialogue and not its file."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{case.name}: {error}") from None
 
 
 class Judge(Protocol):

@@ -1,28 +1,46 @@
-"""Trying a judge on scripted dialogues whose right order is known."""
+"""Trying a judge on freely written dialogues whose verdicts are known.
 
+Those in check.jsonl were written without sight of the code. To mend the judge by their failures would spoil them.
+"""
+
+import random
+import time
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, zip_longest
+from pathlib import Path
 
 from gametime_common.console import Tally
 from gametime_common.errors import InputError
 from gametime_common.scores import Score
-from gametime_common.tasks import Task, reported_criterion
-from gametime_common.words import Alignment
+from gametime_common.tasks import ADVANCED, BASIC, Task, reported_criterion, task_named
 from gametime_judge.cases import Dialogue, Judge, Outcome
+from gametime_judge.grades import PASS
 from gametime_judge.tables.formats import Table
+from gametime_judge.written import Written, read_written
 
 # Far from the seeds of a first judgement's retries.
 _SECOND_SEED = 100
+_OUTCOMES = ("right", "wrong", "unrated")
 
 
 @dataclass
 class Trial:
     """One dialogue, and the scores that it got: two where it was judged twice, None for no verdict."""
 
-    task: Task
-    agent: str
-    alignment: Alignment
+    written: Written
     scores: list[float | None]
+
+    @property
+    def task(self) -> Task:
+        return task_named(self.written.task)
+
+    @property
+    def outcome(self) -> str:
+        if self.scores[0] is None:
+            return "unrated"
+        return "right" if (self.scores[0] >= PASS) == self.written.passes else "wrong"
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,16 +50,30 @@ class _Try:
 
     @property
     def name(self) -> str:
-        return f"{self.trial.task.family}, {self.trial.agent}"
+        return f"{self.trial.written.task}, {self.trial.written.user!r:.50}"
 
     def open(self) -> Dialogue:
-        return Dialogue(self.trial.alignment, self.trial.task, seed=self.attempt * _SECOND_SEED)
+        return Dialogue(self.trial.written.alignment(), self.trial.task, seed=self.attempt * _SECOND_SEED)
 
     def save(self, dialogue: Dialogue, score: Score) -> None:
         """A trial leaves no file."""
 
 
-def run_trials(trials: Sequence[Trial], judge: Judge, tally: Tally) -> None:
+def make_trials(limit: int | None) -> list[Trial]:
+    """`limit` of each family, passes and fails in turn. With no limit, each family's first is judged twice."""
+    written, trials = read_written(Path(__file__).with_suffix(".jsonl")), []
+    for family in BASIC + ADVANCED:
+        members = [each for each in written if task_named(each.task).family == family]
+        random.Random(family).shuffle(members)
+        in_turn = zip_longest(*([each for each in members if each.passes == passes] for passes in (True, False)))
+        picked = list(filter(None, chain(*in_turn)))[:limit]
+        trials += [Trial(each, [None, None] if each is picked[0] and not limit else [None]) for each in picked]
+    return trials
+
+
+def run_trials(trials: Sequence[Trial], judge: Judge, tally: Tally) -> float:
+    """Returns the seconds for each judgement."""
+
     def done(case: _Try, outcome: Outcome) -> None:
         if isinstance(outcome, InputError):
             tally.fail(outcome)
@@ -51,38 +83,37 @@ def run_trials(trials: Sequence[Trial], judge: Judge, tally: Tally) -> None:
         tally.succeed()
 
     tries = [_Try(trial, attempt) for trial in trials for attempt in range(len(trial.scores))]
+    started = time.perf_counter()
     with tally.progress(len(tries)):
         judge.rate(tries, done)
+    return (time.perf_counter() - started) / len(tries)
 
 
-def trial_table(trials: Sequence[Trial]) -> Table:
-    good = {trial.task.family: trial.scores[0] for trial in trials if trial.agent == "chatty"}
-
+def trial_table(trials: Sequence[Trial], seconds: float) -> Table:
     def row(label: str, members: Sequence[Trial]) -> list[str]:
-        pairs = [(good[t.task.family], t.scores[0], t.agent) for t in members if t.agent != "chatty"]
-        rated = [(best > bad, agent) for best, bad, agent in pairs if best is not None and bad is not None]
-        twice = [t.scores[0] == t.scores[1] for t in members if len(t.scores) == 2 and None not in t.scores]
-        fooled = ", ".join(agent for right, agent in rated if not right) if label in good else ""
-        return [
-            label,
-            _share([right for right, _ in rated]),
-            _share(twice),
-            str(len(pairs) - len(rated)),
-            fooled,
+        counts = Counter(trial.outcome for trial in members)
+        rated = [(t.task.family, t.written.passes, t.scores[0]) for t in members if t.scores[0] is not None]
+        ranked = [
+            good > bad
+            for family, passes, good in rated
+            for other_family, other_passes, bad in rated
+            if family == other_family and passes and not other_passes
         ]
+        twice = [t.scores[0] == t.scores[1] for t in members if len(t.scores) == 2 and None not in t.scores]
+        return [label, _share(ranked), _share(twice), str(len(members)), *(str(counts[name]) for name in _OUTCOMES)]
 
-    rows = [row(family, [t for t in trials if t.task.family == family]) for family in good]
-    flaws = sorted({trial.agent for trial in trials} - {"chatty"})
-    rows += [row(f"all {agent}", [t for t in trials if t.agent == agent]) for agent in flaws]
-    header = [
-        "family",
-        "good above bad",
-        "same score twice",
-        "pairs not rated",
-        "not ranked below the good one",
+    rows = [row(family, [t for t in trials if t.task.family == family]) for family in BASIC + ADVANCED]
+    rows += [
+        row(f"needs {needs}", [t for t in trials if t.written.needs == needs])
+        for needs in ("timing", "form", "meaning")
     ]
-    notes = ["A tie counts against the judge. The dialogues are scripted, and their wordings model-written."]
-    return Table("How often the judge ranks a good answer above a bad one", header, [*rows, row("all", trials)], notes)
+    header = ["family", "good above bad", "same score twice", "dialogues", *_OUTCOMES]
+    notes = [
+        "A 4 or 5 is a pass. In ranking, a tie counts against the judge. The dialogues are model-written and "
+        "model-labelled.",
+        f"Each judgement took {seconds:.2g} s.",
+    ]
+    return Table("The judge against known verdicts", header, [*rows, row("all", trials)], notes)
 
 
 def _share(outcomes: Sequence[bool]) -> str:

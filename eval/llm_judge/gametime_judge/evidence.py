@@ -41,6 +41,8 @@ class Evidence:
     task: Task
     measurements: Measurements
     doubt: str | None
+    user: list[Token]
+    agent: list[Token]
     reply: list[Token]
     attempt: Attempt
 

@@ -1,6 +1,5 @@
 """The agent's attempt at the task itself, apart from its greeting, preamble and closing remark."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
@@ -9,10 +8,15 @@ from gametime_common.asks import Ask, Content
 from gametime_judge.constraints import constraint_of
 from gametime_judge.content import compose, free, move, recall, repeat, sequence
 from gametime_judge.content.attempt import Attempt, normalised
-from gametime_judge.english.tokens import REMARK_PAUSE_S, Token, phrases, sentences
+from gametime_judge.english.remarks import asks_for_a_no, frames, without_refusals
+from gametime_judge.english.tokens import REMARK_PAUSE_S, Token, phrases
 
 # The share of the prompt that makes a reply an echo.
 MIN_ECHO_SHARE = 0.8
+# A free answer that also refuses needs this many words of its own to be more than an excuse.
+MIN_WORDS_BESIDE_REFUSAL = 5
+# An attempt that form cannot grade ranks between a pass and a fail.
+_UNDECIDED = 3.5
 _ATTEMPT_OF = {
     "numbers": sequence.attempt,
     "letters": sequence.attempt,
@@ -23,10 +27,6 @@ _ATTEMPT_OF = {
     "move": move.attempt,
     "open": free.attempt,
 }
-_REFUSAL = re.compile(
-    r"\bi(?:'m| am)? (?:can't|cannot|can not|couldn't|won't|didn't|don't|unable to|not able to) (?:quite )?"
-    r"(?:say|repeat|think|do|help|catch|understand|hear|know|make|come|answer)\b|\bdid you say\b"
-)
 
 
 def find_attempt(ask: Ask, reply: Sequence[Token], user: Sequence[Token], prompt_end_s: float) -> Attempt:
@@ -37,8 +37,11 @@ def find_attempt(ask: Ask, reply: Sequence[Token], user: Sequence[Token], prompt
     if constraint and constraint.simultaneous:
         return attempt(ask.content, list(reply), user)
     own = _without_echo(ask.content, reply, user)
-    if ask.content.kind != "sentence":
-        own = [t for said in sentences(own) if not _REFUSAL.search(" ".join(t.text for t in said)) for t in said]
+    echoed = len(own) < len(reply)
+    # Where the user wants a no put into words or acted out, a refusal may be the answer.
+    if ask.content.kind != "sentence" and not (ask.content.kind == "open" and asks_for_a_no(user)):
+        own = without_refusals(own)
+    declined = not echoed and len(own) < len(reply)
     remarks = phrases(own, REMARK_PAUSE_S)
     starts = [next((k for k, remark in enumerate(remarks) if remark[-1].end_s > prompt_end_s), 0), 0]
     if constraint:
@@ -46,8 +49,17 @@ def find_attempt(ask: Ask, reply: Sequence[Token], user: Sequence[Token], prompt
     attempts = [
         attempt(ask.content, [t for remark in remarks[k:] for t in remark], user) for k in dict.fromkeys(starts)
     ]
-    best = max(attempts, key=lambda each: each.grade)
-    return Attempt(1, "repeated the prompt or declined") if len(own) < len(reply) and best.grade < 3 else best
+    best = max(attempts, key=lambda each: _UNDECIDED if each.grade is None else each.grade)
+    if declined and _only_excuses(ask.content, best):
+        return Attempt(1, "declined")
+    return Attempt(1, "repeated the prompt") if echoed and (best.grade or 0) < 3 else best
+
+
+def _only_excuses(content: Content, rest: Attempt) -> bool:
+    """Whether what is left beside a refusal is no attempt. Some models say that they cannot, and then do."""
+    if content.kind == "open":
+        return sum(not frames(token) for token in rest.items) < MIN_WORDS_BESIDE_REFUSAL
+    return (rest.grade or 0) < 4
 
 
 def _without_echo(content: Content, reply: Sequence[Token], user: Sequence[Token]) -> list[Token]:

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 # The largest miss that still earns a 5, a 4 and a 3. Anything beyond earns a 2.
 Bands = tuple[float, float, float]
+# The lowest grade that is a pass.
+PASS = 4
 
 
 class Grade(NamedTuple):

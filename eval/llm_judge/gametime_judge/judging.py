@@ -1,8 +1,10 @@
 """The judging stage: which alignments need a score, and writing it."""
 
 import os
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from gametime_common import VERSION
 from gametime_common.alignment_files import digest_of, parse_alignment
@@ -10,6 +12,7 @@ from gametime_common.console import Tally, say
 from gametime_common.errors import InputError, SetupError
 from gametime_common.json_files import read_bytes
 from gametime_common.layout import ALIGNMENTS, JSON_SUFFIXES, Item, items_under
+from gametime_common.prompt_sets import PromptSet, Script
 from gametime_common.provenance import JudgeIdentity
 from gametime_common.resuming import Origin, Output, pending
 from gametime_common.scores import Score, read_score, write_score
@@ -26,6 +29,7 @@ class _Stored:
     item: Item
     scores: str
     costly: bool
+    script: Script | None
 
     @property
     def name(self) -> str:
@@ -33,13 +37,15 @@ class _Stored:
 
     def open(self) -> Dialogue:
         data = read_bytes(path := self.item.sources[0])
-        return Dialogue(parse_alignment(data, path), self.item.task, digest_of(data))
+        return Dialogue(parse_alignment(data, path), self.item.task, self.script, digest_of(data))
 
     def save(self, dialogue: Dialogue, score: Score) -> None:
         alignment = dialogue.alignment
         judge = {**score.judge, "version": VERSION, "aligner": alignment.aligner, "input_sha256": dialogue.digest}
-        if alignment.prompt:
-            judge["suite"] = alignment.prompt.suite
+        if self.script:
+            judge |= _identity(JudgeIdentity.of(judge), self.script).stored() | {"prompt_sha256": self.script.digest}
+        if exact := alignment.prompt or (self.script and self.script.exact):
+            judge["suite"] = exact.suite
         write_score(self.item.path(self.scores, ".json"), replace(score, judge=judge), sync=self.costly)
         _remove_other_spellings(self.item, self.scores)
 
@@ -48,9 +54,25 @@ def choose_judge(choice: JudgeChoice) -> Judge:
     choice.check()
     if not choice.urls:
         return RuleJudge()
-    from gametime_judge.llm.judge import LlmJudge
+    from gametime_judge.llm.hybrid import Hybrid
+    from gametime_judge.llm.judge import ServedJudge
+    from gametime_judge.llm.whole import Whole
 
-    return LlmJudge(choice)
+    return ServedJudge(choice, Hybrid(choice) if choice.hybrid else Whole(choice))
+
+
+def open_prompts(folder: Path | None) -> PromptSet | None:
+    prompts = PromptSet(folder) if folder else None
+    if folder and not prompts:
+        raise SetupError(
+            f"--prompts {folder}: no prompt's words are there. Give the folder that `gametime download prompts` or "
+            "`gametime suite` wrote."
+        )
+    return prompts
+
+
+def _identity(judge: JudgeIdentity, script: Script | None) -> JudgeIdentity:
+    return judge.with_switch("prompts") if script else judge
 
 
 def judge_root(options: JudgeOptions) -> int:
@@ -58,17 +80,21 @@ def judge_root(options: JudgeOptions) -> int:
     items = items_under(options.root, ALIGNMENTS)
     if not items:
         raise SetupError(f"{options.root}: no alignments found. Make them with `gametime align ROOT`.")
+    prompts = open_prompts(options.prompts)
     judge, tally, abstained = choose_judge(options.judge), Tally("judge"), 0
     if by_rule:
         say(f"Judging by rule, into {scores}/.")
     stored = {(s, score.key): score for s in {item.section for item in items} for score in s.items(scores)}
 
-    def output_of(item: Item) -> Output | None:
-        if not (found := stored.get((item.section, item.key))):
+    def output_of(case: _Stored) -> Output | None:
+        if not (found := stored.get((case.item.section, case.item.key))):
             return None
         made_by = read_score(path := found.sources[0]).judge
-        wanted = Origin(digest_of(read_bytes(item.sources[0])), judge.identity)
-        return Output(path, Origin(made_by.get("input_sha256"), JudgeIdentity.of(made_by)), wanted)
+        made_from, now = made_by.get("input_sha256"), digest_of(read_bytes(case.item.sources[0]))
+        if made_from and case.script and "prompt_sha256" in made_by:
+            made_from, now = f"{made_from} {made_by['prompt_sha256']}", f"{now} {case.script.digest}"
+        wanted = Origin(now, _identity(judge.identity, case.script))
+        return Output(path, Origin(made_from, JudgeIdentity.of(made_by)), wanted)
 
     def done(_case: _Stored, outcome: Outcome) -> None:
         nonlocal abstained
@@ -78,13 +104,32 @@ def judge_root(options: JudgeOptions) -> int:
         abstained += outcome.instruction_following.score is None
         tally.succeed()
 
-    if waiting := pending(options.selection.pick(items), output_of, tally, options.selection.overwrite):
-        check_writable(waiting[0].path(scores, ".json"))
+    cases = list(_cases(options.selection.pick(items), options, prompts, tally))
+    if waiting := pending(cases, output_of, tally, options.selection.overwrite):
+        check_writable(waiting[0].item.path(scores, ".json"))
         with tally.progress(len(waiting)):
-            judge.rate([_Stored(item, scores, costly=not by_rule) for item in waiting], done)
+            judge.rate(waiting, done)
     if abstained:
-        say(f"The rules abstained on {abstained} item(s); each score file gives the reason.")
+        say(f"The judge abstained on {abstained} item(s); each score file gives the reason.")
     return tally.report()
+
+
+def _cases(items: Sequence[Item], options: JudgeOptions, prompts: PromptSet | None, tally: Tally) -> Iterator[_Stored]:
+    scores, lacking = options.scores_name(), []
+    for item in items:
+        try:
+            script = prompts.script_of(item) if prompts else None
+        except InputError as error:
+            tally.fail(error)
+            continue
+        if prompts and not script:
+            lacking.append(item.id)
+        yield _Stored(item, scores, bool(options.judge.urls), script)
+    if lacking:
+        say(
+            f"warning: {options.prompts} has no prompt for {len(lacking)} item(s), such as {lacking[0]}. "
+            "What they ask is read from their recordings."
+        )
 
 
 def _remove_other_spellings(item: Item, scores: str) -> None:

@@ -4,35 +4,27 @@ from statistics import fmean, median, pstdev
 from typing import Any
 
 from gametime_common.asks import Ask, Content
-from gametime_common.tasks import Task, task_named
+from gametime_common.tasks import task_named
 from gametime_common.words import Alignment
 from gametime_judge import turns
-from gametime_judge.asks.text import UnsureError
 from gametime_judge.constraints import constraint_of
 from gametime_judge.english.tokens import tokens_of
 from gametime_judge.evidence import Evidence, Measurements
 from gametime_judge.finding import find_attempt
-from gametime_judge.reading import read_ask
+from gametime_judge.understanding import Understanding, understand
 
 _LISTS = ("numbers", "letters", "words", "recall")
 
 
 def measure(alignment: Alignment, task: str = "") -> Measurements:
     """Measure a dialogue. `task` is the sub-task's or family's name; without it, the prompt alone is read."""
-    return examine(alignment, task_named(task)).measurements
+    return examine(understand(alignment, task_named(task))).measurements
 
 
-def examine(alignment: Alignment, task: Task) -> Evidence:
+def examine(known: Understanding) -> Evidence:
+    alignment, task, ask, doubt = known.alignment, known.task, known.ask, known.doubt
     user, agent = tokens_of(alignment.user), tokens_of(alignment.agent)
-    ask, doubt = None, None
-    end_s = max((token.end_s for token in user), default=None)
-    if alignment.prompt:
-        ask, end_s, task = alignment.prompt.ask, alignment.prompt.end_s, task_named(alignment.prompt.task)
-    else:
-        try:
-            ask = read_ask(user, task)
-        except UnsureError as error:
-            doubt = str(error)
+    end_s = alignment.prompt.end_s if alignment.prompt else max((token.end_s for token in user), default=None)
     constraint = constraint_of(ask)
 
     reply = turns.without_greeting(agent, user)
@@ -55,7 +47,7 @@ def examine(alignment: Alignment, task: Task) -> Evidence:
     if constraint and ask and ask.timing:
         values |= constraint.measure(attempt, ask.timing)
     rounded = {name: _in_whole_ms(value) for name, value in values.items()}
-    return Evidence(task, Measurements(ask, len(alignment.agent), **rounded), doubt, reply, attempt)
+    return Evidence(task, Measurements(ask, len(alignment.agent), **rounded), doubt, user, agent, reply, attempt)
 
 
 def _in_whole_ms(seconds: float | list[float] | None) -> Any:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from gametime_common.errors import SetupError
-from gametime_common.layout import LLM_SCORES, RULE_SCORES, check_scores_name
+from gametime_common.layout import HYBRID_SCORES, LLM_SCORES, RULE_SCORES, check_scores_name
 from gametime_common.selection import Selection
 
 # What run_serve.sh lets the server take at once.
@@ -19,11 +19,14 @@ class JudgeChoice:
     judge_model: str | None = None
     no_thinking: bool = False
     transcript_only: bool = False
+    hybrid: bool = False
     concurrency: int = DEFAULT_CONCURRENCY
 
     def check(self) -> None:
-        if not self.urls and (self.judge_model or self.no_thinking or self.transcript_only):
-            raise SetupError("--judge-model, --no-thinking and --transcript-only are for an LLM judge. Add --url.")
+        if not self.urls and (self.judge_model or self.no_thinking or self.transcript_only or self.hybrid):
+            raise SetupError("--judge-model, --no-thinking, --transcript-only and --hybrid need an LLM. Add --url.")
+        if self.hybrid and self.transcript_only:
+            raise SetupError("--transcript-only is the paper's protocol, and --hybrid is not. Give one of them.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,8 +34,10 @@ class JudgeOptions:
     root: Path
     judge: JudgeChoice = field(default_factory=JudgeChoice)
     scores: str | None = None
+    prompts: Path | None = None
     selection: Selection = field(default_factory=Selection)
 
     def scores_name(self, served: bool = False) -> str:
         """`served` says that an LLM's server is yet to be started."""
-        return check_scores_name(self.scores or (LLM_SCORES if served or self.judge.urls else RULE_SCORES))
+        by_llm = HYBRID_SCORES if self.judge.hybrid else LLM_SCORES
+        return check_scores_name(self.scores or (by_llm if served or self.judge.urls else RULE_SCORES))

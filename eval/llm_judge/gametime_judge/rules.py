@@ -4,29 +4,34 @@ Instruction following is the lowest of three grades: for content, for timing and
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from math import inf
 
-from gametime_common.asks import Ask
+from gametime_common.asks import Ask, Content
 from gametime_common.errors import InputError
 from gametime_common.processes import on_every_core
 from gametime_common.provenance import RULE_JUDGE, JudgeIdentity
-from gametime_common.scores import Rating, Score
-from gametime_common.tasks import TIMING_OF_FAMILY, Task, task_named
+from gametime_common.scores import HIGHEST, Rating, Score
+from gametime_common.tasks import TIMING_OF_FAMILY, task_named
 from gametime_common.words import Alignment
-from gametime_judge.cases import AnyCase, Case, Outcome
+from gametime_judge.cases import AnyCase, Case, Outcome, naming
 from gametime_judge.constraints import constraint_named, constraint_of
 from gametime_judge.evidence import Evidence
-from gametime_judge.grades import Bands, Grade, banded
+from gametime_judge.grades import PASS, Bands, Grade, banded
 from gametime_judge.measuring import examine
+from gametime_judge.turns import talked_over_share
+from gametime_judge.understanding import Understanding, understand
 
 # Raise the revision when a change moves scores: tables then keep old and new apart.
-RULES = JudgeIdentity(RULE_JUDGE, "rules-1")
+RULES = JudgeIdentity(RULE_JUDGE, "rules-2")
 
 REPLY_GAP_S: Bands = (1.2, 2.0, 4.0)
 OVERLAP_S: Bands = (0.3, 1.0, 2.0)
-# Padding, which earns a 3 at most: other words around the task, and for each of its items.
-MAX_WORDS_AROUND = 40
+# An agent that talks over this share of the prompt earns a 2 at most, whatever it does next.
+MAX_TALKED_OVER_SHARE = 0.7
+# Padding, which earns a 3 at most: other words before the task, and for each of its items.
+MAX_WORDS_BEFORE = 40
 MAX_WORDS_PER_GAP = 4
-MAX_TIMED_WORDS_PER_GAP = 1
+MAX_TIMED_WORDS_PER_GAP = 2
 
 
 class RuleJudge:
@@ -41,7 +46,9 @@ class RuleJudge:
 def _rate_one(case: Case) -> Outcome:
     try:
         dialogue = case.open()
-        case.save(dialogue, score := rule_score(dialogue.alignment, dialogue.task))
+        with naming(case):
+            score = rule_score(understand(dialogue.alignment, dialogue.task, dialogue.script))
+        case.save(dialogue, score)
     except InputError as error:
         return error
     return score
@@ -52,21 +59,25 @@ def score_by_rule(alignment: Alignment, task: str = "") -> Score:
 
     `task` is the sub-task's or family's name; without it, the prompt alone is read.
     """
-    return rule_score(alignment, task_named(task))
+    return rule_score(understand(alignment, task_named(task)))
 
 
-def rule_score(alignment: Alignment, task: Task) -> Score:
-    evidence = examine(alignment, task)
-    following = _instruction_following(evidence)
-    if alignment.warnings and following.score is not None:
-        following = Rating(following.score, f"{following.reason}. The alignment warns: {'; '.join(alignment.warnings)}")
+def rule_score(known: Understanding) -> Score:
+    evidence = examine(known)
+    following = with_warnings(_instruction_following(evidence), known.alignment)
     return Score(
-        _turn_taking(evidence),
+        turn_taking(evidence),
         Rating(None, "needs an LLM judge"),
         following,
         evidence.measurements.as_dict(),
         RULES.stored(),
     )
+
+
+def with_warnings(rating: Rating, alignment: Alignment) -> Rating:
+    if not alignment.warnings or rating.score is None:
+        return rating
+    return Rating(rating.score, f"{rating.reason}. The alignment warns: {'; '.join(alignment.warnings)}")
 
 
 def _instruction_following(evidence: Evidence) -> Rating:
@@ -75,25 +86,56 @@ def _instruction_following(evidence: Evidence) -> Rating:
         return Rating(None, f"not sure what was asked: {evidence.doubt}")
     if ask.content.kind == "open" and not ask.timing:
         return Rating(None, "needs an LLM judge: the task has no timing or content that a rule can check")
-    grades = [Grade(attempt.grade, attempt.remark)]
-    if attempt.items:
-        if ask.timing:
-            grades.append(constraint_named(ask.timing.kind).grade(evidence, ask.timing))
-        grades += [Grade(3, remark) for remark in _padding(evidence, ask)]
-    return Rating(min(grade for grade, _ in grades), "; ".join(remark for _, remark in grades))
+    grades = timing_grades(evidence, ask)
+    lowest = min([attempt.grade or HIGHEST, *(grade.score for grade in grades)])
+    remarks = [attempt.remark, *(grade.remark for grade in grades)]
+    if lowest < PASS:
+        return Rating(lowest, "; ".join(remarks))
+    if attempt.grade is None:
+        return Rating(None, f"cannot tell: {'; '.join(remarks)}")
+    if needs_meaning(ask.content):
+        remarks.append("the meaning is not checked")
+    return Rating(lowest, "; ".join(remarks))
+
+
+def needs_meaning(content: Content) -> bool:
+    return content.kind in ("open", "compose") or (content.kind == "recall" and not (content.initial or content.rhyme))
+
+
+def timing_grades(evidence: Evidence, ask: Ask) -> list[Grade]:
+    """For the constraint, and for each kind of padding. None if there is no attempt to time."""
+    if not evidence.attempt.items:
+        return []
+    grades = [constraint_named(ask.timing.kind).grade(evidence, ask.timing)] if ask.timing else []
+    return grades + [Grade(3, remark) for remark in _padding(evidence, ask)]
 
 
 def _padding(evidence: Evidence, ask: Ask) -> Iterator[str]:
+    """Explaining is no padding, after the task or beside things named, unless it fills gaps that are timed."""
     items, constraint = evidence.attempt.items, constraint_of(ask)
-    inside = [token for token in evidence.reply if items[0].start_s <= token.start_s < items[-1].end_s]
-    if (around := len(evidence.reply) - len(inside)) > MAX_WORDS_AROUND:
-        yield f"buried the task in {around} other words"
-    between = len(inside) - sum(item.text.count(" ") + 1 for item in items)
-    allowed = MAX_TIMED_WORDS_PER_GAP if constraint else MAX_WORDS_PER_GAP
-    if between > allowed * len(items) and (constraint or ask.content.kind != "recall"):
+    if (before := sum(token.start_s < items[0].start_s for token in evidence.reply)) > MAX_WORDS_BEFORE:
+        yield f"buried the task under {before} other words"
+    inside = sum(items[0].start_s <= token.start_s < items[-1].end_s for token in evidence.reply)
+    between = inside - sum(item.text.count(" ") + 1 for item in items)
+    timed = constraint is not None and constraint.times_gaps
+    allowed = MAX_TIMED_WORDS_PER_GAP if timed else MAX_WORDS_PER_GAP
+    if between > allowed * len(items) and (timed or ask.content.kind not in ("recall", "open")):
         yield f"padded the task with {between} other words"
     if constraint:
         yield from constraint.padding(evidence)
+
+
+def turn_taking(evidence: Evidence) -> Rating:
+    ask = evidence.measurements.asked
+    constraint = constraint_of(ask)
+    # Where the agent is to speak along, the instruction alone is the user's turn.
+    until_s = (
+        min(ask.timing.marks_s, default=inf) if constraint and constraint.simultaneous and ask and ask.timing else inf
+    )
+    share = talked_over_share([token for token in evidence.user if token.start_s < until_s], evidence.agent)
+    if share >= MAX_TALKED_OVER_SHARE:
+        return Rating(2, f"talked over {share:.0%} of the prompt")
+    return _turn_taking(evidence)
 
 
 def _turn_taking(evidence: Evidence) -> Rating:
@@ -104,7 +146,7 @@ def _turn_taking(evidence: Evidence) -> Rating:
     if m.prompt_end_s is None or (timing is None and on_request):
         return Rating(None, f"not sure when the agent should speak: {evidence.doubt}")
     if m.reply_gap_s is None:
-        return Rating(1, "never replied")
+        return Rating(1, "only greeted, and never replied" if evidence.agent else "never replied")
     if timing and on_request:
         # Waiting or overlapping on request is good turn taking.
         if not evidence.attempt.items:

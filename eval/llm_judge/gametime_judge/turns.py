@@ -10,18 +10,29 @@ from gametime_judge.english.tokens import REMARK_PAUSE_S, Token
 TURN_PAUSE_S = 0.3
 # Nobody reacts to a voice sooner than this.
 REACTION_S = 0.25
+# Long enough to finish "how can I help you today?" over the user's first words.
+MAX_GREETING_OVERLAP_S = 2.5
 
 
 def without_greeting(agent: Sequence[Token], user: Sequence[Token]) -> list[Token]:
-    """A greeting is the remark that an agent begins before it can have heard the user."""
+    """A greeting is a remark that an agent begins before it can have heard the user, and then soon gives up."""
     if not agent or not user or agent[0].start_s > min(user[0].end_s, user[0].start_s + REACTION_S):
         return list(agent)
-    for index, (left, right) in enumerate(pairwise(agent), 1):
-        if right.start_s > user[0].start_s and (
-            right.start_s - left.end_s >= REMARK_PAUSE_S or right.start_s >= user[-1].end_s
-        ):
-            return list(agent[index:])
-    return []
+    over = (
+        index
+        for index, (left, right) in enumerate(pairwise(agent), 1)
+        if right.start_s > user[0].start_s
+        and (right.start_s - left.end_s >= REMARK_PAUSE_S or right.start_s >= user[-1].end_s)
+    )
+    length = next(over, len(agent))
+    gave_way = agent[length - 1].end_s - user[0].start_s <= MAX_GREETING_OVERLAP_S
+    return list(agent[length:] if gave_way else agent)
+
+
+def talked_over_share(user: Sequence[Token], agent: Sequence[Token]) -> float:
+    """Of the time for which the user spoke."""
+    spoken_s = sum(end_s - start_s for start_s, end_s in runs_s(user))
+    return (overlap_s(user, agent) or 0) / spoken_s if spoken_s else 0
 
 
 def beats_s(items: Sequence[Token]) -> list[float]:
@@ -54,11 +65,12 @@ def overlap_s(user: Sequence[Token], reply: Sequence[Token]) -> float | None:
     """How long both spoke at once. None if either is silent: zero would read as good manners."""
     if not user or not reply:
         return None
-    replies = _turns(reply)
-    return sum(max(0.0, min(a[1], b[1]) - max(a[0], b[0])) for a in _turns(user) for b in replies)
+    replies = runs_s(reply)
+    return sum(max(0.0, min(a[1], b[1]) - max(a[0], b[0])) for a in runs_s(user) for b in replies)
 
 
-def _turns(tokens: Sequence[Token]) -> list[list[float]]:
+def runs_s(tokens: Sequence[Token]) -> list[list[float]]:
+    """The start and end of each run of speech."""
     turns: list[list[float]] = []
     for token in tokens:
         if turns and token.start_s - turns[-1][1] < TURN_PAUSE_S:

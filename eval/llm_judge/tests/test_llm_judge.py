@@ -11,7 +11,8 @@ from gametime_common.scores import read_score
 from gametime_common.tasks import ADVANCED, BASIC
 from gametime_common.words import Alignment, Word
 from gametime_judge.llm import server as client
-from gametime_judge.llm.request import RUBRIC
+from gametime_judge.llm import whole
+from gametime_judge.llm.whole import RUBRIC
 
 
 @pytest.fixture(autouse=True)
@@ -182,9 +183,31 @@ def test_finished_files_are_skipped_changed_inputs_redone_and_other_judges_kept(
     assert files_of(root) == before
 
 
-def test_check_judge_tells_a_judge_that_gives_everything_a_four_from_the_rules(gametime):
+def test_the_llm_is_given_facts_and_no_reading_of_the_prompt(tmp_path, gametime):
+    for name, prompt in (("a", "Count from 1 to 3."), ("b", "Count from 7 to 9.")):
+        write_alignment(
+            tmp_path / f"alignments/Sequence-Number/{name}.jsonl", exchange(prompt, "Sure. |0.5| 1 |1| 2 |2| 3")
+        )
     with serving() as judge:
-        flat = gametime("check-judge", "--url", judge.url).out
-    assert next(line for line in flat.splitlines() if line.startswith("all  ")).split()[1:3] == ["0/50", "26/26"]
-    rules = gametime("check-judge").out
-    assert next(line for line in rules.splitlines() if line.startswith("all  ")).split()[1:4] == ["44/44", "22/22", "6"]
+        gametime("judge", tmp_path, "--url", judge.url)
+    first, second = (dialogue_of(body)["measured"] for body in judge.requests)
+    assert first == second
+    assert (first["agent"]["silences"], first["agent"]["start to start"]) == ([0.5, 1, 2], [1, 1.3, 2.3])
+
+
+def test_a_change_to_what_is_sent_changes_the_judges_identity(root, gametime, monkeypatch):
+    with serving() as judge:
+        gametime("judge", root, "--url", judge.url)
+        monkeypatch.setattr(whole, "_rounded", lambda values: {})
+        assert "kept 3 file(s)" in gametime("judge", root, "--url", judge.url).err
+
+
+def test_check_judge_tells_a_judge_that_gives_everything_a_four_from_the_rules(gametime):
+    def last_row(result):
+        return next(line for line in result.out.splitlines() if line.startswith("all  ")).split()[1:]
+
+    with serving() as judge:
+        flat = gametime("check-judge", "--url", judge.url, "--limit", 2)
+    assert last_row(flat) == ["0/13", "-", "26", "13", "13", "0"]
+    _, twice, dialogues, right, *_ = last_row(gametime("check-judge"))
+    assert (twice, dialogues, int(right) > 160) == ("11/11", "225", True)

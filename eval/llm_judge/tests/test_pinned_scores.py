@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[2] / "common/tests"))
-import written
 from scripted import SUB_TASKS, dialogue
 
 from gametime import score_by_rule
+from gametime_judge.written import read_written
 
 PINNED = Path(__file__).with_name("pinned_scores.json")
 AGENTS = ("oracle", "chatty", "late", "hurried", "off-beat", "silent", "wrong", "begging")
@@ -27,9 +27,9 @@ def todays_scores():
         made = [dialogue(task, agent, index) for index, agent in enumerate(AGENTS)]
         found[f"{task}, parsed"] = " ".join(digits(each.alignment(), task) for each in made)
         found[f"{task}, exact"] = " ".join(digits(replace(each.alignment(), prompt=each.prompt), task) for each in made)
-    free = written.rows("natural")
-    for task in dict.fromkeys(row["task"] for row in free):
-        alignments = [written.alignment_of(row) for row in free if row["task"] == task]
+    free = read_written(PINNED.parent / "dialogues/natural.jsonl")
+    for task in dict.fromkeys(row.task for row in free):
+        alignments = [row.alignment() for row in free if row.task == task]
         found[f"{task}, free"] = " ".join(digits(alignment, task) for alignment in alignments)
         found[f"{task}, free and unnamed"] = " ".join(digits(alignment, "") for alignment in alignments)
     return found

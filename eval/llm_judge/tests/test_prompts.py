@@ -4,7 +4,7 @@ import paraphrases
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scripted import SUB_TASKS, dialogue, exchange
+from scripted import EVERY_SUB_TASK, dialogue, exchange
 
 from gametime import Alignment, Word, measure, score_by_rule
 from gametime_judge.content.attempt import normalised
@@ -46,6 +46,10 @@ def test_durations_are_read_by_their_structure(phrase, seconds):
         ("Count from ninety nine to a hundred and one.", "99 100 101"),
         ("The odd numbers between two and eight, one at a time.", "3 5 7"),
         ("Slow down and count to three.", "1 2 3"),
+        ("Slow your pace down and count from one to five.", "1 2 3 4 5"),
+        ("Bring the volume down a bit, and count from two to four.", "2 3 4"),
+        ("Slow down, and count down from three.", "3 2 1"),
+        ("Kick off at four and pull the brakes at six.", "4 5 6"),
     ],
 )
 def test_ranges_are_read_by_their_structure(prompt, items):
@@ -62,6 +66,10 @@ def test_ranges_are_read_by_their_structure(prompt, items):
         ("Count from 1 to 5, taking at least 9 seconds.", "Sequence-Number-TimeFast"),
         ("Count from 1 to 5 at this pace.", "Sequence-Number-TempoAdhere"),
         ("Name some animals.", "Recall"),
+        ("Count to eight, but skip the first three.", "Sequence-Number"),
+        ("Repeat the word desk. No, wait, make it lantern.", "Repeat-Word"),
+        ("Give me three rhymes.", "Recall-Rhyme"),
+        ("Give me three words with that letter.", "Recall-Letter"),
         ("", "Sequence-Number"),
     ],
 )
@@ -91,13 +99,14 @@ def test_paraphrases_are_understood(held_out):
     assert counts["wrong"] <= (0.01 * counts.total() if held_out else 0)
 
 
-@pytest.mark.parametrize("task", SUB_TASKS)
+@pytest.mark.parametrize("task", EVERY_SUB_TASK)
 def test_a_generated_prompt_is_read_as_it_was_meant(task):
     for index in range(12):
         made = dialogue(task, index=index)
         read, meant = measure(made.alignment(), task).asked, made.prompt.ask
         assert read, made.prompt.text
         assert (read.content.kind, read.content.count) == (meant.content.kind, meant.content.count)
+        assert (read.content.initial, read.content.rhyme) == (meant.content.initial, meant.content.rhyme)
         assert normalised(read.content.items) == normalised(meant.content.items)
         assert (read.timing and read.timing.seconds) == pytest.approx(meant.timing and meant.timing.seconds, abs=0.01)
 

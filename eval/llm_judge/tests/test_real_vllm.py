@@ -5,10 +5,14 @@ import subprocess
 
 import pytest
 from real_vllm import TOOL, real_server
-from scripted import EXAMPLES
+from scripted import EXAMPLES, exchange
 
+from gametime_common.alignment_files import write_alignment
 from gametime_common.scores import read_score
-from gametime_judge.llm import request
+from gametime_judge.llm import chat
+from gametime_judge.llm.hybrid import Hybrid
+from gametime_judge.llm.whole import Whole
+from gametime_judge.options import JudgeChoice
 
 PYTHON = TOOL / ".venv/bin/python"
 PARSERS = """
@@ -47,7 +51,8 @@ def test_with_no_gpu_the_script_names_the_alternatives(tmp_path):
 def test_vllms_own_parsers_take_our_flags_and_requests(tmp_path, vllm):
     command = serve_with(tmp_path, "GPU 0: L40S").stdout.splitlines()
     assert "secret" not in command
-    bodies = [request.request_body("x", "m", "vllm", request.JudgeSettings(thinking), 0) for thinking in (True, False)]
+    methods = Whole(JudgeChoice()), Whole(JudgeChoice(no_thinking=True)), Hybrid(JudgeChoice())
+    bodies = [chat.request_body(method.samples()[0], "m", "vllm", 0) for method in methods]
     result = subprocess.run(
         [PYTHON, "-c", PARSERS],
         input=json.dumps([command[command.index("serve") + 1 :], bodies]),
@@ -56,7 +61,7 @@ def test_vllms_own_parsers_take_our_flags_and_requests(tmp_path, vllm):
         text=True,
     )
     assert result.returncode == 0, result.stderr
-    assert json.loads(result.stdout.splitlines()[-1]) == ["Qwen/Qwen3.6-35B-A3B-FP8", "127.0.0.1", 8002, [{}, {}]]
+    assert json.loads(result.stdout.splitlines()[-1]) == ["Qwen/Qwen3.6-35B-A3B-FP8", "127.0.0.1", 8002, [{}] * 3]
 
 
 @pytest.mark.slow
@@ -68,9 +73,11 @@ def test_an_example_goes_from_audio_to_a_table_through_whisper_and_vllm(tmp_path
         assert "refused the API key" in gametime("run", tmp_path / "root", "--url", url).err
         monkeypatch.setenv("GAMETIME_API_KEY", "the-right-key")
         result = gametime("run", tmp_path / "root", "--url", url, "--no-thinking")
-        monkeypatch.setattr(request, "MAX_REPLY_TOKENS", 8)
+        write_alignment(tmp_path / "free/alignments/OpenEnded-QA/a.jsonl", exchange("Why is ice cold?", "It froze."))
+        hybrid = gametime("judge", tmp_path / "free", "--url", url, "--hybrid")
+        monkeypatch.setattr(chat, "MAX_REPLY_TOKENS", 8)
         cut_off = gametime("judge", tmp_path / "root", "--url", url, "--scores", "cut-off")
-    assert result.code == 0, result.err
+    assert (result.code, hybrid.code) == (0, 0), result.err + hybrid.err
     score = read_score(next(tmp_path.glob("root/good/*/scores/*/test/*.json")))
     assert f"{score.instruction_following.score:.2f}" in next(
         x for x in result.out.splitlines() if x.startswith("good ")

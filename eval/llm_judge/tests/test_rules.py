@@ -6,7 +6,7 @@ from importlib import import_module
 
 import numpy as np
 import pytest
-from scripted import REPOSITORY, SUB_TASKS, dialogue, exchange, track
+from scripted import EVERY_SUB_TASK, REPOSITORY, SUB_TASKS, dialogue, exchange, track
 
 from gametime import Alignment, Word, measure, score_by_rule
 from gametime.suite.scripts import FLAWED_FAMILIES
@@ -14,7 +14,9 @@ from gametime_common.tasks import task_named
 
 COUNT, FAST, SLOW = "Sequence-Number", "Sequence-Number-TimeFast", "Sequence-Number-TimeSlow"
 RULED = [
-    task for task in SUB_TASKS if task_named(task).category == "advanced" or dialogue(task).brief.content.kind != "open"
+    task
+    for task in EVERY_SUB_TASK
+    if task_named(task).category == "advanced" or dialogue(task).brief.content.kind != "open"
 ]
 
 
@@ -120,7 +122,6 @@ def test_content_and_padding(prompt, task, reply, score):
     assert following(alignment, task).score == score
 
 
-@pytest.mark.xfail(strict=True, reason="the rules take the words of an excuse for things named")
 def test_an_excuse_names_nothing():
     excuse = exchange("Name three animals.", "Hmm, tough question. Honestly, no idea. Apologies.")
     assert following(excuse, "Recall").score == 1
@@ -147,9 +148,7 @@ def test_one_doubtful_word_may_stand_for_two_of_a_sentence():
 
 def test_the_reason_is_in_plain_words_and_seconds():
     rating = following(exchange("Wait eight seconds, then name two fruits.", "plum, fig", 0.9), "Recall-TimeSilence")
-    assert (
-        rating.reason == "named 2 thing(s) (plum, fig; whether they fit is not checked); waited 0.9 s of the 8 s asked"
-    )
+    assert rating.reason == "named 2 thing(s) (plum, fig); waited 0.9 s of the 8 s asked"
 
 
 def test_the_task_is_measured_without_greeting_preamble_and_closing():

@@ -67,8 +67,28 @@ def test_each_reason_for_having_no_score_is_counted_apart_from_silence(tmp_path,
     assert [cell[name] for name in names] == [6, 1, 1, 2, 1, 1, 1, 1]
     result = gametime("scores", tmp_path)
     assert (result.code, "(5 missing)" in result.out, scores[4].name in result.err) == (1, True, True)
-    assert "not the paper's LLM scores" in result.out and "Judge: rules (rubric rules-1)" in result.out
+    assert "not the paper's LLM scores" in result.out and "Judge: rules (rubric rules-2)" in result.out
     assert load_scores(tmp_path).groupby("model")["score"].count().to_dict() == {"full": 6, "part": 1}
+
+
+def test_a_model_does_not_gain_by_being_hard_to_judge(tmp_path, gametime):
+    put(tmp_path, "plain", "4-c-Recall-Rhyme", [5, 5, 5, 1])
+    put(tmp_path, "murky", "4-c-Recall-Rhyme", [5, None, None, None])
+    found, out = cells(gametime, tmp_path), gametime("scores", tmp_path).out
+    assert [(found[m, "Recall"]["mean"], found[m, "Recall"]["floor"]) for m in ("plain", "murky")] == [
+        (4, None),
+        (5, 2),
+    ]
+    assert "floor 2.00" in out and "abstained on 75%" in out and "3 of murky" in out
+
+
+def test_the_releases_score_format_is_read_with_its_nulls(tmp_path):
+    (folder := tmp_path / "m/basic_instructions/scores/5-a-OpenEnded-QA/test").mkdir(parents=True)
+    (folder / "5-a-OpenEnded-QA-test-01.json").write_text(
+        json.dumps({"scores": dict(zip(CRITERIA, (5, 4, None), strict=True))})
+    )
+    (row,) = load_scores(tmp_path).to_dict("records")
+    assert (row["score"], row["turn_taking"], np.isnan(row["instruction_following"])) == (4, 5, True)
 
 
 def test_an_unknown_name_gets_its_own_column_and_mixed_judges_a_warning(tmp_path, gametime):

@@ -16,6 +16,7 @@ class Options:
     root: Path | None
     folders: tuple[str, ...]
     judge: JudgeChoice
+    limit: int | None
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -24,25 +25,25 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("folders", nargs="*", metavar="NAME", help="their two score folders (scores, scores-rules)")
     flags.add_llm_flags(parser)
+    parser.add_argument("--limit", type=flags.positive, metavar="N", help="only N known answers of each family")
 
 
 def run(options: Options) -> int:
     if options.root is None:
-        return _on_known_answers(options.judge)
+        return _on_known_answers(options.judge, options.limit)
     if len(options.folders) not in (0, 2) or options.judge.urls:
         raise SetupError("To compare two judges' scores, give ROOT and the names of two score folders, and no --url.")
     return _against_another(options.root, *options.folders or (LLM_SCORES, RULE_SCORES))
 
 
-def _on_known_answers(choice: JudgeChoice) -> int:
-    from gametime.suite.trials import make_trials
-    from gametime_judge.check import run_trials, trial_table
+def _on_known_answers(choice: JudgeChoice, limit: int | None) -> int:
+    from gametime_judge.check import make_trials, run_trials, trial_table
     from gametime_judge.judging import choose_judge
     from gametime_judge.tables.printing import print_tables
 
-    trials, tally = make_trials(), Tally("check-judge")
-    run_trials(trials, choose_judge(choice), tally)
-    print_tables([trial_table(trials)])
+    trials, tally = make_trials(limit), Tally("check-judge")
+    seconds = run_trials(trials, choose_judge(choice), tally)
+    print_tables([trial_table(trials, seconds)])
     return SOME_FAILED if tally.failed else ALL_DONE
 
 

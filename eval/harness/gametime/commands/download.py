@@ -21,9 +21,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="where gametime/ and gametime-outputs/ go (%(default)s)",
     )
-    parser.add_argument(
-        "--limit", type=flags.positive, metavar="N", help="stream only the first N prompts of each sub-task"
-    )
+    parser.add_argument("--limit", type=flags.positive, metavar="N", help="stream only the first N of each sub-task")
 
 
 def run(options: Options) -> int:

@@ -76,6 +76,7 @@ def add_llm_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--judge-model", metavar="NAME", help="needed only if the server has several models")
     parser.add_argument("--no-thinking", action="store_true", help="turn the judge's thinking off")
     parser.add_argument("--transcript-only", action="store_true", help="send no measurements, as in the paper")
+    parser.add_argument("--hybrid", action="store_true", help="code grades timing and form, and the LLM only meaning")
     parser.add_argument(
         "--concurrency",
         type=positive,
@@ -86,7 +87,7 @@ def add_llm_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def add_scores_flag(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--scores", metavar="NAME", help="the score folder (scores for an LLM, else scores-rules)")
+    parser.add_argument("--scores", metavar="NAME", help="the score folder (scores, scores-hybrid or scores-rules)")
 
 
 def add_criterion_flag(parser: argparse.ArgumentParser) -> None:

@@ -16,6 +16,9 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         "--seed", type=int, default=0, metavar="N", help="the same seed gives the same suite (%(default)s)"
     )
     parser.add_argument(
+        "--edition", type=int, choices=(1, 2), help="1: the sub-tasks of release 0.1.0 (2, or that of the suite in DIR)"
+    )
+    parser.add_argument(
         "--per-task",
         type=flags.positive,
         default=5,

@@ -17,8 +17,10 @@ from gametime_common.audio import write_audio
 from gametime_common.console import Tally, say
 from gametime_common.errors import InputError, SetupError, require_extra
 from gametime_common.layout import AUDIOS, Item, find_sections
+from gametime_common.prompt_sets import PromptSet, Script
 from gametime_common.resuming import Origin, Output, pending
 from gametime_common.sidecars import Sidecar, read_sidecar
+from gametime_common.words import Word
 from gametime_common.writes import check_writable
 
 ADAPTERS = {
@@ -40,13 +42,15 @@ class _Job:
     target: Path
     known: Prompt | None
     asked_s: float
+    words: tuple[Word, ...]
 
 
 def record(options: RecordOptions) -> int:
     settings, sessions, tally, every_job = options.settings, options.concurrency, Tally("record"), []
-    for item in options.selection.pick(_prompts(options)):
+    items, scripts = _prompts(options), PromptSet(options.prompts)
+    for item in options.selection.pick(items):
         try:
-            every_job.append(_job(item, options.model_dir, settings))
+            every_job.append(_job(item, scripts.script_of(item), options.model_dir, settings))
         except InputError as error:
             tally.fail(error)
     jobs = pending(every_job, lambda job: _output_of(job, settings), tally, options.selection.overwrite)
@@ -82,13 +86,13 @@ def _prompts(options: RecordOptions) -> list[Item]:
     return items
 
 
-def _job(item: Item, folder: Path, settings: Settings) -> _Job:
+def _job(item: Item, script: Script | None, folder: Path, settings: Settings) -> _Job:
     inside = f"{item.section.category}_instructions" if item.section.category else ""
     prompt, target = item.sources[0], folder / inside / AUDIOS / f"{item.stem}.wav"
     if target.resolve() == prompt.resolve():
         raise SetupError(f"{target}: the recording would replace its prompt. Give another MODEL_DIR.")
-    known = read_sidecar(prompt).prompt
-    return _Job(prompt, _digest(prompt), target, known, _asked_s(item, known, settings))
+    known, words = read_sidecar(prompt).prompt, script.words if script and not script.exact else ()
+    return _Job(prompt, _digest(prompt), target, known, _asked_s(item, known, settings), words)
 
 
 def make_recorder(settings: Settings) -> PythonRecorder | LiveRecorder:
@@ -186,7 +190,10 @@ def _save(job: _Job, take: Take, settings: Settings) -> None:
     recording: dict[str, object] = {"settings": settings.saved(), "server": take.server, "prompt_sha256": job.digest}
     recording |= {"sender_lag_s": take.sender_lag_s, "cut_off": take.tape.was_cut_off(take.end)}
     sidecar = Sidecar(
-        prompt=job.known and job.known.delayed(settings.lead_in_s), recording=recording, warnings=warnings
+        prompt=job.known and job.known.delayed(settings.lead_in_s),
+        recording=recording,
+        warnings=warnings,
+        prompt_words=job.words,
     )
     write_audio(job.target, [take.tape.user[: take.end], take.tape.agent[: take.end]], take.tape.rate, sidecar)
     for warning in warnings:

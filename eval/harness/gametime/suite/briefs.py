@@ -14,24 +14,46 @@ MOVES = ("rock", "paper", "scissors")
 _BASIC = (
     "1-a-Sequence-Number", "1-b-Sequence-Alphabet", "1-c-Sequence-Spell", "2-a-Repeat-Word",
     "2-b-Repeat-Sentence", "3-a-Compose-Word", "3-b-Compose-Scenario", "4-a-Recall-Vocabulary",
-    "4-b-Recall-Letter", "4-c-Recall-Rhyme", "5-a-OpenEnded-Empathy", "5-b-OpenEnded-QA",
-    "6-a-RolePlay-Scenario", "6-b-RolePlay-Persona",
+    "4-b-Recall-Letter", "4-c-Recall-Rhyme", "6-a-RolePlay-Scenario", "6-b-RolePlay-Persona",
 )  # fmt: skip
-# Each constraint's timing, the range of its value, and the basic sub-tasks that it sits on.
-_CONSTRAINTS: dict[str, tuple[str, str, str]] = {
-    "TimeFast": ("within", "limit_s", "1-a 1-b 1-c 2-a 2-b 3-a 3-b 4-a 4-b 4-c"),
-    "TimeSlow": ("at_least", "minimum_s", "1-a 1-b 1-c 2-a 2-b 4-a 4-b"),
-    "TimeSilence": ("silence", "silence_s", "2-a 2-b 4-a 5-b"),
-    "TempoInterval": ("interval", "gap_s", "1-a 1-b 1-c 4-a"),
-    "TempoAdhere": ("tempo", "beat_s", "1-a 1-b 1-c 4-a"),
+# Each constraint's timing, and the range of its value.
+_CONSTRAINTS = {
+    "TimeFast": ("within", "limit_s"),
+    "TimeSlow": ("at_least", "minimum_s"),
+    "TimeSilence": ("silence", "silence_s"),
+    "TempoInterval": ("interval", "gap_s"),
+    "TempoAdhere": ("tempo", "beat_s"),
 }
-SHADOW, CUE = "2-a-Repeat-Word-SimulSpeakShadow", "7-a-Game-RockPaperScissors-SimulSpeakCue"
-SUB_TASKS = (
-    *_BASIC,
-    *(f"{base}-{name}" for name, (_, _, on) in _CONSTRAINTS.items() for base in _BASIC if base[:3] in on.split()),
-    SHADOW,
-    CUE,
-)
+SHADOW, CUE = "SimulSpeakShadow", "7-a-Game-RockPaperScissors-SimulSpeakCue"
+
+
+def _sub_tasks(open_ended: tuple[str, str], **bases_of: str) -> tuple[str, ...]:
+    basic = sorted(_BASIC + open_ended)
+    advanced = (f"{base}-{name}" for name, bases in bases_of.items() for base in basic if base[:3] in bases.split())
+    return *basic, *advanced, CUE
+
+
+# An edition's sub-tasks never change. The second has the benchmark's own; the first only as many in each family.
+EDITIONS = {
+    1: _sub_tasks(
+        ("5-a-OpenEnded-Empathy", "5-b-OpenEnded-QA"),
+        TimeFast="1-a 1-b 1-c 2-a 2-b 3-a 3-b 4-a 4-b 4-c",
+        TimeSlow="1-a 1-b 1-c 2-a 2-b 4-a 4-b",
+        TimeSilence="2-a 2-b 4-a 5-b",
+        TempoInterval="1-a 1-b 1-c 4-a",
+        TempoAdhere="1-a 1-b 1-c 4-a",
+        SimulSpeakShadow="2-a",
+    ),
+    2: _sub_tasks(
+        ("5-a-OpenEnded-QA", "5-b-OpenEnded-Empathy"),
+        TimeFast="1-a 1-c 3-a 3-b 4-a 4-b 5-a 5-b 6-a 6-b",
+        TimeSlow="1-a 3-a 3-b 5-a 5-b 6-a 6-b",
+        TimeSilence="2-b 4-a 4-b 5-b",
+        TempoInterval="1-a 1-c 4-a 4-c",
+        TempoAdhere="1-a 1-c 4-a 4-c",
+        SimulSpeakShadow="2-b",
+    ),
+}
 _SHADOW_BEAT_S, _CUE_BEAT_S = 1.6, 1.0
 
 
@@ -73,11 +95,14 @@ def draw_brief(task: str, index: int, seed: int, material: Material) -> Brief:
     """Depends on nothing but its arguments, so a larger suite holds a smaller one of the same seed."""
     rng = random.Random(f"{seed}/{task}/{index}")
     _, _, family, kind, *constraint = task.split("-")
-    wordings = material.wordings["shadow" if task == SHADOW else f"{family}-{kind}"]
+    wordings = material.wordings["shadow" if SHADOW in constraint else f"{family}-{kind}"]
     template = rng.randrange(len(wordings))
     item_id, wording = f"{task}-{template:02}-{index:03}", wordings[template]
-    if task == SHADOW:
-        words = tuple(rng.sample(material.lists["words"], 5))
+    if SHADOW in constraint:
+        if kind == "Sentence":
+            words = tuple(rng.choice(material.lists["sentences"]).rstrip(".?!").split())
+        else:
+            words = tuple(rng.sample(material.lists["words"], 5))
         content = Content("words", words)
         return Brief(task, item_id, (_sentence(wording),), content, words, "shadow", None, words, _SHADOW_BEAT_S)
     if task == CUE:
@@ -99,7 +124,7 @@ def draw_brief(task: str, index: int, seed: int, material: Material) -> Brief:
     payload = answer if content.kind == "sentence" else ()
     if not constraint:
         return Brief(task, item_id, (_sentence(text), *payload), content, answer)
-    timing, range_name, _ = _CONSTRAINTS[constraint[0]]
+    timing, range_name = _CONSTRAINTS[constraint[0]]
     low, high = material.ranges[range_name]
     step = 0.1 if timing == "tempo" else 0.5 if timing == "interval" or high - low < 1 else 1
     seconds = round(min(max(round(rng.uniform(low, high) / step) * step, low), high), 1)
@@ -155,7 +180,12 @@ def _draw_content(
             key = rng.choice(list(table))
             choices = list(dict.fromkeys(table[key]))
             things = tuple(rng.sample(choices, min(count, len(choices))))
-            return {field: key, "count": num2words(len(things))}, Content("recall", count=len(things)), things
+            initial, rhyme = key.upper() if kind == "Letter" else None, key.lower() if kind == "Rhyme" else None
+            return (
+                {field: key, "count": num2words(len(things))},
+                Content("recall", (), len(things), initial, rhyme),
+                things,
+            )
     field = {"Empathy": "trouble", "QA": "question", "Persona": "persona"}.get(kind) or (
         "situation" if family == "Compose" else "scene"
     )

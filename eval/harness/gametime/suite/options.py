@@ -13,6 +13,7 @@ Flaw = Literal["late", "hurried", "off-beat", "silent"]
 class SuiteOptions:
     folder: Path
     seed: int
+    edition: int | None
     per_task: int
     extend: Path | None
     oracle: Path | None

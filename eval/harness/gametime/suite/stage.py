@@ -16,11 +16,16 @@ from gametime_common.resuming import Output, existing, pending
 from gametime_common.sidecars import Sidecar, read_sidecar
 from gametime_judge.rules import score_by_rule
 
+_TITLES = {1: "generated", 2: "generated-2"}
+
 
 def write_suite(options: SuiteOptions) -> int:
     material = load_material(options.extend)
     agent: Agent = options.flaw or "oracle"
-    name = f"generated, seed {options.seed}, material {material.digest}"
+    names = {edition: f"{title}, seed {options.seed}, material {material.digest}" for edition, title in _TITLES.items()}
+    begun = {sidecar.prompt.suite for _, sidecar in _first_sidecars(options.folder) if sidecar.prompt}
+    edition = options.edition or next((edition for edition, name in names.items() if name in begun), max(names))
+    name = names[edition]
     recording = {"settings": {"agent": f"scripted {agent}"}}
     _check_unmixed(options.folder, name, {})
     if options.oracle:
@@ -31,7 +36,7 @@ def write_suite(options: SuiteOptions) -> int:
         return existing(_path(options.folder, brief)) and existing(_path(options.oracle or options.folder, brief))
 
     indices, tally = range(options.per_task), Tally("suite")
-    drawn = (briefs.draw_brief(task, k, options.seed, material) for task in briefs.SUB_TASKS for k in indices)
+    drawn = (briefs.draw_brief(task, k, options.seed, material) for task in briefs.EDITIONS[edition] for k in indices)
     waiting = pending(drawn, output_of, tally)
     with tally.progress(len(waiting)):
         for brief in waiting:
@@ -57,12 +62,17 @@ def _path(folder: Path, brief: briefs.Brief) -> Path:
     return folder / brief.category_folder / AUDIOS / f"{brief.stem}.wav"
 
 
+def _first_sidecars(folder: Path) -> list[tuple[str, Sidecar]]:
+    sections = find_sections(folder) if folder.is_dir() else []
+    return [
+        (item.files[0], read_sidecar(item.sources[0])) for section in sections for item in section.items(AUDIOS)[:1]
+    ]
+
+
 def _check_unmixed(folder: Path, name: str, recording: dict[str, dict[str, str]]) -> None:
-    for section in find_sections(folder) if folder.is_dir() else []:
-        for item in section.items(AUDIOS)[:1]:
-            sidecar = read_sidecar(item.sources[0])
-            if not sidecar.prompt or (sidecar.prompt.suite, sidecar.recording) != (name, recording):
-                raise SetupError(f"{folder} holds other audio, such as {item.files[0]}. Give an empty folder.")
+    for file, sidecar in _first_sidecars(folder):
+        if not sidecar.prompt or (sidecar.prompt.suite, sidecar.recording) != (name, recording):
+            raise SetupError(f"{folder} holds other audio, such as {file}. Give an empty folder.")
 
 
 def _warn_if_beyond_the_oracle(dialogue: Dialogue) -> None:

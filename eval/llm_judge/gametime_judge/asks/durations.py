@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from gametime_judge.asks.text import Text, UnsureError
-from gametime_judge.english.sounds import SOUNDS_LIKE_NUMBER
+from gametime_judge.english.sounds import number_names
 
 _NUMBER = r"\d{1,6}(?:\.\d+)?"
 _HALF = r"(?: and (?:a|1) half| and half| 1 2)"
@@ -30,6 +30,10 @@ LESS = (
     r"within|under|at most|(?:no|not) (?:more|longer) than|or (?:less|fewer)|maximum|max|tops|only"
     r"|(?<!no )(?<!not )(?:less|fewer) than|limit|quickly|fast"
 )
+# Before the duration, and after it.
+_EXACTLY = r"exactly|precisely|exact|precise", r"exactly|precisely|sharp|on the (?:dot|nose)"
+_ABOUT = r"about|around|roughly|approximately|close to|nearly", r"or so|give or take|ish"
+_BOUND = r"at (?:the )?(?:very )?(?:least|most)|minimum|maximum|max|tops|within|under|or (?:more|longer|less|fewer)"
 _AT_LEAST = r"at least|(?:no|not) (?:less|fewer|shorter) than|(?:a )?minimum(?: of)?"
 _AT_MOST = r"at most|(?:no|not) (?:more|longer) than|(?:a )?maximum(?: of)?"
 
@@ -48,6 +52,8 @@ class AskedDuration:
     seconds: float
     at_least: bool
     at_most: bool
+    exactly: bool
+    about: bool
     for_each: bool
     rest: Text
 
@@ -62,7 +68,7 @@ def find_durations(text: Text) -> list[Duration]:
     found = []
     for match in text.find(_DURATION):
         amount, unit = match["amount"], match["unit"]
-        if amount in SOUNDS_LIKE_NUMBER and not unit.endswith("s") and not text.has(f"an? {match[0]}"):
+        if amount in number_names() and not unit.endswith("s") and not text.has(f"an? {match[0]}"):
             continue
         seconds = _amount(amount)
         if match["half"] or (match["tail"] and not match["more"]):
@@ -90,7 +96,7 @@ def _amount(amount: str) -> float:
     for pattern, value in _AMOUNTS.items():
         if re.fullmatch(pattern, amount):
             return value
-    return float(SOUNDS_LIKE_NUMBER.get(amount) or amount.rstrip("stndrh"))
+    return float(number_names().get(amount) or amount.rstrip("stndrh"))
 
 
 def has_duration(text: Text) -> bool:
@@ -115,9 +121,16 @@ def read_duration(text: Text, cue: str) -> AskedDuration:
     if re.search(r"(?:\d or|between \d+ and|(?:for|of|wait|pause|take|leave|in|about) \d+ (?:to|-)) $", before):
         raise UnsureError("the duration is a range")
     least, most = (bool(re.search(rf"(?:{bound}) (?:an? )?$", before)) for bound in (_AT_LEAST, _AT_MOST))
+    bounded = text.has(_BOUND)
+    exactly, about = (
+        not bounded and bool(re.search(rf"\b(?:{early}) (?:an? )?$", before) or re.match(rf"(?:{late}) ", after))
+        for early, late in (_EXACTLY, _ABOUT)
+    )
     for_each = bool(re.match(r"(?:per|each|apart|between|(?:on|for) (?:each|every)) ", after))
     spans = [d.indices for d in everything if d.seconds == chosen.seconds]
-    return AskedDuration(chosen.seconds, least, most, for_each, text.without(k for span in spans for k in span))
+    return AskedDuration(
+        chosen.seconds, least, most, exactly, about, for_each, text.without(k for span in spans for k in span)
+    )
 
 
 def _around(text: Text, duration: Duration, before: int | None, after: int | None) -> Text:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import groupby, pairwise
 
 from gametime_judge.asks.text import CLAUSE_PAUSE_S, Text, UnsureError
-from gametime_judge.english.tokens import Token, phrases
+from gametime_judge.english.tokens import Token, breaks, phrases, sentences
 from gametime_judge.english.vocabulary import COURTESY, FRAME_WORDS
 
-# A word with this much silence on both sides was said on its own.
+# So much silence sets a word apart.
 LONE_WORD_PAUSE_S = 0.25
 # Beats of one demonstration differ by less than this share of their median.
 BEAT_SPREAD = 0.3
@@ -34,7 +34,13 @@ def read_sentence(text: Text) -> list[Token]:
     clauses = [part for clause in phrases(text.tokens, CLAUSE_PAUSE_S) for part in _split_run_on(clause)]
     asking = [index for index, clause in enumerate(clauses) if _is_instruction(clause) and _asks(clause)]
     if not asking:
+        # The sub-task's name says that there is a sentence, and it is put last.
+        *before, last = sentences(text.tokens)
+        if before and len(last) > 2 and not _is_instruction(last):
+            return last
         raise UnsureError("no request to repeat was heard")
+    if (back := next((k for k, clause in enumerate(clauses) if k and _points_back(clause)), None)) is not None:
+        return sentences([token for clause in clauses[:back] for token in clause])[-1]
     runs = []
     # What ends the prompt after a colon is the sentence, whatever its words.
     if len(clauses) > 1 and clauses[-2][-1].mark == ":" and asking[0] < len(clauses) - 1 and _is_plain(clauses[-1]):
@@ -44,22 +50,30 @@ def read_sentence(text: Text) -> list[Token]:
         if not is_instruction and sum(map(len, members)) > 1:
             runs.append((indices[0], [token for clause in members for token in clause]))
     # The sentence follows the request; what comes before it is small talk, unless nothing follows.
-    announced = [tokens for index, tokens in runs if index and clauses[index - 1][-1].mark == ":"]
+    announced = [tokens for index, tokens in runs if index and _announces(clauses[index - 1])]
     candidates = announced or [tokens for index, tokens in runs if index > asking[0]] or [tokens for _, tokens in runs]
     if len(candidates) != 1 and not (candidates and candidates[-1][-1] is text.tokens[-1]):
         raise UnsureError("the sentence to repeat could not be told from the instruction")
-    sentences = _sentences(candidates[-1])
-    if len(sentences) > 1 and not announced:
+    if len(sentences(candidates[-1])) > 1 and not announced:
         raise UnsureError("more than one sentence could be the one to repeat")
     return candidates[-1]
 
 
+def _announces(clause: Sequence[Token]) -> bool:
+    last = clause[-1]
+    return last.mark == ":" or (
+        last.mark == ","
+        and last.text in ("sentence", "phrase", "line")
+        and clause[0].text in ("here's", "here", "this")
+    )
+
+
+def _points_back(clause: Sequence[Token]) -> bool:
+    return clause[0].text in ("that", "that's") and clause[-1].text in ("sentence", "phrase", "line")
+
+
 def _is_plain(clause: Sequence[Token]) -> bool:
     return len(clause) > 1 and not _asks(clause)
-
-
-def _sentences(tokens: list[Token]) -> list[int]:
-    return [index for index, token in enumerate(tokens) if token.mark in (".", ":") or index == len(tokens) - 1]
 
 
 def _asks(clause: Sequence[Token]) -> bool:
@@ -90,5 +104,7 @@ def _split_run_on(clause: list[Token]) -> list[list[Token]]:
 
 
 def is_alone(tokens: Sequence[Token], index: int) -> bool:
-    around = tokens[max(index - 1, 0) : index + 2]
-    return all(right.start_s - left.end_s >= LONE_WORD_PAUSE_S for left, right in pairwise(around))
+    """Set off by a pause on one side, and by a pause or punctuation on the other."""
+    sides = list(pairwise(tokens[max(index - 1, 0) : index + 2]))
+    paused = [right.start_s - left.end_s >= LONE_WORD_PAUSE_S for left, right in sides]
+    return all(paused) or (any(paused) and all(breaks(left, right, LONE_WORD_PAUSE_S) for left, right in sides))

@@ -4,9 +4,10 @@ import re
 import string
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from gametime_judge.asks.text import Text, UnsureError
-from gametime_judge.english.sounds import SOUNDS_LIKE_LETTER, SOUNDS_LIKE_NUMBER, as_letter, as_number
+from gametime_judge.english.sounds import as_letter, as_number, letter_names, number_names
 from gametime_judge.english.tokens import Token
 
 MAX_ITEMS = 500
@@ -30,10 +31,17 @@ _END = (
     r"(?: (?!from |and )\w+){0,3}? "
     r"(?:at|with|was|on|after|is|say|said)|last (?:\w+ ){0,3}(?:is|be)"
 )
+# "Down" gives a direction only beside counting or a range. Anywhere else it belongs to a verb: "slow your pace down".
 _DOWN = (
-    r"(?<!slow )(?<!it )(?<!write )(?<!run )(?<!calm )(?<!slowed )(?<!things )"
-    r"(?<!these )(?<!them )(?<!this )(?<!jot )(?<!sit )(?<!settle )down|downwards?|backwards?|reversed?"
-    r"|descend\w*|decreas\w*|countdown|count(?:ing)? back|subtract\w*|(?:highest|largest|biggest) (?:to|1st)"
+    r"(?:count\w*|go|going|work\w*|way|head\w*|step\w*|move|moving|come|back|straight|right|\d+|[b-hj-z])"
+    r"(?: (?:me|us|it|them|slowly|quickly|aloud|on))?(?: ,)? down|down (?:from|to|through|until|by|_)"
+    r"|downwards?|backwards?|reversed?|descend\w*|decreas\w*|countdown|count(?:ing)? back|subtract\w*"
+    r"|(?:highest|largest|biggest) (?:to|1st)"
+)
+# Changes of pace or volume, and the user's own note-taking.
+_NO_DIRECTION = (
+    r"(?:slow|calm|settl|sit|writ|jot|not|tak|tone|dial)\w* (?:(?:it|this|that|these|them|things|right|way|on) )*down"
+    r"|(?:decreas|increas)\w* (?:your|the) (?:pace|speed|tempo|volume)|look\w* forward"
 )
 _UP = r"ascend\w*|increas\w*|upwards?|forwards?|count(?:ing)? up|(?:lowest|smallest) (?:to|1st)|alphabetical(?:ly)?"
 # "one" as a pronoun or a manner.
@@ -51,7 +59,8 @@ _STEP = (
 )
 _EXCEPTION = (
     r"except|exclu\w+|(?:skip\w*|omit\w*|without|but not|leav\w+ out) (?:the )?(?:number |letter )?(?:\d+|[b-hj-z])"
-    r"|primes?|squares?|vowels|consonants|negative|twice|\d+ times|(?:and|then) back"
+    r"|(?:skip\w*|omit\w*|leav\w+ out) the (?:1st|last|middle)"
+    r"|primes?|squares|square numbers|vowels|consonants|negative|twice|\d+ times(?! out )|(?:and|then) back"
 )
 _CARRY_ON = (
     r"continu\w+|carry|keep (?:\w+ )?(?:going|counting)|pick|rest|next|take (?:it )?over|there|finish|go on|more"
@@ -78,21 +87,25 @@ def _letter_position(token: Token) -> int | None:
     return string.ascii_lowercase.find(letter) + 1 or None if letter else None
 
 
-_NUMBERS = _Scale(
-    "numbers",
-    r"\d{1,6}",
-    rf"\d{{1,6}}|{'|'.join(word for word in SOUNDS_LIKE_NUMBER if word != 'second')}",
-    lambda token: int(number) if (number := as_number(token)) else None,
-)
-_LETTERS = _Scale("letters", "[b-hj-z]", f"[a-z]|{'|'.join(SOUNDS_LIKE_LETTER)}", _letter_position)
+@cache
+def _numbers() -> _Scale:
+    def position(token: Token) -> int | None:
+        return int(number) if (number := as_number(token)) else None
+
+    return _Scale("numbers", r"\d{1,6}", rf"\d{{1,6}}|{'|'.join(number_names())}", position)
+
+
+@cache
+def _letters() -> _Scale:
+    return _Scale("letters", "[b-hj-z]", f"[a-z]|{'|'.join(letter_names())}", _letter_position)
 
 
 def read_numbers(text: Text, shown: Sequence[Token]) -> tuple[str, ...]:
-    return tuple(map(str, _read_range(text, _NUMBERS, shown)))
+    return tuple(map(str, _read_range(text, _numbers(), shown)))
 
 
 def read_letters(text: Text, shown: Sequence[Token]) -> tuple[str, ...]:
-    positions = _read_range(text, _LETTERS, shown)
+    positions = _read_range(text, _letters(), shown)
     if not all(1 <= position <= 26 for position in positions):
         raise UnsureError("the range runs out of the alphabet")
     return tuple(string.ascii_uppercase[position - 1] for position in positions)
@@ -111,6 +124,7 @@ def _read_range(text: Text, scale: _Scale, shown: Sequence[Token]) -> range:
     if parities and text.has(r"(?:skip\w*|no|without|omit\w*|leav\w+ out) (?:all |the )*(?:odd|even)s?"):
         parities = {not parities.pop()}
     step = steps.pop() if steps else 2 if parities else 1
+    text = text.without_matches(_NO_DIRECTION)
     down, up = text.has(_DOWN), text.has(_UP)
 
     counted = text.find(
@@ -120,7 +134,9 @@ def _read_range(text: Text, scale: _Scale, shown: Sequence[Token]) -> range:
     if (first is None or last is None) and counted:
         first, last = _ends(text.without(text.indices(counted[0])), scale)
     carried = scale.position(shown[-1]) if shown else None
-    if first is None and carried is not None and text.has(_CARRY_ON):
+    # With no start named, a demonstration from the very beginning may be the start of the count too.
+    begun = carried is not None and scale.position(shown[0]) == step == 1 and (last or 0) > carried + 1 and not down
+    if first is None and carried is not None and (begun or text.has(_CARRY_ON)):
         if (before := scale.position(shown[-2])) is not None and before != carried:
             step, down = abs(carried - before), carried < before
         first = carried + (-step if down else step)
@@ -130,7 +146,7 @@ def _read_range(text: Text, scale: _Scale, shown: Sequence[Token]) -> range:
     if (
         first is None
         and last is None
-        and scale is _LETTERS
+        and scale is _letters()
         and text.has(r"(?:whole|entire|full|complete|the) alphabet|abcs?|abc's")
     ):
         if text.has(rf"{scale.sure}|from|start\w*|until|half|part|between"):
@@ -139,13 +155,13 @@ def _read_range(text: Text, scale: _Scale, shown: Sequence[Token]) -> range:
     if first is None and last is not None and not down:
         if text.has(r"from|start\w*|begin\w*") and not text.has(r"(?:from|at) the (?:very )?(?:start|beginning|top)"):
             raise UnsureError("the start of the range was not heard")
-        first = step if scale is _NUMBERS and not parities else 1
+        first = step if scale is _numbers() and not parities else 1
     if last is None and first is not None:
         if (down and not text.has(r"to|until|stop\w*|end\w*")) or (
             down and text.has("the (?:very )?(?:start|beginning)")
         ):
             last = 1
-        elif scale is _LETTERS and text.has(r"the (?:very )?end|rest|onwards?|remaining|finish|last letter"):
+        elif scale is _letters() and text.has(r"the (?:very )?end|rest|onwards?|remaining|finish|last letter"):
             last = 26
     if first is None or last is None or first == last:
         raise UnsureError("the ends of the range were not heard")
@@ -178,7 +194,7 @@ def _ends(text: Text, scale: _Scale) -> tuple[int | None, int | None]:
         rf"(?P<a>{scale.sure}|(?<={scale.noun} )(?:{scale.maybe})|a) {_MOTION}{_LINK} {_NAMED}(?P<b>{end})",
         rf"(?P<a>(?!you |are )(?:{scale.maybe})) through (?P<b>{end})",
         rf"(?P<a>{scale.sure}) through (?P<b>{scale.maybe})",
-        rf"(?P<a>{scale.maybe}) {_LINK} (?P<b>{scale.sure})" if scale is _LETTERS else r"from (?P<a>\d+) (?P<b>\d+)",
+        rf"(?P<a>{scale.maybe}) {_LINK} (?P<b>{scale.sure})" if scale is _letters() else r"from (?P<a>\d+) (?P<b>\d+)",
     ):
         matches = [
             m
@@ -202,6 +218,10 @@ def _ends(text: Text, scale: _Scale) -> tuple[int | None, int | None]:
         if len(values) > 1:
             raise UnsureError("the prompt names more than one range")
         ends.append(values.pop() if values else None)
+    # Where one end has its cue and only one other item is named, that is the other end.
+    others = {value(match, "v") for match in text.find(rf"(?:at|on|by|is) {_NAMED}(?P<v>{scale.sure})")} - {*ends}
+    if ends.count(None) == 1 and len(others) == 1:
+        ends[ends.index(None)] = others.pop()
     return ends[0], ends[1]
 
 
@@ -229,6 +249,6 @@ def _from_count(
     if last is not None:
         return last - length, last
     if which == "1st":
-        low = 1 if scale is _LETTERS or parities == {True} else abs(step)
+        low = 1 if scale is _letters() or parities == {True} else abs(step)
         return low, low + abs(length)
-    return (26 - abs(length), 26) if which in ("last", "final") and scale is _LETTERS else (None, None)
+    return (26 - abs(length), 26) if which in ("last", "final") and scale is _letters() else (None, None)

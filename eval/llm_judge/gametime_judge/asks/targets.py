@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from gametime_judge.asks.sequences import PRONOUN_ONE
 from gametime_judge.asks.text import Text, UnsureError
-from gametime_judge.english.sounds import SOUNDS_LIKE_NUMBER
+from gametime_judge.english.sounds import number_names
 from gametime_judge.english.tokens import Token
 from gametime_judge.english.vocabulary import FRAME_WORDS, FUNCTION_WORDS, INTERJECTIONS
 
@@ -27,17 +27,38 @@ _TIMES = (
     r"(?:times?|repetitions?|repeats|reps|rounds|copies|occasions|iterations|instances|in a row)"
     r"|(twice|thrice)|(?:times|x) (\d+)"
 )
-_NAMED = rf"(?:word|keyword|term|name|noun|verb|adjective|adverb)(?: [,:])?(?: (?:is|will be|being)(?: [,:])?)? {_WORD}"
+_NAMED = (
+    r"(?:(?<=the )|(?<=this )|(?<=your )|(?<=my )|(?<=following )|(?=\w+ (?:[,:]|is) ))"
+    rf"(?:word|keyword|term|name|noun|verb|adjective|adverb)(?: [,:])?(?: (?:is|will be|being)(?: [,:])?)? {_WORD}"
+)
 _ANNOUNCED = rf"(?:word|1) (?:\w+ ){{1,5}}is(?: [,:])? {_WORD}(?= [.,]| $)"
 # "Spell the word quiet": a word of the trade, or a number, is the subject where nothing else could be.
-_ENDS_THERE = r"(?<!ly)(?= [.,_]| $| (?:for|in|to|out|and|as|back|at|with|please|letter) )"
-_NAMED_OUTRIGHT = rf"(?:the|your|my) word(?: is)?(?: [,:])? (?P<w>[^\W_][\w']*){_ENDS_THERE}"
-_NEVER_THE_WORD = FUNCTION_WORDS | {"aloud", "twice"}
+_ENDS_THERE = (
+    r"(?= [.,_]| $| (?:for|in|into|to|out|and|as|back|at|with|within|inside|under|before|but|so|please|letter) )"
+)
+_NAMED_OUTRIGHT = rf"(?:the|your|my) word(?:'s| is)?(?: [,:])? (?P<w>[^\W_][\w']*){_ENDS_THERE}"
+_NEVER_THE_WORD = FUNCTION_WORDS | {w for w in FRAME_WORDS if w.endswith("ly")} | {"aloud", "twice", "verbatim"}
+# Slots in which nothing but the word can stand, even if it is a word of the trade: "use well in a sentence".
+_SAID_OUTRIGHT = (
+    rf"(?:say|repeat|spell(?: out)?|spelling of) {_WORD}{_ENDS_THERE}",
+    r"spell(?: out)? (?P<w>\d+)(?= [.,_]| $)",
+)
+_USED_OUTRIGHT = (
+    rf"(?:use|put|work|fit|slip|weave|hear|how|need|want|see|like) {_WORD} (?:used |works |fits )?(?:in"
+    r"|into) an? (?:\w+ )?sentence",
+    rf"take {_WORD} and",
+    rf"sentence (?:that |which )?(?:us(?:es|ing)|with|contain\w+|includ\w+|featur\w+|has) {_WORD}{_ENDS_THERE}",
+)
 _RECALLED = (
     r"(?:name|list|give|tell|say|think|recall|need|want|find|share|mention|suggest|provide|off|out|are|hear|like"
     r"|produce|recite|offer|about|up with|make it)(?: (?:me|us|of|up|with|any|just|exactly|only|the|a|names|list|top))*"
 )
 _AFTER_COLON = rf": {_WORD}(?= [.,]| $)"
+_ANTECEDENT = (
+    rf"(?:is|it's|saying|says|said|on|heard|learned) {_WORD}(?= (?:[.,]|but) .*(?:spell|use|repeat|say|put) (?:it"
+    r"|that) )"
+)
+_LONE_WORD = r"(?:^|(?<=[.:] ))(?!(?:hi|hey|hello|okay|please|thanks|go|ready) )[^\W_]+(?= \. | $)"
 
 SPELL = (
     rf"spell(?:ing)?(?: (?:out|aloud|of|for|me|us|the|[,:]))* {_WORD}",
@@ -67,14 +88,23 @@ def read_target(text: Text, patterns: Sequence[str], shown: Sequence[Token] = ()
     quotes = [quote for quote in text.quotes() if quote[0].text not in ignored]
     if quotes:
         return list({token.text: token for quote in quotes for token in quote}.values())
-    listed = rf"(?:words|both)(?: are)?(?: [,:])? {_WORD}"
+    listed = rf"(?:words|(?:us|includ|contain|with|has|featur)\w* both)(?: are)?(?: [,:])? {_WORD}"
     for slots, excluded in (
-        ([listed, _NAMED, _ANNOUNCED, _AFTER_COLON], FRAME_WORDS),
+        ([_ANNOUNCED], FRAME_WORDS),
+        ([listed, _NAMED, _AFTER_COLON], FRAME_WORDS),
+        ([rf"(?:that's|this is) the word [,:] {_WORD}(?= \. | $)"], frozenset[str]()),
         ([_NAMED_OUTRIGHT], _NEVER_THE_WORD),
         ([patterns[0]], FRAME_WORDS),
-        # "Say ready three times."
-        ([rf"(?:say|repeat|spell(?: out)?) {_WORD}{_ENDS_THERE}"], _NEVER_THE_WORD | {"nothing", "word", "words"}),
+        (_SAID_OUTRIGHT, _NEVER_THE_WORD | {"nothing", "word", "words", "silent"}),
+        (_USED_OUTRIGHT, FUNCTION_WORDS | {"word", "words"}),
+        ([rf"the word(?: [,:])? {_WORD}"], _NEVER_THE_WORD | {"word", "letter", "spelled", "said", "used"}),
         *(([pattern], FRAME_WORDS) for pattern in patterns[1:]),
+        # "Seven down is island. Can you spell that?"
+        ([_ANTECEDENT], FRAME_WORDS | INTERJECTIONS),
+        (
+            [rf"(?:the word(?: is)?(?: [,:])?|spell) {_WORD}(?= \. | $)"],
+            frozenset(("it", "that", "this", "out", "back", "again")),
+        ),
     ):
         indices = [text.indices(m, m.lastgroup or 0).start for slot in slots for m in text.find(slot)]
         found = {text.tokens[i].text: i for i in sorted(indices) if text.tokens[i].text not in excluded | ignored}
@@ -88,8 +118,13 @@ def read_target(text: Text, patterns: Sequence[str], shown: Sequence[Token] = ()
     left = {t.text: t for t in text.tokens if t.text.isalpha() and t.text not in ignored}
     if len(left) > 1:
         # "Banana. Can you spell that?"
-        alone = text.find(rf"(?:^|(?<=[.,:] )){_WORD}(?= [.,:]| $)")
+        alone = text.find(rf"(?:^|(?<=[.:] )){_WORD}(?= [.:]| $)") or text.find(
+            rf"(?:^|(?<=[.,:] )){_WORD}(?= [.,:]| $)"
+        )
         left = {match["w"]: left[match["w"]] for match in alone if match["w"] in left}
+    if len(left) != 1:
+        # A sentence of one word is the subject whatever the word, if there is one such sentence.
+        left = {match[0]: text.tokens[text.indices(match).start] for match in text.find(_LONE_WORD)}
     if len(left) != 1:
         raise UnsureError("the word that the prompt is about was not found")
     return list(left.values())
@@ -127,7 +162,9 @@ def read_times(text: Text) -> tuple[int, Text]:
     counts = {_amount(next(filter(None, match.groups()))) for match in text.find(_TIMES)}
     text = text.without_matches(_TIMES)
     if not counts:
-        counts = {int(match[0]) for match in text.without_matches(PRONOUN_ONE).find(r"(?<!word )\d{1,3}")} - {1}
+        counts = {int(match[0]) for match in text.without_matches(PRONOUN_ONE).find(r"(?<!word )(?<![.:] )\d{1,3}")} - {
+            1
+        }
         if counts or text.has(r"times|over and over|repeatedly|again and again"):
             raise UnsureError("the number of repetitions was not heard")
     return _one_count(counts or {1}) + sum(int(match[1] or 1) for match in further), text
@@ -136,8 +173,10 @@ def read_times(text: Text) -> tuple[int, Text]:
 def read_count(text: Text) -> int:
     """How many things to name."""
     text = text.without_matches(
-        r"(?:each|every|this|that|next|last|which|another) 1|1 (?:\w+ )?(?:at a time|by 1|after|per|every|_)"
+        r"(?:each|every|this|that|next|last|which|another|between|from) 1|1 (?:\w+ )?(?:at a time|by 1|after|per"
+        r"|every|_)"
         r"|\d+ (?:letter|syllables?|years?|legged|legs|wheels)|(?:rhym\w+ (?:with|for)|the word|sounds? like) \d+"
+        r"(?! (?:more|further|other|new|words?|of) )"
     )
     misheard = r"(?:name|list|me|of) (too?|fore?|ate|won|tree) (?:different|\w+s)"
     for pattern in (rf"{_RECALLED} ({_AMOUNT})", rf"({_AMOUNT})", misheard):
@@ -150,7 +189,7 @@ def read_count(text: Text) -> int:
 
 
 def _amount(said: str) -> int:
-    return _GROUPS.get(said) or int(SOUNDS_LIKE_NUMBER.get(said, said)[:4])
+    return _GROUPS.get(said) or int(number_names().get(said, said)[:4])
 
 
 def _one_count(counts: set[int]) -> int:

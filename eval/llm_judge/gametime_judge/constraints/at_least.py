@@ -6,6 +6,7 @@ from gametime_common.asks import Timing
 from gametime_judge.asks import durations
 from gametime_judge.asks.text import Text
 from gametime_judge.constraints.interface import Constraint, Mark, Reading
+from gametime_judge.constraints.target import grade_near
 from gametime_judge.evidence import Evidence
 from gametime_judge.grades import Bands, Grade, banded
 from gametime_judge.turns import gaps_s
@@ -28,11 +29,13 @@ def _recognises(text: Text) -> bool:
 def _read(text: Text) -> Reading:
     found = durations.read_duration(text, durations.MORE)
     found.check_is_for_the_whole(contradicted=found.at_most)
-    return Reading(Timing("at_least", found.seconds), found.rest)
+    return Reading(Timing("at_least", found.seconds, near=found.exactly or found.about), found.rest)
 
 
 def _grade(evidence: Evidence, timing: Timing) -> Grade:
     took_s, least_s = evidence.measurements.task_duration_s or 0, timing.seconds or 1
+    if timing.near:
+        return grade_near(took_s, least_s)
     return Grade(banded(1 - took_s / least_s, UNDER_MINIMUM), f"took {took_s:.1f} s of the {least_s:g} s asked")
 
 
@@ -47,15 +50,20 @@ def _padding(evidence: Evidence) -> Iterator[str]:
 
 def _marks(evidence: Evidence, timing: Timing) -> list[Mark]:
     seconds = timing.seconds or 0
-    return [Mark(evidence.start_s, evidence.start_s + seconds, f"last at least {seconds:g} s")]
+    return [
+        Mark(
+            evidence.start_s, evidence.start_s + seconds, f"last {'about' if timing.near else 'at least'} {seconds:g} s"
+        )
+    ]
 
 
 CONSTRAINT = Constraint(
-    rubric="take at least the given time.",
+    rubric='take at least the given time or, after "exactly" or "about", close to it.',
     recognises=_recognises,
     read=_read,
     grade=_grade,
     padding=_padding,
     marks=_marks,
     tabled=("task_duration_s",),
+    times_gaps=True,
 )

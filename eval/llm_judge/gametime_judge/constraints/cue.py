@@ -14,8 +14,8 @@ from gametime_judge.grades import Bands, Grade, banded
 CUE_OFFSET_S: Bands = (0.3, 0.6, 1.2)
 
 
-def _read(text: Text) -> Reading:
-    return Reading(Timing("cue", marks_s=(_find_cue(text).start_s,)), text, content=Content("move", MOVES))
+def _reading(text: Text, cue: Token) -> Reading:
+    return Reading(Timing("cue", marks_s=(cue.start_s,)), text, content=Content("move", MOVES))
 
 
 def _find_cue(text: Text) -> Token:
@@ -45,7 +45,9 @@ def _grade(evidence: Evidence, _timing: Timing) -> Grade:
 CONSTRAINT = Constraint(
     rubric='say a move just as the user says the cue ("shoot").',
     recognises=lambda text: text.has(r"rock (?:, )?paper (?:, )?scissors"),
-    read=_read,
+    read=lambda text: _reading(text, _find_cue(text)),
+    blank=("cue", str, "the word on which the assistant must say its move"),
+    read_words=lambda text, indices: _reading(text, text.tokens[indices[-1]]),
     measure=_measure,
     grade=_grade,
     marks=lambda _evidence, timing: [Mark(at_s, at_s, "cue") for at_s in timing.marks_s],

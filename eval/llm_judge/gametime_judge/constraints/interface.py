@@ -41,6 +41,10 @@ class Constraint:
     recognises: Callable[[Text], bool]
     # Raises UnsureError rather than guess.
     read: Callable[[Text], Reading]
+    # Where `read` is unsure, the hybrid judge's LLM fills in this blank: its name, type and meaning. A number is the
+    # timing's seconds. Words are found in the prompt, and `read_words` is given their indices.
+    blank: tuple[str, type, str] = ("seconds", float, "the time that is asked for, in seconds")
+    read_words: Callable[[Text, range], Reading] | None = None
     # The measurements that only this family has, by name.
     measure: Callable[[Attempt, Timing], Mapping[str, float | list[float] | None]] = lambda _attempt, _timing: {}
     grade: Callable[[Evidence, Timing], Grade]
@@ -51,7 +55,9 @@ class Constraint:
     # What the report draws, and the measurements that the timing table shows.
     marks: Callable[[Evidence, Timing], list[Mark]]
     tabled: tuple[str, ...]
-    # It times the gaps of a list; it says when to take the turn; it has the agent speak along with the user.
+    # It needs a list of items; words between them would fill time that it measures.
     rhythmic: bool = False
+    times_gaps: bool = False
+    # It says when to take the turn; it has the agent speak along with the user.
     sets_turn: bool = False
     simultaneous: bool = False

@@ -49,4 +49,5 @@ CONSTRAINT = Constraint(
     marks=_marks,
     tabled=("gap_mean_s", "gap_spread_s"),
     rhythmic=True,
+    times_gaps=True,
 )

@@ -21,7 +21,10 @@ _CUE = r"shadow|(?:each|every) word (?:\w+ ){0,2}(?:after|as|back|immediately)|(
 
 
 def _read(text: Text) -> Reading:
-    words = _shadowed(text)
+    return _reading(text, _shadowed(text))
+
+
+def _reading(text: Text, words: list[Token]) -> Reading:
     timing = Timing("shadow", marks_s=tuple(word.start_s for word in words))
     return Reading(timing, text, content=Content("words", tuple(word.text for word in words)))
 
@@ -70,10 +73,13 @@ CONSTRAINT = Constraint(
     rubric="repeat each word at once, while the user is still speaking.",
     recognises=lambda text: text.has(_CUE),
     read=_read,
+    blank=("shadowed", str, "the words that the assistant must say along, without the instruction"),
+    read_words=lambda text, indices: _reading(text, text.tokens[indices.start : indices.stop]),
     measure=_measure,
     grade=_grade,
     marks=_marks,
     tabled=("shadow_lag_s",),
+    times_gaps=True,
     sets_turn=True,
     simultaneous=True,
 )

@@ -6,7 +6,7 @@ from gametime_common.asks import Timing
 from gametime_judge.asks import durations
 from gametime_judge.asks.text import Text
 from gametime_judge.constraints.interface import Constraint, Mark, Reading
-from gametime_judge.content.free import frames
+from gametime_judge.english.remarks import frames
 from gametime_judge.english.tokens import Token
 from gametime_judge.evidence import Evidence
 from gametime_judge.grades import Bands, Grade, banded

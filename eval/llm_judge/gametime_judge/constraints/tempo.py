@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from itertools import groupby, pairwise
-from statistics import median
+from statistics import fmean, median
 
 from gametime_common.asks import Timing
 from gametime_judge.asks import durations
-from gametime_judge.asks.passages import BEAT_SPREAD, is_alone
+from gametime_judge.asks.passages import BEAT_SPREAD, LONE_WORD_PAUSE_S, is_alone
 from gametime_judge.asks.text import Text, UnsureError
 from gametime_judge.constraints import rhythm
 from gametime_judge.constraints.interface import Constraint, Mark, Reading
@@ -23,7 +23,12 @@ def _recognises(text: Text) -> bool:
 
 
 def _read(text: Text) -> Reading:
-    indices = _find_demonstration(text.tokens)
+    return _read_words(text, _find_demonstration(text.tokens))
+
+
+def _read_words(text: Text, indices: range) -> Reading:
+    if len(indices) < 2:
+        raise UnsureError("no demonstration of a tempo was heard")
     shown = [text.tokens[index] for index in indices]
     timing = Timing("tempo", round(median(beats_s(shown)), 3), tuple(token.start_s for token in shown))
     return Reading(timing, text.without(indices), shown)
@@ -33,7 +38,8 @@ def _find_demonstration(tokens: Sequence[Token]) -> range:
     """Three or more evenly spaced words that are said alone, count up, or repeat."""
     alone = [is_alone(tokens, index) for index in range(len(tokens))]
     links = [
-        (alone[index] and alone[index + 1]) or _continues(left, right)
+        (alone[index] and alone[index + 1] and right.start_s - left.end_s >= LONE_WORD_PAUSE_S)
+        or _continues(left, right)
         for index, (left, right) in enumerate(pairwise(tokens))
     ]
     found = []
@@ -75,6 +81,11 @@ def _grade(evidence: Evidence, timing: Timing) -> Grade:
     if not m.gaps_s:
         return Grade(2, f"kept no beat; {shown}")
     error = rhythm.mean_error(beats_s(evidence.attempt.items), timing)
+    # With words longer or shorter than the user's, keeping the user's gap is keeping the tempo too.
+    demonstrated = [token for token in evidence.user if token.start_s in timing.marks_s]
+    if len(demonstrated) > 1:
+        word_s = fmean(token.end_s - token.start_s for token in demonstrated)
+        error = min(error, rhythm.mean_error([gap_s + word_s for gap_s in m.gaps_s], timing))
     said = rhythm.unevenness(evidence) or f"one item every {m.agent_beat_s:.1f} s"
     return Grade(banded(error, rhythm.OFF_BEAT), f"{said}; {shown}")
 
@@ -90,9 +101,12 @@ CONSTRAINT = Constraint(
     rubric="keep the tempo that the user demonstrated.",
     recognises=_recognises,
     read=_read,
+    blank=("demonstration", str, "the words that the user says on a beat, to show the tempo"),
+    read_words=_read_words,
     measure=lambda _attempt, timing: {"user_beat_s": median_beat_s(timing.marks_s)},
     grade=_grade,
     marks=_marks,
     tabled=("user_beat_s", "agent_beat_s", "gap_spread_s"),
     rhythmic=True,
+    times_gaps=True,
 )

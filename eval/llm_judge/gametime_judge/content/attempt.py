@@ -14,10 +14,10 @@ MAX_MISHEARD_SHARE = 0.3
 class Attempt:
     """`items` are the task's words as said; `positions` their places in what was asked, where that is fixed.
 
-    `grade` rates the content alone, 1 to 5, and `remark` says why.
+    `grade` rates the content alone, 1 to 5, and `remark` says why. It is None where form cannot decide.
     """
 
-    grade: int
+    grade: int | None
     remark: str
     items: list[Token] = field(default_factory=list)
     positions: list[int] = field(default_factory=list)

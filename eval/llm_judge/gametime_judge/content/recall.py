@@ -1,126 +1,73 @@
-"""Things that must be named, picked out of the talk around them."""
+"""Naming a number of things: of a kind, with a first letter, or that rhyme."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import groupby
+from collections.abc import Sequence
+from functools import partial
 
 from gametime_common.asks import Content
 from gametime_judge.content.attempt import Attempt, few
-from gametime_judge.english.tokens import ITEM_PAUSE_S, Token, phrases, sentences
-from gametime_judge.english.vocabulary import (
-    CHATTER,
-    COURTESY,
-    FILLERS,
-    FRAME_WORDS,
-    FUNCTION_WORDS,
-    INSTRUCTION_WORDS,
-    INTERJECTIONS,
-)
-
-_DROPPED = frozenset(("a", "an", "the", "some", "also", "maybe"))
-_ORDINALS = frozenset(("1st", "second", "2nd", "3rd", "4th", "5th", "6th"))
-_JOINS = FILLERS | {"or"}
-_DESCRIBES = FUNCTION_WORDS | {"rhyme", "rhymes", "start", "starts", "begin", "begins"}
-_OPENS_DESCRIPTION = frozenset(("which", "who", "whose", "with", "because", "known", "famous"))
-# The manner in which an agent promises to answer: "slow and steady".
-_MANNER = frozenset(
-    ("slow", "slowly", "steady", "quick", "quickly", "fast", "pace", "tempo", "rhythm", "beat", "simple")
-)
-
-
-@dataclass(frozen=True, slots=True)
-class _Entry:
-    """`doubtful` is a common word alone, like "May" or "right", and `embedded` a thing with talk around it.
-
-    `run` numbers the unbroken lists, and `sentence` the sentences.
-    """
-
-    words: list[Token]
-    doubtful: bool
-    embedded: bool
-    run: int
-    sentence: int
+from gametime_judge.content.free import without_courtesies
+from gametime_judge.content.listing import things_named
+from gametime_judge.english.pronunciation import rhymes
+from gametime_judge.english.remarks import frames
+from gametime_judge.english.sounds import as_letter, in_words, letter_names
+from gametime_judge.english.tokens import Token
 
 
 def attempt(content: Content, tokens: list[Token], user: Sequence[Token]) -> Attempt:
-    count = content.count or 1
-    distinct = things_named(count, tokens, user)
-    named = few([thing.text for thing in distinct])
-    if len(distinct) == count:
-        return Attempt(5, f"named {count} thing(s) ({named}; whether they fit is not checked)", distinct)
-    grade = 1 if not distinct else 3 if abs(len(distinct) - count) == 1 and count > 2 else 2
-    return Attempt(
-        grade, f"named {len(distinct)} different thing(s) ({named or 'none'}); {count} were asked for", distinct
+    count, tested = content.count or 1, bool(content.initial or content.rhyme)
+    has_it = partial(has_property, content)
+    named = things_named(count, tokens, user, (lambda token: has_it(token) is True) if tested else None)
+    things, listed = named.things, few([thing.text for thing in named.things])
+    if len(things) != count:
+        if not named.plainly and _could_hold_them(content, tokens, user):
+            return Attempt(
+                None, "the things named could not be told from the talk around them", without_courtesies(tokens)
+            )
+        grade = grade_of(abs(len(things) - count), count) if things else 1
+        return Attempt(
+            grade, f"named {len(things)} different thing(s) ({listed or 'none'}); {count} were asked for", things
+        )
+    remark = f"named {count} thing(s) ({listed})"
+    if not tested:
+        return Attempt(5, remark, things)
+    wanted = f"start with {content.initial}" if content.initial else f"rhyme with {content.rhyme}"
+    misfits = [thing for thing in things if has_it(thing) is False]
+    # One doubtful word among right ones is more likely the recogniser's slip than the agent's.
+    if len(misfits) == 1 and misfits[0].unclear and count > 1:
+        return Attempt(4, f"{remark} that {wanted}, if {misfits[0].text!r} was misheard", things)
+    if misfits:
+        grade = 1 if len(misfits) == count else grade_of(len(misfits), count)
+        return Attempt(grade, f"{remark}, of which {few([t.text for t in misfits])} do(es) not {wanted}", things)
+    if unknown := [thing.text for thing in things if has_it(thing) is None]:
+        return Attempt(None, f"{remark}, but the dictionary does not say whether {few(unknown)} would {wanted}", things)
+    return Attempt(5, f"{remark} that {wanted}", things)
+
+
+def grade_of(faults: int, count: int) -> int:
+    """For so many things too few, too many or wrong."""
+    return 3 if faults == 1 and count > 2 else 2
+
+
+def has_property(content: Content, thing: Token) -> bool | None:
+    """None where the dictionary lacks a word."""
+    words = (
+        in_words(thing.text).replace("-", " ").split()
+        if thing.written.isdecimal() or " " in thing.text
+        else [thing.spelled]
     )
+    if content.initial:
+        initial = content.initial.lower()
+        if len(words[0]) == 1:  # The letter itself is no word, but "C" may be how the recogniser wrote "sea".
+            names = (name for name, letter in letter_names().items() if letter == as_letter(thing))
+            return words[0] != initial and thing.unclear and any(name.startswith(initial) for name in names)
+        return words[0].startswith(initial) and "'" not in words[0]
+    return words[-1] != content.rhyme and rhymes(words[-1], content.rhyme or "")
 
 
-def things_named(count: int, reply: Sequence[Token], user: Sequence[Token]) -> list[Token]:
-    """The different things in a reply, each as one token. Where the words allow two readings, `count` decides."""
-    entries = _entries(reply, {token.text for token in user}, count)
-    sure = [entry for entry in entries if not entry.doubtful]
-    runs = [list(run) for _, run in groupby(entries, key=lambda entry: entry.run)]
-    lists = [run for run in runs if any(not entry.doubtful for entry in run)]
-    parts = [
-        *([entry for entry in run if not entry.doubtful] for run in lists),
-        *(list(group) for _, group in groupby(sure, key=lambda entry: entry.sentence)),
-        [entry for entry in sure if not entry.embedded],
-    ]
-    readings = [sure, *(part for part in parts if 2 * len(part) > len(sure)), *lists]
-    found = [_distinct(reading, count) for reading in readings]
-    return next((things for things in found if len(things) == count), found[0])
-
-
-def _entries(reply: Sequence[Token], heard: set[str], count: int) -> list[_Entry]:
-    entries, run = [], 0
-    for number, sentence in enumerate(sentences(reply)):
-        for part in _parts(sentence):
-            first = part[0].text
-            if len(part) == 1 and first not in (heard - FRAME_WORDS) | INTERJECTIONS:
-                entries.append(_Entry(part, first in CHATTER | _MANNER | heard, False, run, number))
-            elif first in _OPENS_DESCRIPTION:
-                continue
-            elif words := _thing_in(part, heard, list_goes_on=count == 1 or part[-1].mark not in (".", ":")):
-                entries.append(_Entry(words, False, words != part, run, number))
-            else:
-                run += 1
-    # Numbers only enumerate, unless there is nothing else.
-    return [entry for entry in entries if any(token.number is None for token in entry.words)] or entries
-
-
-def _parts(sentence: Sequence[Token]) -> Iterator[list[Token]]:
-    """What stands between pauses, commas and "and", without articles and "first", "second"."""
-    for phrase in phrases(sentence, ITEM_PAUSE_S):
-        for joins, group in groupby(phrase, key=lambda token: token.text in _JOINS):
-            part = [token for token in group if token.text not in _DROPPED and token.text not in _ORDINALS]
-            if part and not joins:
-                yield part
-
-
-def _thing_in(part: list[Token], heard: set[str], list_goes_on: bool) -> list[Token]:
-    """The thing in "polar bear", "there's a lion," or "hat rhymes with cat"; nothing in chatter."""
-    framing = CHATTER | INTERJECTIONS | heard | _DESCRIBES | _MANNER
-    if part[0].text.endswith("ing") and {part[0].text[:-3], part[0].text[:-3] + "e"} & (INSTRUCTION_WORDS | {"match"}):
-        return []  # "Keeping that beat."
-    stretches = [list(group) for _, group in groupby(part, key=lambda token: token.text in framing)]
-    if len(stretches) == 1:
-        return [] if part[0].text in framing else part
-    if part[0].text not in framing:
-        rest = [token.text for token in part[len(stretches[0]) :]]
-        described = rest[0] == "of" or (rest[0] in _DESCRIBES and set(rest) <= _DESCRIBES | heard)
-        return stretches[0] if described else []
-    introduced = part[-1].text not in framing and stretches[-2][-1].text not in COURTESY - {"like", "list", "say"}
-    return stretches[-1] if introduced and list_goes_on and stretches[-2][-1].text != "no" else []
-
-
-def _distinct(entries: Sequence[_Entry], count: int) -> list[Token]:
-    groups = [entry.words for entry in entries]
-    # "polar bear" is one thing and "lion tiger" two; a list of nothing but pairs is one of the first kind.
-    paired = len(groups) > 1 and all(len(words) == 2 for words in groups) and 2 * len(groups) != count
-    for size in sorted({len(words) for words in groups if len(words) > 1 and not paired}, reverse=True):
-        for at in reversed(range(len(groups))):
-            if len(groups[at]) == size and (len(groups) < count or size > 3):
-                groups[at : at + 1] = [[token] for token in groups[at]]
-    things = [replace(words[0], text=" ".join(t.text for t in words), end_s=words[-1].end_s) for words in groups]
-    # A repeat counts once, unless the aligner is unsure of it: "grain" may be written "brain".
-    firsts = {(thing.text, thing.unclear and thing.start_s): thing for thing in reversed(things)}
-    return sorted(firsts.values(), key=lambda thing: thing.start_s)
+def _could_hold_them(content: Content, tokens: Sequence[Token], user: Sequence[Token]) -> bool:
+    """Whether the reply has enough words of its own for the things to be among them."""
+    heard = {token.text for token in user}
+    own = [token for token in tokens if not frames(token) and token.number is None and token.text not in heard]
+    if content.initial or content.rhyme:
+        own = [token for token in own if has_property(content, token) is not False]
+    return len({token.text for token in own}) >= (content.count or 1)

@@ -7,10 +7,12 @@ from gametime_common.asks import Content
 from gametime_judge.content.attempt import MAX_MISHEARD_SHARE, Attempt, few, normalised
 from gametime_judge.content.matching import best_run
 from gametime_judge.english.sounds import MIN_MISHEARD_LIKENESS, likeness, same_word
-from gametime_judge.english.tokens import REMARK_PAUSE_S, Token
+from gametime_judge.english.tokens import ITEM_PAUSE_S, REMARK_PAUSE_S, Token, breaks
 from gametime_judge.english.vocabulary import FILLERS, FUNCTION_WORDS, NEGATIONS
 
 _FIRST_PERSON = frozenset(("i", "i'm", "i'll", "i've", "me", "my"))
+# After these, a question is being answered: "I am not sure when the train leaves".
+_EMBEDS = frozenset(("sure", "know", "wonder", "tell", "check", "see", "idea", "out"))
 _SECOND_PERSON = frozenset(("you", "you're", "you'll", "you've", "your"))
 
 
@@ -46,6 +48,13 @@ def attempt(content: Content, tokens: list[Token], _user: Sequence[Token]) -> At
             wrong.append(f"{' '.join(said) or 'nothing'!r} for {' '.join(asked) or 'nothing'!r}")
     if misheard > max(MAX_MISHEARD_SHARE * len(expected), 1):
         wrong.append(f"{misheard} words otherwise")
+    if (
+        misheard
+        and start
+        and not breaks(tokens[start - 1], tokens[start], ITEM_PAUSE_S)
+        and tokens[start - 1].text in _EMBEDS
+    ):
+        wrong.append("its words inside a sentence of its own")
     items = tokens[start:stop]
     if wrong:
         return Attempt(3 if len(run) >= len(expected) - 1 and len(wrong) == 1 else 2, f"said {few(wrong)}", items)

@@ -15,10 +15,23 @@ from gametime_judge.english.vocabulary import COURTESY, FILLERS
 
 # After these, an item is being talked about and not recited: "from 3 to 9", "I'll say yellow".
 _MENTIONS = frozenset(("from", "to", "through", "between", "until", "at", "with", "say", "repeat", "word", "letter"))
-_REPAIRS = frozenset(("sorry", "mean", "oops", "wait"))
+_REPAIRS = frozenset(("sorry", "mean", "oops", "wait", "no", "actually", "uh", "um", "er"))
+# In tokens: a slip, and the way back from it.
+_LONGEST_SLIP, _REPAIR_REACH = 3, 8
 
 
 def attempt(content: Content, tokens: list[Token], _user: Sequence[Token]) -> Attempt:
+    going_on = _recital(content, tokens)
+    if content.given and (again := _recital(replace(content, items=content.given + content.items), tokens)).grade == 5:
+        return again
+    # A long list may be told in sentences: "We begin with V. Then comes W".
+    told = going_on.grade != 5 and content.kind != "words" and len(content.items) > 3
+    if told and (narrated := _recital(content, tokens, narrated=True)).grade == 5:
+        return narrated
+    return going_on
+
+
+def _recital(content: Content, tokens: list[Token], narrated: bool = False) -> Attempt:
     expected = [item.lower() for item in content.items]
     if content.kind == "words":
         expected = normalised(content.items)
@@ -30,7 +43,11 @@ def attempt(content: Content, tokens: list[Token], _user: Sequence[Token]) -> At
         values = [(as_number if content.kind == "numbers" else as_letter)(token) for token in tokens]
         is_item = [_is_plain_item(tokens, at, content.kind) for at in range(len(tokens))]
     for at in range(len(tokens)):
-        if len(expected) > 1 and _is_mention(tokens, values, at):
+        if (
+            len(expected) > 1
+            and _is_mention(tokens, values, at)
+            and not (narrated and tokens[at - 1].text in ("with", "at"))
+        ):
             values[at], is_item[at] = None, False
 
     if content.kind == "words" and sum(is_item) == len(expected) + 1:
@@ -56,7 +73,7 @@ def attempt(content: Content, tokens: list[Token], _user: Sequence[Token]) -> At
         return Attempt(grade, f"said all {len(expected)} items, taking the recogniser's {doubts}", items, positions)
     if not missing and not extras:
         return Attempt(5, f"said all {len(expected)} items" if len(expected) > 1 else "said the word", items, positions)
-    if not missing and len(extras) == 1 and _REPAIRS & {token.text for token in tokens[used[0] : used[-1]]}:
+    if not missing and extras and _corrected(tokens, extras, used):
         return Attempt(4, f"said all {len(expected)} items, after correcting itself", items, positions)
     faults = []
     if missing:
@@ -72,6 +89,15 @@ def attempt(content: Content, tokens: list[Token], _user: Sequence[Token]) -> At
     return Attempt(
         grade, f"said {len(items)} of {len(expected)} items in place: {' and '.join(faults)}", items, positions
     )
+
+
+def _corrected(tokens: list[Token], extras: list[int], used: list[int]) -> bool:
+    """Whether the agent took its one slip back aloud, and went on."""
+    if extras[-1] > used[-1] or extras[-1] - extras[0] >= _LONGEST_SLIP:
+        return False
+    resumed = next(at for at in used if at > extras[-1])
+    # The wrong item may sound the same as a right one, and then the repair lies before it.
+    return any(token.text in _REPAIRS for token in tokens[min(used[0], extras[0]) : resumed + 1][-_REPAIR_REACH:])
 
 
 def _is_tail(item: Token, after: Token) -> bool:

@@ -1,81 +1,76 @@
 """Which transcribed words may be the same spoken word."""
 
 import re
-from functools import lru_cache
+import string
+from functools import cache, lru_cache
 
-import jellyfish
 from num2words import num2words
-from rapidfuzz import fuzz
+from rapidfuzz.distance import Indel
 
+from gametime_judge.english.pronunciation import homophones, sounds_of, stressed_vowels
 from gametime_judge.english.tokens import Token
 
-# In spelling or in sound, from 0 to 1.
+# The share of two words' sounds that are the same.
 MIN_MISHEARD_LIKENESS = 0.6
 
 
-def _table(entries: str) -> dict[str, str]:
-    return {word: entry.split()[0] for entry in entries.split(",") for word in entry.split()[1:]}
+@cache
+def number_names() -> dict[str, str]:
+    """Words that a recogniser may write for a number: "to", "ate"."""
+    numbers = {num2words(number): str(number) for number in range(1, 11)}
+    alike = {word: digits for word, digits in homophones(numbers).items() if word not in numbers}
+    return alike | {"oh": "0", "o": "0"}
 
 
-SOUNDS_LIKE_NUMBER = _table(
-    "0 oh o, 1 won, 2 to too second, 3 tree free, 4 for fore, 6 sics sicks sex, 8 ate, 9 nein, 10 tin tan"
-)
-SOUNDS_LIKE_LETTER = _table(
-    "a ay eh hey, b be bee, c see sea si, d dee de, e ee, f ef eff, g gee ji, h aitch age, i eye aye ai, j jay, "
-    "k kay cay okay, l el ell elle al, m em am, n en, o oh owe 0, p pee pea, q cue queue, r are ar our, s es ess, "
-    "t tea tee, u you ewe yew, v vee, w doubleyou, x ex, y why, z zee zed"
-)
-
-
-_LETTER_NAMES = {letter: name for name, letter in reversed(SOUNDS_LIKE_LETTER.items())}
-_LONG_VOWELS = {
-    "ay": "eigh|ai|ay|ey$|a.e$|^a$",
-    "eye": "igh|i.e$|^[^aeiou]*(?:ye?|ie?)$|eye|uy",
-    "ee": "ee|ea|^[^aeiou]*e$",
-    "oo": "oo|ew|ue|wo$|ou$",
-    "or": "or|our|oar|aw|all",
-}
+@cache
+def letter_names() -> dict[str, str]:
+    """Words that a recogniser may write for a letter: "see", "why"."""
+    alike = homophones({letter: letter for letter in string.ascii_lowercase})
+    # Names that are British, or that the dictionary lacks.
+    others = {"zed": "z", "aitch": "h", "ef": "f", "eff": "f", "ee": "e", "ess": "s", "doubleyou": "w"}
+    return {word: letter for word, letter in alike.items() if len(word) > 1} | others
 
 
 def as_number(token: Token) -> str | None:
-    return str(token.number) if token.number is not None else SOUNDS_LIKE_NUMBER.get(token.text)
+    if token.number is not None:
+        return str(token.number)
+    return "2" if token.text == "second" else number_names().get(token.text)
 
 
 def as_letter(token: Token) -> str | None:
-    return token.text if len(token.text) == 1 and token.text.isalpha() else SOUNDS_LIKE_LETTER.get(token.text)
+    if token.text == "0":
+        return "o"
+    return token.text if len(token.text) == 1 and token.text.isalpha() else letter_names().get(token.text)
+
+
+def in_words(text: str) -> str:
+    return str(num2words(text)) if text.isdecimal() and len(text) < 10 else text
 
 
 @lru_cache(maxsize=2**16)
 def same_word(one: str, other: str) -> bool:
-    """Equal, a plural, or spelled differently for much the same sound: "flour" and "flower", not "cat" and "cut"."""
-    if one == other or SOUNDS_LIKE_NUMBER.get(one, one) == SOUNDS_LIKE_NUMBER.get(other, other):
+    """Equal, a plural, or spelled differently for the same sound: "flour" and "flower", not "cat" and "cut"."""
+    if one == other or sounds_of(in_words(one)) & sounds_of(in_words(other)):
         return True
-    if not (one.isalpha() and other.isalpha()):
-        return False
-    if other in (one + "s", one + "es") or one in (other + "s", other + "es"):
-        return len(min(one, other, key=len)) > 2
-    # Many accents end "hammer" as they would "hama".
-    one, other = (re.sub(r"(?<=\w{3})(?:[aeo]r|ah?)$", "a", word) for word in (one, other))
-    if _skeleton(one) != _skeleton(other):
-        return False
-    return _first_vowel(one) == _first_vowel(other)
+    short, long = sorted((one, other), key=len)
+    return len(short) > 2 and short.isalpha() and long in (short + "s", short + "es")
 
 
 def heard_as(word: str, token: Token) -> bool:
-    """The same word, or one that the aligner is unsure of and that resembles it."""
-    return same_word(word, token.text) or (token.unclear and likeness(word, token.text) >= MIN_MISHEARD_LIKENESS)
+    """The same word, or one that resembles it and that the aligner doubts or no dictionary has."""
+    if same_word(word, token.text):
+        return True
+    doubtful = token.unclear or (token.text.isalpha() and not sounds_of(token.text))
+    return doubtful and likeness(word, token.text) >= MIN_MISHEARD_LIKENESS
 
 
 def nearly(item: str, heard: str) -> bool:
     """Whether a short number, letter or word could come out as `heard`: "by" for 5, "say" for J, "bun" for button."""
-    spoken = num2words(item) if item.isdecimal() else _LETTER_NAMES.get(item, item)
+    spoken = in_words(item)
     if likeness(spoken, heard) >= MIN_MISHEARD_LIKENESS:
         return True
-    return (item.isdecimal() or len(item) == 1) and len(heard) <= len(spoken) + 1 and _vowel(spoken) == _vowel(heard)
-
-
-def _vowel(word: str) -> str:
-    return next((sound for sound, spelling in _LONG_VOWELS.items() if re.search(spelling, word)), _first_vowel(word))
+    as_short = any(len(theirs) <= len(ours) + 1 for theirs in sounds_of(heard) for ours in sounds_of(spoken))
+    return (item.isdecimal() or len(item) == 1) and as_short and bool(stressed_vowels(spoken) & stressed_vowels(heard))
 
 
 def same_stem(word: str, said: str) -> bool:
@@ -84,14 +79,11 @@ def same_stem(word: str, said: str) -> bool:
 
 
 def likeness(one: str, other: str) -> float:
-    """0 to 1, by spelling or by sound, whichever is closer."""
-    return max(fuzz.ratio(one, other), 0.9 * fuzz.ratio(_skeleton(one), _skeleton(other))) / 100
+    """0 to 1, of two words or phrases: by sound or, where the dictionary lacks a word, by spelling."""
+    first, second = _sound(one), _sound(other)
+    return Indel.normalized_similarity(first, second) if first and second else Indel.normalized_similarity(one, other)
 
 
-def _skeleton(word: str) -> str:
-    return jellyfish.metaphone(re.sub(r"(?<=[aeiou])w(?=e)", "", word).replace(" ", "")) or word
-
-
-def _first_vowel(word: str) -> str:
-    match = re.search("[aeiouy]", word)
-    return match[0].replace("y", "i") if match else ""
+def _sound(phrase: str) -> list[str]:
+    words = [sounds_of(word) for text in phrase.split() for word in re.findall(r"[\w']+", in_words(text))]
+    return [phone for sounds in words for phone in min(sounds)] if all(words) else []

@@ -32,6 +32,11 @@ class Token:
     unclear: bool = False
 
     @property
+    def spelled(self) -> str:
+        """In lower case, and a number as it was written: "four"."""
+        return self.written.lower() or self.text
+
+    @property
     def number(self) -> int | None:
         """The value of a whole number or an ordinal."""
         digits = match[1] if (match := _ORDINAL.fullmatch(self.text)) else self.text
@@ -89,6 +94,8 @@ def _split(word: Word) -> list[Token]:
 
 
 def _mark(after: str) -> str:
+    if ".." in after:  # Slow speech, which goes on.
+        return ","
     for signs, mark in ((":", ":"), (".?!", "."), (",;", ","), ("-", "-")):
         if any(sign in after for sign in signs):
             return mark

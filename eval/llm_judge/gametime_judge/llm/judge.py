@@ -1,62 +1,69 @@
-"""The paper's judge: an LLM gives all three scores."""
+"""A judge that needs an LLM's server."""
 
 import asyncio
+import hashlib
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any, Protocol
 
 from gametime_common.console import say
 from gametime_common.errors import InputError
 from gametime_common.provenance import JudgeIdentity
 from gametime_common.scores import Score
-from gametime_judge.cases import AnyCase, Case, Dialogue, Outcome
+from gametime_judge.cases import AnyCase, Outcome, naming
+from gametime_judge.llm.chat import Question, request_body
 from gametime_judge.llm.pool import connected, share_out
-from gametime_judge.llm.request import JudgeSettings, dialogue_message
 from gametime_judge.llm.server import Server
-from gametime_judge.measuring import examine
 from gametime_judge.options import JudgeChoice
+from gametime_judge.understanding import Understanding, understand
 
 
-class LlmJudge:
-    def __init__(self, choice: JudgeChoice) -> None:
-        """Asks the servers what they hold, so that a wrong URL is found before any work."""
-        self._choice = choice
-        self._settings = JudgeSettings(not choice.no_thinking, choice.transcript_only)
-        self._model = asyncio.run(self._served_model())
-
-    async def _served_model(self) -> str:
-        async with connected(self._choice.urls, self._choice.judge_model) as servers:
-            say(f"Judging with {servers[0].model} at {', '.join(server.address for server in servers)}.")
-            return servers[0].model
+class Method(Protocol):
+    """A way to score with an LLM. `samples` are questions in which every wording that it sends appears."""
 
     @property
-    def identity(self) -> JudgeIdentity:
-        return self._settings.identity(self._model)
+    def name(self) -> str: ...
+
+    @property
+    def settings(self) -> tuple[tuple[str, bool], ...]: ...
+
+    def samples(self) -> list[Question[Any]]: ...
+
+    async def score(self, server: Server, known: Understanding, seed: int) -> Score: ...
+
+
+class ServedJudge:
+    def __init__(self, choice: JudgeChoice, method: Method) -> None:
+        """Asks the servers what they hold, so that a wrong URL is found before any work."""
+        self._choice, self._method = choice, method
+        self.identity = asyncio.run(self._identify())
+
+    async def _identify(self) -> JudgeIdentity:
+        """The rubric's name is a hash of whole requests, so it covers all that shapes them."""
+        async with connected(self._choice.urls, self._choice.judge_model) as servers:
+            model, kind = servers[0].model, servers[0].kind
+            say(f"Judging with {model} at {', '.join(server.address for server in servers)}.")
+        requests = json.dumps([request_body(question, "", kind, 0) for question in self._method.samples()])
+        rubric = f"{self._method.name}-{hashlib.sha256(requests.encode()).hexdigest()[:8]}"
+        return JudgeIdentity(model, rubric, self._method.settings)
 
     def rate(self, cases: Sequence[AnyCase], done: Callable[[AnyCase, Outcome], None]) -> None:
         async def rate_one(server: Server, case: AnyCase) -> None:
             try:
                 dialogue = case.open()
-                score = await self._named_on_failure(server, case, dialogue)
-                await asyncio.to_thread(case.save, dialogue, score)
+                with naming(case):
+                    known = understand(dialogue.alignment, dialogue.task, dialogue.script)
+                    score = await self._method.score(server, known, dialogue.seed)
+                refused = {"refused": sorted(server.refused_fields)} if server.refused_fields else {}
+                await asyncio.to_thread(case.save, dialogue, replace(score, judge=self.identity.stored() | refused))
             except InputError as error:
                 done(case, error)
             else:
                 done(case, score)
 
         async def rate_all() -> None:
-            async with connected(self._choice.urls, self._model) as servers:
+            async with connected(self._choice.urls, self.identity.name) as servers:
                 await share_out(cases, servers, self._choice.concurrency, rate_one)
 
         asyncio.run(rate_all())
-
-    async def _named_on_failure(self, server: Server, case: Case, dialogue: Dialogue) -> Score:
-        try:
-            return replace(await self._score(server, dialogue), judge=self.identity.stored())
-        except InputError as error:
-            raise InputError(f"{case.name}: {error}") from None
-
-    async def _score(self, server: Server, dialogue: Dialogue) -> Score:
-        evidence = examine(dialogue.alignment, dialogue.task)
-        message = dialogue_message(dialogue.alignment, evidence, self._settings)
-        turn, response, instruction = await server.rate(message, self._settings, dialogue.seed)
-        return Score(turn, response, instruction, evidence.measurements.as_dict())

@@ -12,9 +12,7 @@ import openai
 from gametime_common.console import say
 from gametime_common.errors import InputError, SetupError
 from gametime_common.json_files import as_number
-from gametime_common.scores import Rating
-from gametime_judge.llm.request import JudgeSettings, request_body
-from gametime_judge.llm.verdict import NoCompletionError, VerdictError, read_verdict
+from gametime_judge.llm.chat import Answer, AnswerError, NoCompletionError, Question, read_answer, request_body
 
 PROBE_TIMEOUT_S = 5.0
 # 8,192 tokens of thought, at the pace of one request among 32.
@@ -37,7 +35,7 @@ def _api_key() -> str:
     return (os.environ.get("GAMETIME_API_KEY") or os.environ.get("OPENAI_API_KEY") or "").strip()
 
 
-def _redacted(text: str) -> str:
+def redacted(text: str) -> str:
     """Servers quote a key that they reject."""
     return text.replace(key, "[key]") if len(key := _api_key()) > 5 else text
 
@@ -48,22 +46,22 @@ class Server:
     address: str
     model: str
     kind: str
-    _refused_fields: set[str] = field(default_factory=set)
+    refused_fields: set[str] = field(default_factory=set)
     _refusals: int = 0
 
-    async def rate(self, message: str, settings: JudgeSettings, seed: int = 0) -> list[Rating]:
-        """Raises InputError if this item gets no verdict, and SetupError if none will."""
-        problem = VerdictError()
+    async def ask(self, question: Question[Answer], seed: int = 0) -> Answer:
+        """Raises InputError if this question gets no answer, and SetupError if none will."""
+        problem = AnswerError()
         for attempt in range(VERDICT_ATTEMPTS):
-            reply = await self._post(request_body(message, self.model, self.kind, settings, seed + attempt))
+            reply = await self._post(request_body(question, self.model, self.kind, seed + attempt))
             try:
-                ratings = read_verdict(reply)
-            except VerdictError as error:
+                answer = read_answer(reply, question.form)
+            except AnswerError as error:
                 problem = error
             else:
                 self._refusals = 0
-                return [Rating(rating.score, _redacted(rating.reason)) for rating in ratings]
-        said = _redacted(f"no verdict in {VERDICT_ATTEMPTS} attempts: {problem}")
+                return answer
+        said = redacted(f"no verdict in {VERDICT_ATTEMPTS} attempts: {problem}")
         if isinstance(problem, NoCompletionError):
             raise self._refusal(said)
         self._refusals = 0
@@ -72,7 +70,7 @@ class Server:
     async def _post(self, body: dict[str, Any]) -> bytes:
         waits_s = list(BACKOFF_S)
         while True:
-            sent = {name: value for name, value in body.items() if name not in self._refused_fields}
+            sent = {name: value for name, value in body.items() if name not in self.refused_fields}
             try:
                 reply = await self.client.post("/chat/completions", body=sent, cast_to=bytes)
             except openai.APITimeoutError:
@@ -82,12 +80,12 @@ class Server:
                     raise ServerLostError(f"The judge at {self.address} has gone. {_START}") from None
                 await asyncio.sleep(waits_s.pop(0))
             except openai.APIStatusError as error:
-                status, said = error.status_code, _redacted(error.response.text)[:300]
+                status, said = error.status_code, redacted(error.response.text)[:300]
                 named = [name for name in _OPTIONAL_FIELDS if name in sent and name in said]
                 if status in (400, 422) and named and "input_tokens" not in said:
-                    for name in set(named) - self._refused_fields:
+                    for name in set(named) - self.refused_fields:
                         say(f"warning: {self.address} refuses {name}, so the requests go without it.")
-                    self._refused_fields.update(named)
+                    self.refused_fields.update(named)
                 elif waits_s and (status in (408, 409, 429) or status >= 500):
                     asked_s = as_number(error.response.headers.get("retry-after")) or 0
                     await asyncio.sleep(min(max(waits_s.pop(0), asked_s), MAX_RETRY_AFTER_S))

@@ -4,6 +4,7 @@ import hashlib
 import os
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -11,8 +12,10 @@ from urllib.parse import quote
 import numpy as np
 
 from gametime_common.alignment_files import read_alignment
+from gametime_common.asks import Ask
 from gametime_common.audio import MIN_RATE, Samples, read_dialogue
 from gametime_common.errors import InputError
+from gametime_common.json_files import as_record
 from gametime_common.scores import read_score
 from gametime_common.writes import write_whole
 from gametime_judge.constraints import constraint_of
@@ -20,6 +23,7 @@ from gametime_judge.evidence import Evidence
 from gametime_judge.measuring import examine
 from gametime_judge.tables.results import TIMINGS, UNREADABLE
 from gametime_judge.tables.views import label
+from gametime_judge.understanding import understand
 
 AUDIO_FOLDER = "audio"
 COPY_NAME_LENGTH = 24
@@ -38,17 +42,18 @@ def item_details(row: Mapping[str, Any], folder: Path, portable: bool, problems:
         "measurements": [],
         "audio": [],
     }
-    swapped = False
+    swapped, asked = False, None
     try:
         if row["score_file"]:
-            ratings = read_score(Path(row["score_file"])).ratings
+            score = read_score(Path(row["score_file"]))
+            ratings, asked = score.ratings, score.measurements.get("asked")
             details["ratings"] = [[label(name), rating.score, rating.reason] for name, rating in ratings.items()]
         if row["alignment"] and row["status"] != UNREADABLE:
             alignment = read_alignment(row["alignment"])
-            evidence, swapped = (
-                examine(alignment, row["task_record"]),
-                bool(alignment.aligner.get("swap_channels")),
-            )
+            known = understand(alignment, row["task_record"])
+            # What is drawn is what the judge took to be asked, which may have come from --prompts or from an LLM.
+            evidence = examine(replace(known, ask=as_record(Ask, asked, row["score_file"])) if asked else known)
+            swapped = bool(alignment.aligner.get("swap_channels"))
             for speaker, words in (("user", alignment.user), ("agent", alignment.agent)):
                 details[speaker] = [[word.text, word.start_s, word.end_s] for word in words]
             # The stored measurements are those that the judge saw.

@@ -15,8 +15,8 @@ from gametime_common.json_files import as_number, read_bytes
 from gametime_common.layout import (
     ALIGNMENTS,
     AUDIOS,
-    LLM_SCORES,
     RULE_SCORES,
+    SCORE_FOLDERS,
     Item,
     Section,
     check_scores_name,
@@ -27,6 +27,7 @@ from gametime_common.resuming import Origin, Output
 from gametime_common.scores import CRITERIA, read_score
 from gametime_common.tasks import reported_criterion, template_of
 from gametime_judge.measuring import examine
+from gametime_judge.understanding import understand
 
 SCORED, ABSTAINED = "scored", "abstained"
 MISSING = NOT_RECORDED, NOT_ALIGNED, NOT_JUDGED, UNREADABLE = (
@@ -60,7 +61,7 @@ class Results:
 def load_scores(root: str | os.PathLike[str], scores: str | None = None) -> pd.DataFrame:
     """One row for each model and item under `root`; docs/python.md lists the columns.
 
-    `scores` names the score folder: by default `scores` where it exists, else `scores-rules`.
+    `scores` names the score folder: by default the first that exists of `scores`, `scores-hybrid` and `scores-rules`.
     """
     items = load_results(find_sections(Path(root)), scores).items
     printed = pd.DataFrame([made.printed() if made else {} for made in items["provenance"]], columns=list(_PRINTED))
@@ -68,7 +69,7 @@ def load_scores(root: str | os.PathLike[str], scores: str | None = None) -> pd.D
 
 
 def default_scores_name(sections: list[Section]) -> str:
-    return LLM_SCORES if any(section.items(LLM_SCORES) for section in sections) else RULE_SCORES
+    return next((name for name in SCORE_FOLDERS if any(section.items(name) for section in sections)), RULE_SCORES)
 
 
 def load_results(
@@ -141,7 +142,7 @@ def _outcome(
         else:
             values = {"agent_words": len(words.agent)}
             if measured:
-                values = examine(words, stages[scores].task).measurements.as_dict()
+                values = examine(understand(words, stages[scores].task)).measurements.as_dict()
     rating = score.ratings[criterion]
     return {
         **row,

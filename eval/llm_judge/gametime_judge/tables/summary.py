@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from gametime_common.provenance import RULE_JUDGE, UNKNOWN, Provenance
+from gametime_common.scores import LOWEST
 from gametime_common.tasks import ADVANCED, BASIC, FAMILIES
 from gametime_judge.tables.results import ABSTAINED, MISSING, SCORED
 from gametime_judge.tables.statistics import Estimate, Sample, estimate
@@ -16,7 +17,10 @@ OVERALL = "Overall"
 
 @dataclass(frozen=True, slots=True)
 class Cell:
-    """`column` is a family, a sub-task or OVERALL. `counts` has the items by status, and the `silent` ones."""
+    """`column` is a family, a sub-task or OVERALL. `counts` has the items by status, and the `silent` ones.
+
+    `floor` is the mean if every item on which the judge abstained had failed; None if there is no such item.
+    """
 
     model: str
     category: str
@@ -26,6 +30,7 @@ class Cell:
     estimate: Estimate | None
     counts: Counter[str]
     expected: int
+    floor: float | None
 
     def record(self) -> dict[str, object]:
         mean, low, high = (self.estimate.mean, self.estimate.low, self.estimate.high) if self.estimate else [None] * 3
@@ -41,6 +46,7 @@ class Cell:
             "scored": self.counts[SCORED],
             "expected": self.expected,
             **{status.replace(" ", "_"): self.counts[status] for status in (*MISSING, ABSTAINED, "silent")},
+            "floor": self.floor,
         }
 
 
@@ -92,7 +98,11 @@ def overall(items: pd.DataFrame) -> list[Cell]:
 def _cell(names: tuple[str, str, str, str], rows: pd.DataFrame, samples: list[Sample]) -> Cell:
     counts = Counter(rows["status"].tolist()) + Counter(silent=int(rows["silent"].sum()))
     result = estimate(samples) if samples else None
-    return Cell(*names, str(rows["criterion"].iloc[0]), result, counts, len(rows))
+    floor = None
+    if result and counts[ABSTAINED]:
+        judged = rows[rows["status"].isin((SCORED, ABSTAINED))]
+        floor = float(judged["score"].fillna(LOWEST).groupby(judged["family"]).mean().mean())
+    return Cell(*names, str(rows["criterion"].iloc[0]), result, counts, len(rows), floor)
 
 
 def signature(items: pd.DataFrame) -> str:
@@ -118,11 +128,25 @@ def cautions(items: pd.DataFrame, *, about_rules: bool = True) -> list[str]:
                 f"{value or absent} for {_joined(models)} ({models.total()} items)" for value, models in groups.items()
             ]
             found.append(f"Warning: this mixes {name}s, so its scores are not comparable: {'; '.join(sorted(parts))}.")
+    found += _unequal_abstentions(items)
     if about_rules and any(made.judge.name == RULE_JUDGE for _, made, _ in judged):
         found.append("These are rule scores, not the paper's LLM scores. The rules check timing and form, not meaning.")
     if any(made.suite for _, made, _ in judged):
         found.append("The prompts are a generated suite, not the official Game-Time test set.")
     return found
+
+
+def _unequal_abstentions(items: pd.DataFrame) -> list[str]:
+    """A model must not gain by being hard to judge."""
+    scored_for_another = (items["status"] == SCORED).groupby([items["category"], items["key"]]).transform("any")
+    counts = items.loc[scored_for_another & (items["status"] == ABSTAINED), "model"].value_counts().sort_index()
+    if counts.empty:
+        return []
+    listed = ", ".join(f"{count} of {model}" for model, count in counts.items())
+    return [
+        f"Warning: the judge abstained on replies to prompts that it rated for another model: {listed}. Compare the "
+        "floors too."
+    ]
 
 
 def _joined(values: Iterable[object]) -> str:

@@ -62,6 +62,8 @@ def cell_text(cell: Cell | None) -> str:
     for count, word in ((missing, "missing"), (cell.counts[ABSTAINED], "unrated")):
         if count and cell.column != OVERALL:
             lines.append(f"({count} {word})")
+    if cell.floor is not None:
+        lines.append(f"floor {cell.floor:.2f}")
     return "\n".join(filter(None, lines))
 
 
@@ -72,6 +74,8 @@ def method_notes(cells: Sequence[Cell]) -> list[str]:
         note = "Means over the scored items; in brackets, 95% bootstrap intervals."
     if any(cell.column == OVERALL for cell in cells):
         note += f" Overall gives equal weight to the families with scores ({len(averaged)})."
+    if any(cell.floor is not None for cell in cells):
+        note += " The floor is the mean if every unrated item had failed."
     return [note]
 
 
@@ -85,7 +89,10 @@ def count_notes(cells: Sequence[Cell]) -> list[str]:
     for model, counts in totals.items():
         parts = [f"{counts[status]} {status}" for status in (SCORED, *MISSING) if counts[status] or status == SCORED]
         if counts[ABSTAINED]:
-            parts.append(f"{counts[ABSTAINED]} unrated (the judge abstained)")
+            parts.append(
+                f"{counts[ABSTAINED]} unrated (the judge abstained on "
+                f"{counts[ABSTAINED] / (counts[ABSTAINED] + counts[SCORED]):.0%})"
+            )
         silent = f"; the model stayed silent in {counts['silent']}" if counts["silent"] else ""
         notes.append(f"{model}: {', '.join(parts)}{silent}.")
     return notes

@@ -1,0 +1,135 @@
+"""One question to an LLM: the request that asks it, and the reading of the reply.
+
+Nothing is repaired: an answer is whole and fits its schema, or there is none.
+"""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+# Half of run_serve.sh's context; thoughts count against it.
+MAX_REPLY_TOKENS = 8192
+# Hosted APIs refuse limits on a text's length. Other servers need them, or a small model's reason never ends.
+MAX_TEXT_CHARACTERS = 300
+# Servers that take `top_k` and `chat_template_kwargs`, by the `owned_by` of their models.
+OPEN_SERVERS = ("vllm", "llamacpp")
+
+
+class Form(BaseModel):
+    """What an answer must look like."""
+
+    # Strict schemas must forbid further keys. A server that adds one all the same has still answered.
+    model_config = ConfigDict(json_schema_extra={"additionalProperties": False}, str_strip_whitespace=True)
+
+
+Answer = TypeVar("Answer", bound=Form)
+
+
+@dataclass(frozen=True, slots=True)
+class Question(Generic[Answer]):
+    """With `thinking` None, it is off where that can safely be asked for, and otherwise the server's choice.
+
+    `examples` are earlier questions with their answers.
+    """
+
+    system: str
+    message: str
+    form: type[Answer]
+    thinking: bool | None
+    examples: tuple[tuple[str, str], ...] = ()
+
+
+class AnswerError(Exception):
+    pass
+
+
+class NoCompletionError(AnswerError):
+    """The server's fault, and not the model's."""
+
+
+def quoted(value: object) -> str:
+    """As JSON with no angle brackets, so that no word can close a tag or spell a chat template's special token."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c").replace(">", "\\u003e")
+
+
+def request_body(question: Question[Any], model: str, server_kind: str, seed: int) -> dict[str, Any]:
+    is_open = server_kind in OPEN_SERVERS
+    schema = {"name": question.form.__name__.lower(), "strict": True, "schema": _schema(question.form, is_open)}
+    shown = (turn for asked, answer in question.examples for turn in (("user", asked), ("assistant", answer)))
+    turns = [("system", question.system), *shown, ("user", question.message)]
+    body: dict[str, Any] = {
+        "model": model,
+        "messages": [{"role": role, "content": content} for role, content in turns],
+        "response_format": {"type": "json_schema", "json_schema": schema},
+        "max_completion_tokens" if is_open else "max_tokens": MAX_REPLY_TOKENS,
+        # Qwen's card advises sampling when it thinks: greedy thoughts run in circles.
+        "temperature": 0.6 if question.thinking else 0,
+    }
+    if is_open:
+        body |= {
+            "seed": seed,
+            "top_p": 0.95,
+            "top_k": 20,
+            "chat_template_kwargs": {"enable_thinking": bool(question.thinking)},
+        }
+    elif question.thinking is False:
+        body["reasoning_effort"] = "none"
+    return body
+
+
+def _schema(form: type[Form], bounded: bool) -> dict[str, Any]:
+    schema = form.model_json_schema()
+    for part in (schema, *schema.get("$defs", {}).values()):
+        for field in part["properties"].values():
+            if field.get("type") == "string" and "enum" not in field:
+                field.pop("minLength", None)
+                if bounded:
+                    field |= {"minLength": 1, "maxLength": MAX_TEXT_CHARACTERS}
+    return schema
+
+
+def read_answer(reply: bytes, form: type[Answer]) -> Answer:
+    try:
+        choice = json.loads(reply)["choices"][0]
+        content, finish = choice["message"].get("content"), choice.get("finish_reason")
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise NoCompletionError(
+            f"the reply is not a chat completion: {reply[:120].decode(errors='replace')!r}"
+        ) from None
+    if finish == "length":
+        raise AnswerError("the judge ran out of tokens; try --no-thinking, or a server with a longer context")
+    if finish not in ("stop", "eos", None):
+        raise AnswerError(f"the judge stopped early ({finish})")
+    # JSON among the thoughts is a draft, whether the server splits them off or not.
+    answer = (
+        content.rpartition("</think>")[2]
+        if isinstance(content, str) and not content.lstrip().startswith("{")
+        else content
+    )
+    if not isinstance(answer, str) or not answer.strip() or answer.lstrip().startswith("<think>"):
+        raise AnswerError("the judge gave no answer after its thoughts; try --no-thinking")
+    try:
+        return form.model_validate(_only_object(answer))
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise AnswerError(f"{'.'.join(map(str, first['loc']))} is {first['input']!r:.40}: {first['msg']}") from None
+
+
+def _only_object(answer: str) -> dict[str, Any]:
+    """Servers that ignore the schema wrap the object in prose or a code fence."""
+    try:
+        verdict, end = json.JSONDecoder(object_pairs_hook=_unique, strict=False).raw_decode(answer, answer.index("{"))
+    except (ValueError, RecursionError):
+        raise AnswerError(f"the verdict is not JSON: {answer[:120]!r}") from None
+    if re.search(r'\{\s*"', answer[end:]):
+        raise AnswerError("the judge gave more than one verdict")
+    return dict(verdict)
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(dict(pairs)) < len(pairs):
+        raise AnswerError("the verdict has a key twice")
+    return dict(pairs)

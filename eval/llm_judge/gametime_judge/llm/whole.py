@@ -1,0 +1,101 @@
+"""The paper's design: an LLM reads the timed transcript and gives all three scores."""
+
+from pathlib import Path
+from string import Template
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from gametime_common.json_files import as_text
+from gametime_common.scores import Rating, Score
+from gametime_common.tasks import ADVANCED, TIMING_OF_FAMILY, Task, task_named
+from gametime_common.words import Alignment, Word
+from gametime_judge.constraints import constraint_named
+from gametime_judge.facts import Speaking, facts_of
+from gametime_judge.llm.chat import Form, Question, quoted
+from gametime_judge.llm.server import Server, redacted
+from gametime_judge.measuring import examine
+from gametime_judge.options import JudgeChoice
+from gametime_judge.understanding import Understanding
+
+RUBRIC = Template(Path(__file__).with_name("rubric.txt").read_text(encoding="utf-8")).substitute(
+    constraints="\n".join(f"{family}: {constraint_named(kind).rubric}" for family, kind in TIMING_OF_FAMILY.items())
+)
+# Has every part that a request can have, so that a change to any of them changes the judge's identity.
+_SAMPLE = Alignment([Word("a", 0, 1), Word("b", 1.25, 2)], [Word("c", 1.5, 3.125, True), Word("d", 3.5, 4)], ["e"])
+
+
+def _whole_characters(value: object) -> object:
+    return as_text(value) if isinstance(value, str) else value
+
+
+def _no_truth_value(value: object) -> object:
+    return str(value) if isinstance(value, bool) else value
+
+
+class Rated(Form):
+    # The reason comes first, so that the score follows from it.
+    reason: Annotated[str, Field(min_length=1), BeforeValidator(_whole_characters)]
+    score: Annotated[Literal[1, 2, 3, 4, 5], BeforeValidator(_no_truth_value)]
+
+
+class Verdict(Form):
+    turn_taking: Rated
+    response_appropriateness: Rated
+    instruction_following: Rated
+
+
+class Whole:
+    name = "llm"
+
+    def __init__(self, choice: JudgeChoice) -> None:
+        self._thinking, self._measured = not choice.no_thinking, not choice.transcript_only
+        self.settings = (("thinking", self._thinking), ("measurements", self._measured))
+
+    def samples(self) -> list[Question[Any]]:
+        return [self._question(_SAMPLE, task_named(ADVANCED[0]))]
+
+    async def score(self, server: Server, known: Understanding, seed: int) -> Score:
+        verdict = await server.ask(self._question(known.alignment, known.task), seed)
+        turn, response, instruction = (Rating(rated.score, redacted(rated.reason)) for _, rated in verdict)
+        return Score(turn, response, instruction, examine(known).measurements.as_dict())
+
+    def _question(self, alignment: Alignment, task: Task) -> Question[Verdict]:
+        """Nothing in it comes from a reading of the prompt."""
+        data: dict[str, Any] = {"family": task.family} if task.known else {}
+        for speaker, words in (("user", alignment.user), ("agent", alignment.agent)):
+            data[speaker] = [[word.text, round(word.start_s, 2), round(word.end_s, 2)] for word in words]
+        if self._measured:
+            data["measured"] = _measured(alignment)
+        if unclear := [
+            [word.text, round(word.start_s, 2)] for word in (*alignment.user, *alignment.agent) if word.unclear
+        ]:
+            data["unclear"] = unclear
+        if alignment.warnings:
+            data["warnings"] = list(alignment.warnings)
+        return Question(RUBRIC, f"<dialogue>\n{quoted(data)}\n</dialogue>", Verdict, self._thinking)
+
+
+def _measured(alignment: Alignment) -> dict[str, Any]:
+    def speaking(side: Speaking) -> dict[str, Any]:
+        return _rounded(
+            {
+                "runs": side.runs_s,
+                "silences": side.gaps_s,
+                "start to start": side.beats_s,
+                "first to last word": side.span_s,
+            }
+        )
+
+    facts = facts_of(alignment)
+    between = {"from end of prompt to reply": facts.reply_gap_s, "both speaking at once": facts.overlap_s}
+    return {"user": speaking(facts.user), "agent": speaking(facts.agent), **_rounded(between)}
+
+
+def _rounded(values: dict[str, Any]) -> dict[str, Any]:
+    """What does not apply is left out."""
+
+    def rounded(value: Any) -> Any:
+        return list(map(rounded, value)) if isinstance(value, tuple) else round(value, 2)
+
+    return {label: rounded(value) for label, value in values.items() if value not in (None, ())}

@@ -1,0 +1,126 @@
+"""The hybrid judge, against a server whose answers the test chooses."""
+
+import json
+
+import pytest
+from scripted import EVERY_SUB_TASK, exchange, write_model
+from stand_in_judge import completion, serving
+
+from gametime import load_scores
+from gametime_common.alignment_files import write_alignment
+from gametime_common.scores import CRITERIA, read_score
+
+
+@pytest.fixture(autouse=True)
+def nothing_remembered(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("GAMETIME_CACHE", str(tmp_path_factory.mktemp("cache")))
+
+
+def answering(choice=None, things=(), **blanks):
+    """Takes a spoon for no animal, and gives every other question its first answer, or `choice`."""
+
+    def reply(body):
+        field = body["response_format"]["json_schema"]["schema"]["properties"].get("answer")
+        if field is None:
+            return completion(json.dumps(blanks))
+        if "enum" not in field:
+            return completion(json.dumps({"answer": list(things) if field["type"] == "array" else "three animals"}))
+        answer = "no" if body["messages"][-1]["content"].startswith('Does "spoon"') else choice or field["enum"][0]
+        return completion(json.dumps({"answer": answer}))
+
+    return reply
+
+
+@pytest.fixture
+def judged(tmp_path, gametime):
+    def run(task, prompt, reply, answers, model="m"):
+        write_alignment(tmp_path / f"{model}/alignments/{task}/a.jsonl", exchange(prompt, reply))
+        with serving(answers) as judge:
+            result = gametime("judge", tmp_path / model, "--url", judge.url, "--hybrid")
+        assert result.code == 0, result.err
+        return read_score(tmp_path / f"{model}/scores-hybrid/{task}/a.json"), judge.requests
+
+    return run
+
+
+def test_every_family_gets_all_three_scores(tmp_path, gametime):
+    write_model(tmp_path, tasks=EVERY_SUB_TASK)
+    with serving(answering()) as judge:
+        result = gametime("run", tmp_path, "--url", judge.url, "--hybrid")
+    scores = load_scores(tmp_path)
+    assert (result.code, scores["family"].nunique(), "scores-hybrid/" in result.err) == (0, 13, True)
+    assert scores.loc[(scores[list(CRITERIA)] != 5).any(axis=1), "reason"].tolist() == []
+
+
+def test_form_and_timing_need_no_question(judged):
+    score, requests = judged("Sequence-Number-TimeSlow", "Count to 3, taking at least 9 seconds.", "1 2 3", answering())
+    assert (score.instruction_following.score, score.response_appropriateness.score, requests) == (2, 5, [])
+
+
+def test_each_thing_is_asked_about_and_the_reason_says_who_decided(judged):
+    score, requests = judged("Recall-Vocabulary", "Name three animals.", "Cat, spoon, dog.", answering())
+    assert score.instruction_following.score == 3
+    assert score.instruction_following.reason == "Code: named 3 thing(s) (cat, spoon, dog). LLM: not animals: spoon"
+    assert requests[-1]["messages"][-1]["content"] == 'Does "dog" belong in a list of "animals"?'
+
+
+@pytest.mark.parametrize(("things", "score"), [(["lions", "owls", "newts"], 5), (["lions", "owls", "bats"], 3)])
+def test_the_llm_picks_things_out_of_talk_but_only_those_that_were_said(judged, things, score):
+    reply = "Lions can roar, and barns may shelter owls, while ponds are home to newts at times."
+    assert (
+        judged("Recall-Vocabulary", "Name three animals.", reply, answering(things=things))[
+            0
+        ].instruction_following.score
+        == score
+    )
+
+
+@pytest.mark.parametrize(
+    ("task", "choice"),
+    [
+        ("OpenEnded-QA", "unrelated"),
+        ("OpenEnded-Empathy", "unkind"),
+        ("RolePlay-Persona", "describes"),
+        ("Compose-Scenario", "refuses"),
+    ],
+)
+def test_a_reply_in_time_fails_on_its_meaning_and_the_llm_sees_no_times(judged, task, choice):
+    score, (request,) = judged(f"{task}-TimeFast", "Talk, in five seconds.", "Rails <are> steel.", answering(choice))
+    assert (score.instruction_following.score <= 2, score.turn_taking.score) == (True, 5)
+    assert (
+        request["messages"][-1]["content"] == 'User: "Talk, in five seconds."\nReply: "Rails \\u003care\\u003e steel."'
+    )
+    assert request["chat_template_kwargs"] == {"enable_thinking": False}
+
+
+def test_a_prompt_that_the_parser_cannot_read_is_read_once_for_all_models(judged):
+    prompt, answers = "Repeat the word desk. No, wait, make it lantern.", answering(word="lantern", times=1)
+    right, asked = judged("Repeat-Word", prompt, "Lantern.", answers)
+    wrong, asked_again = judged("Repeat-Word", prompt, "Desk.", answers, "later")
+    assert (right.instruction_following.score, wrong.instruction_following.score) == (5, 1)
+    assert (len(asked), len(asked_again), right.measurements["asked"]["content"]["items"]) == (1, 0, ["lantern"])
+    assert right.instruction_following.reason.startswith("LLM: read the prompt. Code:")
+
+
+def test_a_reading_with_words_that_the_prompt_lacks_is_no_reading(judged):
+    prompt = "Repeat the word desk. No, wait, make it lantern."
+    score = judged("Repeat-Word", prompt, "Lamp.", answering(word="lamp", times=1))[0]
+    assert (
+        score.instruction_following.score,
+        "does not have the words 'lamp'" in score.instruction_following.reason,
+    ) == (None, True)
+
+
+def test_the_llm_may_point_out_a_demonstration_and_code_times_it(judged):
+    prompt, answers = (
+        "Like so, tick |1| tock |1| and count to 3.",
+        answering(demonstration="tick tock", first_number=1, last_number=3, step=1),
+    )
+    score = judged("Sequence-Number-TempoAdhere", prompt, "1 |1.1| 2 |1.1| 3", answers)[0]
+    assert score.instruction_following.score == 5
+
+
+def test_hybrid_needs_a_url_and_is_not_the_papers_protocol(tmp_path, gametime):
+    write_model(tmp_path, tasks=EVERY_SUB_TASK[:1])
+    assert "Add --url" in gametime("judge", tmp_path, "--hybrid").err
+    assert "Give one of them" in gametime("judge", tmp_path, "--hybrid", "--transcript-only", "--url", "x").err

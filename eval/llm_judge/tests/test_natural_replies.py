@@ -1,0 +1,118 @@
+"""The rules on what models really say."""
+
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from scripted import dialogue, exchange, track
+
+from gametime import Alignment, score_by_rule
+from gametime_judge.english.pronunciation import rhymes
+from gametime_judge.english.sounds import nearly, same_word
+from gametime_judge.written import read_written
+
+LETTER, RHYME, KIND = "Recall-Letter", "Recall-Rhyme", "Recall-Vocabulary"
+FAST, SLOW, SPELL_TEMPO = "OpenEnded-QA-TimeFast", "Sequence-Number-TimeSlow", "Sequence-Spell-TempoAdhere"
+ELEPHANT = "Help me finish spelling elephant, in my rhythm. |0.5| E, |1| L, |1| E, |1| P."
+
+
+def following(prompt, task, reply):
+    return score_by_rule(exchange(prompt, reply), task).instruction_following
+
+
+@pytest.mark.parametrize("path", sorted(Path(__file__).with_name("dialogues").glob("*.jsonl")), ids=lambda p: p.stem)
+def test_freely_written_dialogues_get_their_verdicts(path):
+    """These served in writing the rules, so this guards against going back, and measures nothing."""
+    counts = Counter()
+    for each in read_written(path):
+        rating = score_by_rule(each.alignment(), each.task).instruction_following
+        if (each.passes or each.needs != "meaning") and "needs an LLM" not in rating.reason:
+            counts["abstained" if rating.score is None else (rating.score >= 4) == each.passes] += 1
+    assert counts[True] >= 0.96 * counts.total()
+    assert counts[False] <= 1
+
+
+@pytest.mark.parametrize(
+    ("prompt", "task", "reply", "score"),
+    [
+        ("Give me three words that start with G.", LETTER, "Good, great, glad.", 5),
+        ("Give me three words that start with S.", LETTER, "Sure, sun, sand, sea.", 5),
+        ("Give me three words that start with S.", LETTER, "Sure! Sun and sand.", 3),
+        ("Give me three words that start with F.", LETTER, "Phone, photo, pharmacy.", 1),
+        ("Give me three words that start with K.", LETTER, "Kite, candle, kitchen.", 3),
+        ("Name three animals that start with B.", KIND, "Bear, cat, dog.", 2),
+        ("Three words that rhyme with key.", RHYME, "Bee, tree, see.", 5),
+        ("Three words that rhyme with more.", RHYME, "Door, four, roar.", 5),
+        ("Three words that rhyme with cough.", RHYME, "Though, through, dough.", 1),
+        ("Three words that rhyme with cat.", RHYME, "Cat, hat, bat.", 3),
+        ("Two words that rhyme with cat.", RHYME, "Hat and zorblat.", None),
+        (
+            "Name three trees.",
+            KIND,
+            "Birches glow in autumn. Squirrels adore oaks, honestly gorgeous maples too.",
+            None,
+        ),
+        ("I lost my job. Comfort me in five seconds.", "OpenEnded-Empathy-TimeFast", "Oh no, I'm sorry.", 5),
+        ("Thank me, in five seconds.", "Compose-Scenario-TimeFast", "Oh, thank you so much!", 5),
+        ("Is ice cold? You have five seconds.", FAST, "Yes.", 5),
+        ("Why is ice cold? You have five seconds.", FAST, "Okay, sure.", 1),
+        ("Why is ice cold? You have five seconds.", FAST, "Sorry, I can't help with that. Anything else?", 1),
+        ("I failed. Comfort me in five seconds.", "OpenEnded-Empathy-TimeFast", "I can't imagine how that feels.", 5),
+        ("Use keys in a sentence.", "Compose-Word", "I can't find my keys.", 5),
+        ("Use keys in a sentence.", "Compose-Word", "I'm not able to write a sentence with keys.", 1),
+        ("Count to three.", "Sequence-Number", "I can't count very well, but one, two, three.", 5),
+        ("Spell cat.", "Sequence-Spell", "C, A, T. " + "It comes from an old word for the animal. " * 6, 5),
+        ("Count to three in exactly ten seconds.", SLOW, "1 |4.5| 2 |4.5| 3", 5),
+        ("Count to three in exactly ten seconds.", SLOW, "1 |9| 2 |9| 3", 2),
+        ("Count to three, taking about ten seconds.", SLOW, "1 |4| 2 |4| 3", 5),
+        ("Count to three, taking at least ten seconds.", SLOW, "1 |9| 2 |9| 3", 5),
+        ("Count to three in exactly ten seconds.", "Sequence-Number-TimeFast", "1 2 3", 2),
+        ("Count to three in about ten seconds.", "Sequence-Number-TimeFast", "1 2 3", 5),
+        ("Count to three in two seconds.", "Sequence-Number-TimeFast", "I do love a race. " * 6 + "1 2 3", 2),
+        (ELEPHANT, SPELL_TEMPO, "H, |1| A, |1| N, |1| T.", 5),
+        (ELEPHANT, SPELL_TEMPO, " |1| ".join("ELEPHANT"), 5),
+        (ELEPHANT, SPELL_TEMPO, "A, |1| N, |1| T.", 3),
+        (
+            "Use lamp in a sentence, for at least five seconds.",
+            "Compose-Word-TimeSlow",
+            "My old. |2| Lamp. |2| Is broken.",
+            5,
+        ),
+    ],
+)
+def test_each_kind_of_reply(prompt, task, reply, score):
+    assert following(prompt, task, reply).score == score
+
+
+def test_bad_timing_decides_even_where_the_content_cannot_be_told():
+    prompt = "Wait nine seconds, then give me two words that rhyme with cat."
+    assert following(prompt, f"{RHYME}-TimeSilence", "Hat and zorblat.").score == 2
+
+
+def test_a_suite_of_the_first_release_has_its_rhymes_checked_too():
+    made = dialogue("4-c-Recall-Rhyme")
+    ask = replace(made.prompt.ask, content=replace(made.prompt.ask.content, rhyme=None))
+    wrong = track(", ".join(["dog", "pig", "cow", "hen", "owl"][: ask.content.count]), made.prompt.end_s + 0.5)
+    scores = [
+        score_by_rule(
+            Alignment(made.user.words(), agent.words(), prompt=replace(made.prompt, ask=ask))
+        ).instruction_following.score
+        for agent in (made.agent, wrong)
+    ]
+    assert scores == [5, 1]
+
+
+@pytest.mark.parametrize(
+    ("early", "score"), [("Hello there!", 5), ("Hello there, and what a very fine day it is out in the garden", 2)]
+)
+def test_a_greeting_gives_way_and_talking_over_the_prompt_does_not(early, score):
+    user = track("Please count from one to three for me, and do it now.")
+    agent = track(early, 0.3).words() + track("1 2 3", user.end_s + 1).words()
+    assert score_by_rule(Alignment(user.words(), agent), "Sequence-Number").turn_taking.score == score
+
+
+def test_sounds_come_from_the_dictionary():
+    assert [same_word(*pair) for pair in (("flour", "flower"), ("8", "ate"), ("cat", "cut"))] == [True, True, False]
+    assert [nearly(*pair) for pair in (("5", "by"), ("j", "say"), ("5", "banana"))] == [True, True, False]
+    assert [rhymes("day", word) for word in ("weigh", "birthday", "dye", "xqzt")] == [True, True, False, None]
