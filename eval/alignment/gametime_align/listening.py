@@ -63,6 +63,9 @@ def _resolve(fitter: Fitter, short_first: bool) -> Listening[Fit]:
         for steps in utterances:
             words += (yield from _transcribe(fitter, steps, short_first)).words
         best = min(best, fitter.refit(words), key=fitter.badness)
+    if fitter.bare(best):
+        # A misheard word leaves part of its own sound bare, and a word put there would hide that it is a repeat.
+        best = yield from reconsider_repeats(fitter, best, short_first)
     best = yield from _fill(fitter, best, short_first)
     for stretch in fitter.bare_stretches(best):
         # Whisper drops a word from a run more readily than one that it hears alone.
