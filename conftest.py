@@ -1,9 +1,11 @@
 import os
 from dataclasses import dataclass
+from importlib.util import find_spec
 
 import pytest
 
 from gametime.cli import main
+from gametime_common.errors import can_align_here
 
 
 @pytest.hookimpl(wrapper=True)
@@ -17,7 +19,15 @@ def pytest_runtest_makereport():
 
 @pytest.fixture(autouse=True)
 def no_real_keys(monkeypatch):
-    for name in ("GAMETIME_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY", "GOOGLE_API_KEY", "HF_TOKEN", "GAMETIME_ROOT"):
+    for name in (
+        "GAMETIME_API_KEY",
+        "OPENAI_API_KEY",
+        "GEMINI_API_KEY",
+        "GOOGLE_API_KEY",
+        "HF_TOKEN",
+        "OPENAI_BASE_URL",
+        "GAMETIME_ROOT",
+    ):
         monkeypatch.delenv(name, raising=False)
 
 
@@ -32,6 +42,20 @@ def own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GAMETIME_CACHE", str(cache))
         yield
+
+
+def pytest_ignore_collect(collection_path):
+    """Some machines have no build of the aligner's packages, or of sphn."""
+    if collection_path.name in ("test_live_recording.py", "test_real_moshi.py", "test_live_servers.py"):
+        return (not find_spec("sphn") and not os.environ.get("CI")) or None
+    return (collection_path.name == "alignment" and not can_align_here()) or None
+
+
+@pytest.fixture(autouse=True)
+def own_proxy_settings(monkeypatch):
+    """The product adds hosts to no_proxy, and that must not outlast a test."""
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.setenv(name, os.environ.get(name, ""))
 
 
 @dataclass

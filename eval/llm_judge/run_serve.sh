@@ -16,6 +16,8 @@ MESSAGE
 fi
 
 export VLLM_NO_USAGE_STATS=1 HF_HUB_DISABLE_TELEMETRY=1
+# FlashInfer's sampler would need a CUDA compiler on the node.
+export VLLM_USE_FLASHINFER_SAMPLER=${VLLM_USE_FLASHINFER_SAMPLER:-0}
 # Through the environment, since arguments show in `ps`.
 if [ -n "${GAMETIME_API_KEY:-}" ]; then export VLLM_API_KEY=$GAMETIME_API_KEY; fi
 # Some shells and conda's compilers set HOST on their own, so say what it came to.

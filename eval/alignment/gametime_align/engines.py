@@ -1,5 +1,6 @@
 """Loading the default or the plain aligner."""
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol
 
@@ -26,10 +27,6 @@ def load_engine(settings: Settings) -> Engine:
     method = ", plain WhisperX" if settings.plain else ""
     say(f"Aligning with {settings.model} in {settings.precision} on {where}{method}.")
     silence_libraries()
-    import torch
-
-    if settings.on_cuda and not torch.cuda.is_available():
-        raise SetupError("There is a GPU, but this torch cannot use it. Update the driver, or use --device cpu.")
     try:
         if settings.plain:
             from gametime_align.plain import PlainAligner
@@ -45,6 +42,6 @@ def load_engine(settings: Settings) -> Engine:
 
 
 def cure_for(error: Exception) -> str:
-    if "cudnn" in str(error).lower() or "cublas" in str(error).lower():
-        return "Put the environment's site-packages/nvidia/{cudnn,cublas}/lib on LD_LIBRARY_PATH, or use --device cpu."
+    if re.search(r"libcublas|cublas\w*\.dll", str(error), re.IGNORECASE):
+        return "Put the environment's site-packages/nvidia/cublas/lib on LD_LIBRARY_PATH, or use --device cpu."
     return "Check --model and the free memory."

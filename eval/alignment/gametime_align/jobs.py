@@ -1,26 +1,29 @@
 """Which recordings need aligning, and doing it on one device."""
 
+import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gametime_align.digests import Digests
 from gametime_align.engines import Engine, cure_for, load_engine
 from gametime_align.model_files import release_memory
 from gametime_align.settings import RATE, Settings
 from gametime_common import resuming
 from gametime_common.alignment_files import read_alignment, write_alignment
 from gametime_common.console import Tally, say
+from gametime_common.digests import Digests
 from gametime_common.errors import GameTimeError, InputError, SetupError, require_extra
 from gametime_common.layout import Item
-from gametime_common.resuming import Origin, Output
+from gametime_common.lineage import has_same_audio, samples_digest
+from gametime_common.resuming import Output
 from gametime_common.sidecars import Sidecar, read_sidecar
 from gametime_common.words import Alignment
-from gametime_common.writes import check_writable
+from gametime_common.writes import check_writable, write_whole
 
 if TYPE_CHECKING:
     from gametime_common.audio import Samples
@@ -40,6 +43,7 @@ class _Loaded:
     job: Job
     channels: tuple["Samples", "Samples"]
     digest: str
+    samples_digest: str
     sidecar: Sidecar
 
 
@@ -59,11 +63,9 @@ def _output_of(job: Job, settings: Settings, digests: Digests) -> Output | None:
     if not job.target.exists():
         return None
     stored, sources = read_alignment(job.target), job.item.sources
-    made_from = wanted_from = None
-    if stored.audio_sha256:
-        made_from = stored.audio_sha256, stored.prompt
-        wanted_from = digests.of(sources), read_sidecar(sources[0]).prompt or stored.prompt
-    return Output(job.target, Origin(made_from, stored.aligner), Origin(wanted_from, settings.provenance))
+    new_prompt = stored.audio_sha256 is not None and stored.prompt != (read_sidecar(sources[0]).prompt or stored.prompt)
+    stale = new_prompt or not has_same_audio(stored, sources, digests)
+    return Output(job.target, stale, alike=stored.aligner == settings.provenance, precious=stored.corrected)
 
 
 def _align_pending(pending: list[Job], settings: Settings, digests: Digests, tally: Tally) -> None:
@@ -110,7 +112,36 @@ def _load(job: Job, settings: Settings, digests: Digests) -> _Loaded:
     # The digest comes first: if the file is replaced meanwhile, the next run sees that it differs.
     digest = digests.of(sources)
     user, agent = read_dialogue(sources, RATE)
-    return _Loaded(job, (agent, user) if settings.swap_channels else (user, agent), digest, read_sidecar(sources[0]))
+    return _Loaded(
+        job,
+        (agent, user) if settings.swap_channels else (user, agent),
+        digest,
+        samples_digest(user, agent),
+        read_sidecar(sources[0]),
+    )
+
+
+def _save(loaded: _Loaded, words: Alignment) -> None:
+    alignment = replace(
+        words,
+        audio_sha256=loaded.digest,
+        samples_sha256=loaded.samples_digest,
+        words_sha256=words.words_digest,
+        prompt=loaded.sidecar.prompt,
+        prompt_words=loaded.sidecar.prompt_words,
+    )
+    target = loaded.job.target
+    with suppress(InputError):
+        old = read_alignment(target)
+        # Release 0.1.0 left no means to tell whether someone has corrected its alignments.
+        if (
+            not old.words_sha256
+            and old.audio_sha256 not in (None, loaded.digest)
+            and old.words_digest != words.words_digest
+        ):
+            write_whole(copy := target.with_suffix(".replaced"), target.read_bytes())
+            say(f"warning: the earlier alignment may hold corrections, so it is kept as {copy}.")
+    write_alignment(target, alignment)
 
 
 def _align_group(group: list[_Loaded], engine: Engine, settings: Settings, tally: Tally) -> None:
@@ -119,7 +150,7 @@ def _align_group(group: list[_Loaded], engine: Engine, settings: Settings, tally
     except GameTimeError:
         raise
     except Exception as error:  # Whatever one recording does to a model, the others go on.
-        if "cuda" in str(error).lower() or "cudnn" in str(error).lower():
+        if re.search("cuda|cudnn|cublas", str(error), re.IGNORECASE):
             raise SetupError(f"The GPU failed: {error}. {cure_for(error)}") from None
         if len(group) == 1:
             tally.fail(f"{group[0].job.item.files[0]}: the aligner failed ({error!r}). Try --plain, and report it.")
@@ -130,17 +161,8 @@ def _align_group(group: list[_Loaded], engine: Engine, settings: Settings, tally
     for loaded, (user, agent) in zip(group, transcripts, strict=True):
         doubts = [f"user: {w}" for w in user.warnings] + [f"agent: {w}" for w in agent.warnings]
         warnings = (*loaded.sidecar.warnings, *doubts)
-        alignment = Alignment(
-            user.words,
-            agent.words,
-            warnings,
-            settings.provenance,
-            loaded.digest,
-            loaded.sidecar.prompt,
-            loaded.sidecar.prompt_words,
-        )
         try:
-            write_alignment(loaded.job.target, alignment)
+            _save(loaded, Alignment(user.words, agent.words, warnings, settings.provenance))
         except InputError as error:
             tally.fail(error)
             continue

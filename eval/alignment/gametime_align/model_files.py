@@ -36,6 +36,13 @@ def release_memory() -> None:
         ctypes.CDLL("libc.so.6").malloc_trim(0)
 
 
+def fetch_models(whisper: str) -> None:
+    """All that aligning needs from the network. Converting for a device needs none."""
+    for name in (LETTER_MODEL, whisper):
+        if not Path(name).is_absolute():
+            say(f"{name} is in {_fetch(name)}.")
+
+
 def letter_model_folder() -> Path:
     return _fetch(LETTER_MODEL)
 
@@ -101,6 +108,6 @@ def _fetch(name: str) -> Path:
     except Exception as error:
         raise SetupError(
             f"Cannot fetch {name} from the Hugging Face Hub ({str(error).splitlines()[0]}). Check the name and "
-            "the network. On an offline node, run once where there is a network and share the cache."
+            "the network. On an offline node, run `gametime download models` where there is a network."
         ) from None
     raise SetupError(f"{name} holds no model weights. Give a Whisper size, Hub name or folder.")

@@ -83,7 +83,10 @@ class Whisper:
 
 
 class _TimeMajorConvolutions(torch.nn.Module):
-    """wav2vec2's first layers as matrix products: the same numbers, in a third of the memory and less time."""
+    """wav2vec2's first layers as matrix products, with the same numbers.
+
+    It is kept because benchmarks/convolutions.py shows a gain on a CPU, in time and in memory.
+    """
 
     def __init__(self, original: Any) -> None:
         super().__init__()

@@ -7,7 +7,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from gametime_common.errors import SetupError
+from gametime_common.console import say
+from gametime_common.errors import SetupError, require_extra
 from gametime_common.processes import usable_cores
 
 RATE = 16_000
@@ -55,10 +56,47 @@ class Settings:
 def choose_settings(model: str | None, device: str, plain: bool = False, swap_channels: bool = False) -> Settings:
     if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", device):
         raise SetupError(f"--device {device}: expected auto, cpu, cuda or cuda:N.")
-    gpus = 0 if device == "cpu" else cuda_devices()
-    if device == "auto":
-        device = "cuda" if gpus else "cpu"
-    name = model or (CPU_MODEL if device == "cpu" else CUDA_MODEL)
+    # A job that was given a GPU was meant to use it, and the large model with it.
+    if device == "auto" and (os.environ.get("SLURM_JOB_GPUS") or os.environ.get("SLURM_STEP_GPUS")):
+        device = "cuda"
+    if device != "cpu":
+        device = _checked_gpu(device)
+    return Settings(model_name(model or (CPU_MODEL if device == "cpu" else CUDA_MODEL)), device, plain, swap_channels)
+
+
+def _checked_gpu(device: str) -> str:
+    gpus, index = cuda_devices(), int(device.partition(":")[2] or 0)
+    if index >= gpus:
+        if device == "auto":
+            return "cpu"
+        raise SetupError(
+            f"A GPU was asked for ({device}), and this machine shows {gpus} CUDA GPU(s). "
+            "Check `nvidia-smi` and CUDA_VISIBLE_DEVICES, or use --device cpu."
+        )
+    if problem := torch_problem(index):
+        if device != "auto":
+            raise SetupError(
+                f"There is a GPU, but torch cannot use it ({problem}). Install a torch that suits it, or use "
+                "--device cpu."
+            )
+        say(f"warning: there is a GPU, but torch cannot use it ({problem}), so the CPU is used.")
+        return "cpu"
+    return "cuda" if device == "auto" else device
+
+
+def torch_problem(index: int) -> str | None:
+    """The driver counts a GPU for which torch has no CUDA, or no kernels. Only running one shows that."""
+    require_extra("align", "torch")
+    import torch
+
+    try:
+        torch.ones(1, device=f"cuda:{index}").add(1).item()
+    except (RuntimeError, AssertionError) as error:
+        return str(error).strip().partition("\n")[0]
+    return None
+
+
+def model_name(name: str) -> str:
     if _SIZE.fullmatch(name):
         name = f"openai/whisper-{name}"
     elif Path(name).is_dir():
@@ -68,17 +106,11 @@ def choose_settings(model: str | None, device: str, plain: bool = False, swap_ch
             f"--model {name}: not a Whisper size (tiny, base, small, medium, large-v3, large-v3-turbo), "
             "a Hub name (owner/model) or a folder."
         )
-    settings = Settings(name, device, plain, swap_channels)
-    if settings.on_cuda and settings.device_index >= gpus:
-        raise SetupError(
-            f"--device {device}: this machine shows {gpus} CUDA GPU(s). "
-            "Check `nvidia-smi` and CUDA_VISIBLE_DEVICES, or use --device cpu."
-        )
-    return settings
+    return name
 
 
 def cuda_devices() -> int:
-    """Asked of the driver, because importing torch would make a rerun with nothing to do take seconds."""
+    """Asked of the driver, so that a machine with no GPU need not import torch for a rerun with nothing to do."""
     try:
         driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
     except OSError:

@@ -25,7 +25,7 @@ def _align(jobs: list[Job], folder: Path, choice: AlignerChoice, selection: Sele
     settings = choose_settings(choice.model, choice.device, choice.plain, choice.swap_channels)
     if not jobs:
         raise SetupError(
-            f"{folder}: no recordings ({', '.join(AUDIO_SUFFIXES)}) found. Give a folder of stereo recordings, "
+            f"{folder}: no recordings (WAV, FLAC, MP3, M4A and the like) found. Give a folder of stereo recordings, "
             "or a model's folder with basic_instructions/audios/."
         )
     picked = set(selection.pick([job.item for job in jobs]))

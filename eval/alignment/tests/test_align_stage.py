@@ -13,6 +13,7 @@ from gametime_align import gpus, jobs, settings
 from gametime_align.clips import Transcript
 from gametime_common.alignment_files import read_alignment
 from gametime_common.audio import write_audio
+from gametime_common.errors import SetupError
 from gametime_common.layout import AUDIOS, find_sections
 from gametime_common.words import Word
 
@@ -105,8 +106,44 @@ def test_cuda_where_there_is_none_is_a_clear_error(tmp_path, engine, gametime):
 @pytest.mark.parametrize(("count", "model", "precision"), [(0, "small", "int8"), (1, "large-v3", "float16")])
 def test_the_default_model_suits_the_machine(monkeypatch, count, model, precision):
     monkeypatch.setattr(settings, "cuda_devices", lambda: count)
+    monkeypatch.setattr(settings, "torch_problem", lambda _index: None)
     chosen = settings.choose_settings(None, "auto")
     assert (chosen.model, chosen.precision) == (f"openai/whisper-{model}", precision)
+
+
+def test_a_gpu_that_torch_cannot_use_is_not_picked(monkeypatch, capsys):
+    """The driver is made to count one; torch itself is asked."""
+    if not settings.torch_problem(0):
+        pytest.skip("needs a machine with no working GPU")
+    monkeypatch.setattr(settings, "cuda_devices", lambda: 1)
+    assert (settings.choose_settings(None, "auto").device, "cannot use it" in capsys.readouterr().err) == ("cpu", True)
+    with pytest.raises(SetupError, match="torch cannot use it"):
+        settings.choose_settings(None, "cuda")
+
+
+def test_a_job_that_was_given_a_gpu_does_not_fall_back_to_the_cpu(tmp_path, engine, gametime, monkeypatch):
+    monkeypatch.setenv("SLURM_JOB_GPUS", "0")
+    record(tmp_path / "a.wav")
+    assert (gametime("align", tmp_path).code, engine.groups) == (2, [])
+
+
+def test_a_missing_cublas_stops_the_run_with_its_cure(tmp_path, engine, gametime):
+    def fail(_dialogues):
+        raise RuntimeError("Library libcublas.so.12 is not found or cannot be loaded")
+
+    engine.transcribe = fail
+    record(tmp_path / "a.wav")
+    result = gametime("align", tmp_path)
+    assert (result.code, "nvidia/cublas/lib" in result.err) == (2, True)
+
+
+@pytest.mark.slow
+def test_downloaded_models_are_enough_for_a_node_with_no_network(example, tmp_path_factory):
+    fresh = os.environ | {name: str(tmp_path_factory.mktemp("fresh")) for name in ("HF_HUB_CACHE", "GAMETIME_CACHE")}
+    gametime = [sys.executable, "-m", "gametime"]
+    subprocess.run([*gametime, "download", "models", "--model", "tiny"], env=fresh, check=True)
+    subprocess.run([*gametime, "align", example, "--model", "tiny"], env=fresh | {"HF_HUB_OFFLINE": "1"}, check=True)
+    assert read_alignment(example / "alignments/a.jsonl").agent
 
 
 def test_a_large_run_is_spread_over_every_gpu(tmp_path, monkeypatch):

@@ -11,13 +11,11 @@ from typing import Any
 from gametime_common.asks import Prompt
 from gametime_common.errors import InputError
 from gametime_common.json_files import as_number, as_record, as_text, object_at, parse_values, read_bytes
-from gametime_common.words import Alignment, Word
+from gametime_common.words import Alignment, Word, check_seconds
 from gametime_common.writes import write_whole
 
 SPEAKERS = ("USER", "AGENT")
-MAX_RECORDING_S = 3600
-# No word lasts this many seconds, and few last less than this many milliseconds.
-MILLISECOND_WORD_LENGTH = 20
+
 # How the release marks a pause in a prompt's text: <sil="500ms"/>.
 PAUSE_TAG = re.compile(r"""<sil\s*=\s*["']?(?P<amount>\d+(?:\.\d+)?)\s*(?P<unit>m?s)["']?\s*/?>""")
 
@@ -34,6 +32,8 @@ def write_alignment(path: Path, alignment: Alignment) -> None:
     extras = {
         "aligner": dict(alignment.aligner),
         "audio_sha256": alignment.audio_sha256,
+        "samples_sha256": alignment.samples_sha256,
+        "words_sha256": alignment.words_sha256,
         "prompt": alignment.prompt and asdict(alignment.prompt),
         "prompt_words": [[w.text, [w.start_s, w.end_s]] for w in alignment.prompt_words],
         "warnings": list(alignment.warnings),
@@ -43,7 +43,6 @@ def write_alignment(path: Path, alignment: Alignment) -> None:
 
 
 def digest_of(data: bytes) -> str:
-    """What a score keeps of the file that it was made from."""
     return hashlib.sha256(data).hexdigest()
 
 
@@ -80,14 +79,17 @@ def parse_alignment(data: bytes, path: Path) -> Alignment:
             warnings.append(f"{speaker.lower()}: {untimed} word(s) had no time and sit beside their neighbours")
     user, agent = (_timed(channels[speaker], speaker, path) for speaker in SPEAKERS)
     _check_seconds([*user, *agent], path)
+    digests = {key: value for key, value in extras.items() if isinstance(value, str)}
     return Alignment(
         user,
         agent,
         tuple(warnings),
         object_at(extras, "aligner"),
-        extras["audio_sha256"] if isinstance(extras.get("audio_sha256"), str) else None,
+        digests.get("audio_sha256"),
         as_record(Prompt, extras["prompt"], path) if isinstance(extras.get("prompt"), dict) else None,
         words_from(extras.get("prompt_words") or [], path),
+        digests.get("samples_sha256"),
+        digests.get("words_sha256"),
     )
 
 
@@ -167,19 +169,12 @@ def _timed(entries: list[_Entry], speaker: str, path: Path) -> tuple[Word, ...]:
         if start is None:
             start = end if end is not None else words[-1].end_s if words else known[0]
         if text:
-            words.append(Word(text, start, start if end is None else end, unclear))
+            words.append(Word(text, start, start if end is None else max(start, end), unclear))
     return tuple(sorted(words, key=lambda word: word.start_s))
 
 
 def _check_seconds(words: list[Word], path: Path) -> None:
-    lengths = sorted(word.end_s - word.start_s for word in words if word.end_s > word.start_s)
-    if lengths and lengths[len(lengths) // 2] >= MILLISECOND_WORD_LENGTH:
-        raise InputError(
-            f"{path}: a typical word lasts {lengths[len(lengths) // 2]:g}, so the times look like "
-            "milliseconds. Divide them by 1000."
-        )
-    if (last := max((word.end_s for word in words), default=0)) > MAX_RECORDING_S:
-        raise InputError(
-            f"{path}: a word ends at {last:g}, past the limit of {MAX_RECORDING_S} s. "
-            "Give seconds from the start of the recording, not milliseconds or clock time."
-        )
+    try:
+        check_seconds(words)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None

@@ -1,7 +1,6 @@
 """Reading and writing audio, with no ffmpeg."""
 
 import io
-import struct
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,17 +9,17 @@ import soundfile
 import soxr
 from numpy.typing import NDArray
 
-from gametime_common.alignment_files import MAX_RECORDING_S
+from gametime_common.containers import checked_container, cut_short
 from gametime_common.errors import InputError
+from gametime_common.media import MEDIA_SUFFIXES, MediaFile, open_media
 from gametime_common.sidecars import Sidecar, write_sidecar
+from gametime_common.words import MAX_RECORDING_S
 from gametime_common.writes import writing
 
 Samples = NDArray[np.float32]
 MIN_RATE, MAX_RATE = 8_000, 192_000
 _BLOCK_FRAMES = 2**18
 _PCM16_SCALE = 32768
-# What programs that write to a pipe put in place of a length; sox uses a little under 2 GiB.
-_UNKNOWN_LENGTH = 0x7FFF0000
 _EXPORT = "Export it with the user on channel 0 and the agent on channel 1."
 
 
@@ -59,7 +58,11 @@ def read_audio(path: Path, rate: int) -> Samples:
     try:
         if not path.stat().st_size:
             raise InputError(f"{path}: the file is empty. Record or copy it again.")
-        with soundfile.SoundFile(_checked_container(path)) as file:
+        with (
+            open_media(path)
+            if path.suffix.lower() in MEDIA_SUFFIXES
+            else soundfile.SoundFile(checked_container(path)) as file
+        ):
             blocks = _read_blocks(file, path, rate)
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}). Check the link or permissions.") from None
@@ -92,49 +95,10 @@ def _read_blocks(file: soundfile.SoundFile, path: Path, rate: int) -> list[Sampl
         if frames > MAX_RECORDING_S * file.samplerate:
             raise too_long
         blocks.append(resampler.resample_chunk(block, last=last) if resampler else block)
-    # An MP3's length may be an estimate.
-    if length_known and frames < file.frames * (0.95 if file.format == "MP3" else 1):
-        raise _cut_short(path, frames / file.frames)
+    # A compressed file's length may be an estimate.
+    if length_known and frames < file.frames * (0.95 if file.format in ("MP3", MediaFile.format) else 1):
+        raise cut_short(path, frames / file.frames)
     return blocks
-
-
-def _checked_container(path: Path) -> Path | io.BytesIO:
-    """Catch what libsndfile lets through: it reads a cut file as a short one, and a streamed WAV as empty."""
-    size = path.stat().st_size
-    with path.open("rb") as file:
-        head = file.read(12)
-        if head.startswith(b"OggS"):
-            file.seek(max(0, size - 2**16))
-            if not _ends_ogg_stream(file.read()):
-                raise _cut_short(path, None)
-        while head[:4] + head[8:] == b"RIFFWAVE" and len(header := file.read(8)) == 8:
-            name, length = struct.unpack("<4sI", header)
-            if name != b"data":
-                file.seek(length + length % 2, io.SEEK_CUR)
-                continue
-            start = file.tell()
-            if length == 0 and start < size < _UNKNOWN_LENGTH:
-                data = bytearray(path.read_bytes())
-                data[4:8], data[start - 4 : start] = (
-                    struct.pack("<I", size - 8),
-                    struct.pack("<I", size - start),
-                )
-                return io.BytesIO(data)
-            if size - start < length < _UNKNOWN_LENGTH:
-                raise _cut_short(path, (size - start) / length)
-            break
-    return path
-
-
-def _ends_ogg_stream(tail: bytes) -> bool:
-    """Whether the last page is complete. Streaming writers leave out the end-of-stream flag."""
-    page = tail[tail.rfind(b"OggS\0") :]
-    return len(page) > 27 and len(page) >= 27 + page[26] + sum(page[27 : 27 + page[26]])
-
-
-def _cut_short(path: Path, share: float | None) -> InputError:
-    held = "" if share is None else f"; it holds {share:.0%} of what its header promises"
-    return InputError(f"{path}: cut short{held}. Copy or record it again.")
 
 
 def resample(samples: Samples, from_rate: int, to_rate: int) -> Samples:

@@ -35,12 +35,16 @@ def progress_bar(label: str, total: int, delay_s: float = 0) -> "tqdm[NoReturn]"
 
 @dataclass
 class Tally:
-    """How one stage's items ended. `kept` are files made by someone else, or with other settings."""
+    """How one stage's items ended. `kept` are files made by someone else, or with other settings.
+
+    `outdated` are files whose input has changed, but which are too valuable to replace unasked.
+    """
 
     stage: str
     done: int = 0
     finished_before: int = 0
     kept: list[str] = field(default_factory=list)
+    outdated: list[str] = field(default_factory=list)
     failed: int = 0
     _bar: "tqdm[NoReturn] | None" = None
 
@@ -77,6 +81,12 @@ class Tally:
             say(
                 f"warning: kept {len(self.kept)} file(s) made elsewhere or with other settings, such as "
                 f"{self.kept[0]}. {about_kept}"
+            )
+        if self.outdated:
+            say(
+                f"warning: kept {len(self.outdated)} file(s) whose input has since changed, such as "
+                f"{self.outdated[0]}, "
+                "because they cannot be made again as they are. Move them away, or give --overwrite."
             )
         if self.failed:
             say("The rest is saved. Running the same command again tries only what failed.")

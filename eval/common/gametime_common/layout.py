@@ -13,7 +13,26 @@ DEFAULT_ROOT = Path("data/gametime-outputs")
 AUDIOS, ALIGNMENTS, REPORT = "audios", "alignments", "report"
 # In the order in which tables look for them.
 SCORE_FOLDERS = LLM_SCORES, HYBRID_SCORES, RULE_SCORES = "scores", "scores-hybrid", "scores-rules"
-AUDIO_SUFFIXES = (".wav", ".flac", ".ogg", ".opus", ".mp3")
+# Beside a file of the first kind, one of the second with the same stem is its original, and is passed over.
+_USUAL_SUFFIXES = (".wav", ".flac", ".ogg", ".opus", ".mp3")
+_OTHER_SUFFIXES = (
+    ".aiff",
+    ".aif",
+    ".aifc",
+    ".rf64",
+    ".w64",
+    ".caf",
+    ".oga",
+    ".m4a",
+    ".mp4",
+    ".webm",
+    ".aac",
+    ".mkv",
+    ".mka",
+    ".mov",
+    ".wma",
+)
+AUDIO_SUFFIXES = _USUAL_SUFFIXES + _OTHER_SUFFIXES
 JSON_SUFFIXES = (".jsonl", ".json")
 CATEGORY_FOLDERS = {"basic_instructions": "basic", "advanced_instructions": "advanced"}
 # Marks a folder of ours that a search for recordings must pass over, such as a report with copied audio.
@@ -109,20 +128,36 @@ def find_sections(root: Path) -> list[Section]:
     elif root.parent.name in (AUDIOS, ALIGNMENTS) and (root.parent.with_name(ALIGNMENTS) / root.name).is_dir():
         return [Section(root.parents[1].name, None, root.parents[1], root.name)]
     loose = any(e.name.lower().endswith(AUDIO_SUFFIXES) and not _is_litter(e.name) for e in _entries(root))
-    if not loose and not _has_stages(root) and any(map(_has_stages, _folders(root))):
+    if not loose and not _has_stages(root) and (any(map(_has_stages, _folders(root))) or _same_items_twice(root)):
         return _sections_of_models(root)
     return [Section(root.name, None, root)]
 
 
+def _same_items_twice(root: Path) -> bool:
+    """Folders that are not named for tasks, and hold recordings of the same name, are different models."""
+    items = [item for item in Section(root.name, None, root).items(AUDIOS) if "/" in item.key]
+    inner = [item.key.partition("/")[2] for item in items if not task_named(item.key.partition("/")[0]).known]
+    return len(set(inner)) < len(inner)
+
+
 def _sections_of_models(root: Path) -> list[Section]:
-    """Models in the release's layout and plain ones may stand side by side."""
+    """Models in the release's layout and plain ones may stand side by side, and some a level further down."""
+    for entry in _entries(root):
+        closed = _is_folder(entry) and not os.access(entry, os.R_OK | os.X_OK)
+        if not _is_litter(entry.name) and (closed or (entry.is_symlink() and not Path(entry).exists())):
+            raise SetupError(
+                f"{entry.path}: cannot be opened, and may be a model. Mend its permissions or its link, or move it."
+            )
     sections = []
     for folder in _folders(root):
-        plain = Section(folder.name, None, folder)
-        if released := _model_sections(folder):
-            sections += released
-        elif _has_stages(folder) or plain.items(AUDIOS):
-            sections.append(plain)
+        if own := _model_sections(folder):
+            sections += own
+        elif not _has_stages(folder) and any(_model_sections(f) or _has_stages(f) for f in _folders(folder)):
+            # An archive that was unpacked into a folder of its own name repeats it.
+            deeper = _sections_of_models(folder)
+            sections += [s if s.model == folder.name else replace(s, model=f"{folder.name}/{s.model}") for s in deeper]
+        elif _has_stages(folder) or Section(folder.name, None, folder).items(AUDIOS):
+            sections.append(Section(folder.name, None, folder))
     return sections
 
 
@@ -140,7 +175,9 @@ def find_items(section: Section, folder: Path, suffixes: tuple[str, ...]) -> lis
     found: dict[str, list[str]] = {}
     for parent, prefix, names in _walk(str(folder / section.within), section.within, set()):
         split = [os.path.splitext(name) for name in names]  # noqa: PTH122 (pathlib is ten times slower)
+        usual = {stem for stem, suffix in split if suffix.lower() in _USUAL_SUFFIXES}
         files = [(stem, suffix) for stem, suffix in split if suffix.lower() in suffixes]
+        files = [(stem, suffix) for stem, suffix in files if stem not in usual or suffix.lower() not in _OTHER_SUFFIXES]
         paired = suffixes == AUDIO_SUFFIXES and set(_PAIR) <= {stem.lower() for stem, _ in files}
         for stem, suffix in files:
             if not paired:
@@ -187,7 +224,7 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
 
 
 def _is_litter(name: str) -> bool:
-    return name.startswith(".") or name == "__MACOSX"
+    return name.startswith(".") or name in ("__MACOSX", "lost+found")
 
 
 def _folders(folder: Path) -> list[Path]:

@@ -50,6 +50,7 @@ class Provenance:
     aligner: AlignerIdentity | None
     version: str
     suite: str | None
+    corrected: bool
 
     @classmethod
     def of(cls, stored: Mapping[str, Any]) -> "Provenance":
@@ -62,12 +63,13 @@ class Provenance:
             else None,
             as_text(stored.get("version", UNKNOWN)),
             as_text(stored["suite"]) if "suite" in stored else None,
+            stored.get("corrected") is True,
         )
 
     def printed(self) -> dict[str, str | None]:
         return {
             "judge": str(self.judge),
-            "aligner": str(self.aligner or UNKNOWN),
+            "aligner": f"{self.aligner or UNKNOWN}{', corrected by hand' if self.corrected else ''}",
             "version": self.version,
             "suite": self.suite,
         }

@@ -13,24 +13,16 @@ Job = TypeVar("Job")
 
 
 @dataclass(frozen=True, slots=True)
-class Origin:
-    """What an output is made from, and with. `input` is None for a file that does not say: someone else made it."""
-
-    input: object = None
-    settings: object = None
-
-
-@dataclass(frozen=True, slots=True)
 class Output:
-    """A file that exists, with the origin that it states and the one that this run would give it."""
+    """A file that exists. It is `stale` if its input has changed, and `alike` if this run has the same settings.
+
+    A `precious` one cost money, time or a person's care that this run would not make good.
+    """
 
     path: Path
-    stored: Origin
-    wanted: Origin
-
-    @property
-    def is_stale(self) -> bool:
-        return self.stored.input not in (None, self.wanted.input)
+    stale: bool = False
+    alike: bool = True
+    precious: bool = False
 
 
 class Decision(Enum):
@@ -40,9 +32,11 @@ class Decision(Enum):
 
 
 def decide(output: Output | None) -> Decision:
-    if output is None or output.is_stale:
+    if output is None:
         return Decision.MAKE
-    return Decision.SKIP if output.stored.settings == output.wanted.settings else Decision.KEEP
+    if output.stale:
+        return Decision.KEEP if output.precious else Decision.MAKE
+    return Decision.SKIP if output.alike else Decision.KEEP
 
 
 def pending(
@@ -64,10 +58,10 @@ def pending(
         elif decision is Decision.SKIP:
             tally.finished_before += 1
         else:
-            tally.kept.append(str(output.path))
+            (tally.outdated if output.stale else tally.kept).append(str(output.path))
     return waiting
 
 
 def existing(path: Path) -> Output | None:
     """For a file that states no origin, and is finished once it has its name."""
-    return Output(path, Origin(), Origin()) if path.exists() else None
+    return Output(path) if path.exists() else None

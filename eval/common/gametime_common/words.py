@@ -1,10 +1,19 @@
 """Timed words, and the two channels of a dialogue."""
 
+import hashlib
+import json
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 from gametime_common.asks import Prompt
+from gametime_common.errors import InputError
+
+MAX_RECORDING_S = 3600
+# No word lasts this many seconds, and few last less than this many milliseconds.
+MILLISECOND_WORD_LENGTH = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +25,13 @@ class Word:
     end_s: float
     unclear: bool = False
 
+    def __post_init__(self) -> None:
+        if not 0 <= self.start_s <= self.end_s < math.inf:
+            raise InputError(
+                f"The word {self.text!r:.40} runs from {self.start_s} to {self.end_s}. "
+                "Give its start and its end, in seconds from the start of the recording."
+            )
+
 
 @dataclass(frozen=True, slots=True)
 class Alignment:
@@ -24,7 +40,8 @@ class Alignment:
     `warnings` say what the recorder or the aligner could not resolve. `aligner` holds the settings and
     `audio_sha256` the input of an alignment that this project made. `prompt` is there when the recording
     came from a generated suite, whose request is known exactly. `prompt_words` are those of a prompt
-    from the release, on that prompt's own clock.
+    from the release, on that prompt's own clock. `samples_sha256` outlasts a lossless conversion of the audio, and
+    `words_sha256` is of the words as the aligner gave them.
     """
 
     user: Sequence[Word]
@@ -34,6 +51,41 @@ class Alignment:
     audio_sha256: str | None = None
     prompt: Prompt | None = None
     prompt_words: Sequence[Word] = ()
+    samples_sha256: str | None = None
+    words_sha256: str | None = None
+
+    def __post_init__(self) -> None:
+        check_seconds([*self.user, *self.agent])
+        for name, words in (("user", self.user), ("agent", self.agent)):
+            if any(left.start_s > right.start_s for left, right in pairwise(words)):
+                object.__setattr__(self, name, tuple(sorted(words, key=lambda word: word.start_s)))
+
+    @property
+    def words_digest(self) -> str:
+        """Of the words and their times to the millisecond, however a file spells them."""
+        channels = [
+            [(w.text, round(w.start_s * 1000), round(w.end_s * 1000)) for w in side] for side in (self.user, self.agent)
+        ]
+        return hashlib.sha256(json.dumps(channels).encode()).hexdigest()
+
+    @property
+    def corrected(self) -> bool:
+        """Whether someone has changed what the aligner wrote."""
+        return self.words_sha256 not in (None, self.words_digest)
+
+
+def check_seconds(words: Sequence[Word]) -> None:
+    lengths = sorted(word.end_s - word.start_s for word in words if word.end_s > word.start_s)
+    if lengths and lengths[len(lengths) // 2] >= MILLISECOND_WORD_LENGTH:
+        raise InputError(
+            f"A typical word lasts {lengths[len(lengths) // 2]:g}, so the times look like "
+            "milliseconds. Divide them by 1000."
+        )
+    if (last := max((word.end_s for word in words), default=0)) > MAX_RECORDING_S:
+        raise InputError(
+            f"A word ends at {last:g}, past the limit of {MAX_RECORDING_S} s. "
+            "Give seconds from the start of the recording, not milliseconds or clock time."
+        )
 
 
 def text_of(words: Sequence[Word]) -> str:

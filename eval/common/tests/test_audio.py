@@ -23,6 +23,7 @@ def onsets_s(*sources):
         *(("a.wav", subtype, 24000) for subtype in ("PCM_U8", "PCM_16", "PCM_24", "PCM_32", "FLOAT", "DOUBLE")),
         *(("a.WAV", "PCM_16", rate) for rate in (8000, 44100, 96000)),
         ("a.flac", "PCM_24", 48000),
+        *((f"a.{suffix}", "PCM_16", 44100) for suffix in ("aiff", "rf64", "w64")),
         ("a.ogg", "VORBIS", 44100),
         ("a.ogg", "OPUS", 48000),
         ("a.mp3", "MPEG_LAYER_III", 44100),
@@ -63,10 +64,30 @@ def test_unusable_audio_is_named(tmp_path, samples, cause):
         onsets_s(tmp_path / "a.wav")
 
 
-@pytest.mark.parametrize("name", ["a.wav", "a.flac", "a.ogg", "a.mp3"])
+@pytest.mark.parametrize("name", ["a.wav", "a.flac", "a.ogg", "a.mp3", "a.aiff", "a.rf64", "a.w64"])
 def test_a_file_that_was_cut_short_is_not_taken_for_a_short_reply(tmp_path, name):
     soundfile.write(path := tmp_path / name, np.random.default_rng(0).uniform(-0.5, 0.5, (96000, 2)), 16000)
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
+    with pytest.raises(InputError, match="cut short"):
+        onsets_s(path)
+
+
+def write_media(path, codec, samples):
+    av = pytest.importorskip("av", reason="needs the align extra")
+    with av.open(path, "w") as container:
+        stream = container.add_stream(codec, 48000, layout="stereo")
+        frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples.T, np.float32), "fltp", "stereo")
+        frame.sample_rate, frame.pts = 48000, 0
+        container.mux([*stream.encode(frame), *stream.encode(None)])
+
+
+@pytest.mark.parametrize(
+    ("name", "codec"), [("a.m4a", "aac"), ("a.m4a", "alac"), ("a.mp4", "aac"), ("a.webm", "libopus")]
+)
+def test_what_phones_and_browsers_save_keeps_the_clock_and_is_not_read_if_cut(tmp_path, name, codec):
+    write_media(path := tmp_path / name, codec, stereo(48000))
+    assert onsets_s(path) == pytest.approx([0.5, 1.5], abs=0.005)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     with pytest.raises(InputError, match="cut short"):
         onsets_s(path)
 

@@ -119,6 +119,11 @@ def test_an_input_and_output_pair_is_one_item(tmp_path):
     assert (item.id, [path.name for path in item.sources]) == ("7", ["input.wav", "output.wav"])
 
 
+def test_other_containers_are_found_and_give_way_to_a_converted_copy(tmp_path):
+    touch(tmp_path, "a.m4a", "a.wav", "b.webm", "c.MP4", "d.aiff")
+    assert [item.sources[0].name for item in recordings(tmp_path)] == ["a.wav", "b.webm", "c.MP4", "d.aiff"]
+
+
 def test_two_recordings_with_one_stem_are_both_named(tmp_path):
     touch(tmp_path, "a.wav", "a.flac")
     with pytest.raises(InputError, match=r"a\.flac and .*a\.wav"):

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from gametime_common.console import Tally
 from gametime_common.errors import InputError, SetupError
-from gametime_common.resuming import Origin, Output, pending
+from gametime_common.resuming import Output, pending
 from gametime_common.writes import writing
 
 # One model's recordings come to about 5 GB in 1,475 files.
@@ -32,9 +32,7 @@ def unpack(path: Path, folder: Path, tally: Tally, model: str | None = None) -> 
             def output_of(target: Path) -> Output | None:
                 if not target.exists():
                     return None
-                return Output(
-                    target, Origin(settings=target.stat().st_size), Origin(settings=targets[target].file_size)
-                )
+                return Output(target, alike=target.stat().st_size == targets[target].file_size)
 
             missing = {target: targets[target] for target in pending(targets, output_of, tally)}
             folder.mkdir(parents=True, exist_ok=True)

@@ -1,9 +1,9 @@
 """`--slurm`: a stage as an array of shards."""
 
+import re
 import shutil
 import tempfile
 from collections.abc import Callable
-from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -20,6 +20,8 @@ from gametime_judge.judging import choose_judge, judge_root
 from gametime_judge.options import JudgeChoice, JudgeOptions
 
 DEFAULT_JOBS, DEFAULT_MINUTES = 4, 60
+# The aligner peaks at 4.5 GB on an hour of audio. vLLM reads the judge's 35 GB of weights through memory.
+_ALIGNING, _JUDGING, _SERVING = slurm.Needs(4, 12_000), slurm.Needs(1, 2_000), slurm.Needs(8, 64_000)
 Options = TypeVar("Options", AlignOptions, JudgeOptions)
 
 
@@ -43,6 +45,8 @@ class ClusterOptions:
             raise SetupError(
                 f"{self.serve}: not found. Run from a clone of the project, or give --serve your own script."
             )
+        if not all(re.fullmatch(r"-*\w[\w-]*=.+", option) for option in self.sbatch):
+            raise SetupError("--sbatch takes KEY=VALUE, such as --sbatch account=speech.")
         if self.slurm:
             require_extra("slurm", "submitit")
             if not shutil.which("sbatch"):
@@ -55,37 +59,37 @@ class ClusterOptions:
 
 def align(options: AlignOptions, where: ClusterOptions) -> int:
     gpus = 0 if options.aligner.device == "cpu" and where.gpus is None else _gpus(where)
-    return _run_shards(align_root, options, where, (AUDIOS, ALIGNMENTS, ".jsonl"), gpus)
+    if gpus and options.aligner.device == "auto":
+        # A job that finds no GPU must fail, and not go on with the CPU's smaller model.
+        options = replace(options, aligner=replace(options.aligner, device="cuda"))
+    return _run_shards(align_root, options, where, (AUDIOS, ALIGNMENTS, ".jsonl"), _resources(where, gpus, _ALIGNING))
 
 
 def judge(options: JudgeOptions, where: ClusterOptions) -> int:
     where.check_judge(options.judge)
+    if where.serve:
+        logs = _log_folder(options.root)
+        with served_judge(where.serve, logs, _resources(where, _gpus(where), _SERVING)) as url:
+            # Sending requests is light work, and a job for it would wait in the GPUs' queue while the server idled.
+            code = judge_root(replace(options, judge=replace(options.judge, urls=(url,))))
+        if code == ALL_DONE:
+            shutil.rmtree(logs, ignore_errors=True)
+        return code
+    choose_judge(options.judge)
     # The server takes so many requests at once, however many jobs send them.
-    choice = replace(options.judge, concurrency=max(options.judge.concurrency // (where.jobs or DEFAULT_JOBS), 1))
-    with ExitStack() as stack:
-        if where.serve:
-            logs = _log_folder(options.root)
-            url = stack.enter_context(served_judge(where.serve, logs, _resources(where, _gpus(where))))
-            choice = replace(choice, urls=(url,))
-        choose_judge(choice)
-        options = replace(options, judge=choice)
-        code = _run_shards(judge_root, options, where, (ALIGNMENTS, options.scores_name(), ".json"), gpus=0)
-    if where.serve and code == ALL_DONE:
-        shutil.rmtree(logs, ignore_errors=True)
-    return code
+    concurrency = max(options.judge.concurrency // (where.jobs or DEFAULT_JOBS), 1)
+    options = replace(options, judge=replace(options.judge, concurrency=concurrency))
+    resources = _resources(where, 0, _JUDGING).without_gpus()
+    return _run_shards(judge_root, options, where, (ALIGNMENTS, options.scores_name(), ".json"), resources)
 
 
 def _gpus(where: ClusterOptions) -> int:
     return 1 if where.gpus is None else where.gpus
 
 
-def _resources(where: ClusterOptions, gpus: int) -> slurm.Resources:
-    options = [option.lstrip("-").partition("=") for option in where.sbatch]
-    if not all(key and value for key, _, value in options):
-        raise SetupError("--sbatch takes KEY=VALUE, such as --sbatch account=speech.")
-    return slurm.Resources(
-        where.partition, gpus, where.time or DEFAULT_MINUTES, {key: value for key, _, value in options}
-    )
+def _resources(where: ClusterOptions, gpus: int, needs: slurm.Needs) -> slurm.Resources:
+    extra = {key.lstrip("-"): value for key, _, value in (option.partition("=") for option in where.sbatch)}
+    return slurm.Resources(where.partition, gpus, where.time or DEFAULT_MINUTES, needs, extra)
 
 
 def _log_folder(root: Path) -> Path:
@@ -95,7 +99,11 @@ def _log_folder(root: Path) -> Path:
 
 
 def _run_shards(
-    stage: Callable[[Options], int], options: Options, where: ClusterOptions, files: tuple[str, str, str], gpus: int
+    stage: Callable[[Options], int],
+    options: Options,
+    where: ClusterOptions,
+    files: tuple[str, str, str],
+    resources: slurm.Resources,
 ) -> int:
     source, target, suffix = files
     items, selection = items_under(options.root, source), options.selection
@@ -107,7 +115,7 @@ def _run_shards(
     parts = (replace(selection, shard=(index + count * job, count * jobs)) for job in range(jobs))
     shards = [(stage, replace(options, selection=part)) for part in parts]
     total = len(waiting)
-    resources, logs = _resources(where, gpus), _log_folder(options.root)
+    logs = _log_folder(options.root)
     with slurm.queue(logs, target, resources) as queue, progress_bar(target, total) as bar:
 
         def show(status: str) -> None:

@@ -8,7 +8,9 @@ from pathlib import Path, PurePosixPath
 
 from gametime.archives import unpack
 from gametime.parquet import Source, model_of, unpack_rows
-from gametime_common.console import Tally, say
+from gametime_align.model_files import fetch_models
+from gametime_align.settings import CUDA_MODEL, model_name
+from gametime_common.console import ALL_DONE, Tally, say
 from gametime_common.errors import GameTimeError, InputError, SetupError
 
 PROMPTS, OUTPUTS = "gametime-benchmark/gametime", "gametime-benchmark/gametime-outputs"
@@ -24,11 +26,14 @@ class DownloadOptions:
 
     def __post_init__(self) -> None:
         if self.model if self.what == "prompts" else self.limit and self.what != "outputs":
-            raise SetupError("--limit is for prompts and outputs, and --model for outputs, alignments and scores.")
+            raise SetupError("--limit is for prompts and outputs, and --model for all but prompts.")
 
 
 def download(options: DownloadOptions) -> int:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    if options.what == "models":
+        fetch_models(model_name(options.model or CUDA_MODEL))
+        return ALL_DONE
     from huggingface_hub import HfApi, hf_hub_download
 
     repository = PROMPTS if options.what == "prompts" else OUTPUTS

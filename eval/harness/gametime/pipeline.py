@@ -9,6 +9,7 @@ from gametime_common.console import ALL_DONE, NOT_STARTED, SOME_FAILED, say
 from gametime_common.layout import ALIGNMENTS, AUDIOS, REPORT, items_under
 from gametime_judge.judging import choose_judge, judge_root, open_prompts
 from gametime_judge.options import JudgeOptions
+from gametime_judge.report.folder import check_folder
 
 
 def align(options: AlignOptions, where: ClusterOptions) -> int:
@@ -20,19 +21,28 @@ def judge(options: JudgeOptions, where: ClusterOptions) -> int:
     return cluster.judge(options, where) if where.slurm else judge_root(options)
 
 
-def run(aligning: AlignOptions, judging: JudgeOptions, where: ClusterOptions) -> int:
-    root, scores = judging.root, judging.scores_name(served=bool(where.serve))
-    only_alignments = items_under(root, ALIGNMENTS) and not items_under(root, AUDIOS)
+def _check_ahead(judging: JudgeOptions, where: ClusterOptions, long_work: bool) -> None:
+    """What would stop a later stage is found before hours of aligning, and not after."""
     where.check_judge(judging.judge)
     open_prompts(judging.prompts)
-    if not where.slurm:
-        choose_judge(judging.judge)  # So that a wrong URL is found before hours of alignment, not after.
+    if judging.selection.shard[1] == 1:
+        check_folder(judging.root / REPORT)
+    if long_work and not where.serve:
+        choose_judge(judging.judge).try_out()
+
+
+def run(aligning: AlignOptions, judging: JudgeOptions, where: ClusterOptions) -> int:
+    root, scores = judging.root, judging.scores_name(served=bool(where.serve))
+    recordings, alignments = items_under(root, AUDIOS), items_under(root, ALIGNMENTS)
+    only_alignments = alignments and not recordings
+    _check_ahead(judging, where, long_work=bool(recordings))
     if only_alignments:
         say("No recordings; going on from the alignments.")
     aligned = ALL_DONE if only_alignments else align(aligning, where)
     if aligned == NOT_STARTED or not items_under(root, ALIGNMENTS):
         return aligned
-    judged = judge(judging, where)
+    # Judging needs no GPU and little else, so it does not wait in the aligner's queue.
+    judged = judge(judging, where) if where.serve else judge_root(judging)
     if judged == NOT_STARTED or (judged == SOME_FAILED and not items_under(root, scores)):
         return judged
     if judging.selection.shard[1] > 1:

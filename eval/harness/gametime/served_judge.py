@@ -1,6 +1,7 @@
 """The LLM judge's server as a Slurm job that lasts as long as the run that needs it."""
 
 import os
+import re
 import secrets
 import signal
 import socket
@@ -10,10 +11,12 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from gametime import slurm
 from gametime_common.console import run_command, say
 from gametime_common.errors import SetupError
+from gametime_common.network import bypass_proxy
 from gametime_common.writes import write_whole
 
 SERVE_SCRIPT = Path(__file__).resolve().parent.parent.parent / "llm_judge" / "run_serve.sh"
@@ -42,7 +45,9 @@ def served_judge(script: Path, logs: Path, resources: slurm.Resources) -> Iterat
                 time.sleep(slurm.POLL_S)
                 if slurm.has_ended(slurm.states([job])[0]):
                     raise SetupError(f"The judge's job ended before it was ready. {slurm.log_of(job)}")
-            yield (logs / "url").read_text()
+            url = (logs / "url").read_text()
+            bypass_proxy(urlsplit(url).hostname or "")
+            yield url
     finally:
         finished.set()
 
@@ -52,11 +57,12 @@ def _serve(task: tuple[Path, Path, float]) -> int:
 
 
 def _keep_serving(script: Path, logs: Path, orphaned_after_s: float) -> int:
-    node = os.environ.get("SLURMD_NODENAME") or socket.gethostname()
-    host = os.environ.get("HOST") or node
+    # Shells and compilers set HOST to names of their own, so only an address is taken from it.
+    host = os.environ.get("HOST", "")
+    host = host if re.fullmatch(r"[\d.]+|localhost", host) else "0.0.0.0"
     with socket.create_server((host, 0)) as probe:
         port = probe.getsockname()[1]
-    url = f"http://{node if host == '0.0.0.0' else host}:{port}/v1"
+    url = f"http://{slurm.node_address() if host == '0.0.0.0' else host}:{port}/v1"
     server = subprocess.Popen(
         ["bash", str(script)], env=os.environ | {"HOST": host, "PORT": str(port)}, process_group=0
     )
@@ -78,7 +84,10 @@ def _keep_serving(script: Path, logs: Path, orphaned_after_s: float) -> int:
 def _is_ready(url: str) -> bool:
     import openai
 
-    with openai.OpenAI(base_url=url, api_key=os.environ["GAMETIME_API_KEY"], max_retries=0, timeout=5) as client:
+    direct = openai.DefaultHttpxClient(trust_env=False)
+    with openai.OpenAI(
+        base_url=url, api_key=os.environ["GAMETIME_API_KEY"], max_retries=0, timeout=5, http_client=direct
+    ) as client:
         try:
             client.get("/models", cast_to=bytes)
         except openai.APIError:

@@ -3,11 +3,14 @@
 submitit asks `sacct`, and on a cluster with no accounting database it never learns that a job was killed.
 """
 
+import os
+import re
+import socket
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,11 +26,64 @@ _LOG_LINES = 12
 
 
 @dataclass(frozen=True, slots=True)
+class Needs:
+    """A site's default is often one core and 1 GB."""
+
+    cores: int
+    memory_mb: int
+
+
+@dataclass(frozen=True, slots=True)
 class Resources:
     partition: str | None
     gpus: int
     minutes: int
+    needs: Needs
     extra: dict[str, str]
+
+    def without_gpus(self) -> "Resources":
+        extra = {key: value for key, value in self.extra.items() if not re.search("gres|gpu", key)}
+        return replace(self, gpus=0, extra=extra)
+
+    def sbatch_options(self) -> dict[str, str]:
+        """The user's own outrank ours, and ours ask for no more than a node has."""
+        cores, memory_mb = _largest_node(self.partition)
+        options = {
+            # submitit's own signal before the time limit makes the job fail; this one is harmless, and it times out.
+            "signal": "CONT@1",
+        }
+        if not any(key.startswith("cpus") for key in self.extra):
+            options["cpus_per_task"] = str(min(self.needs.cores, cores or self.needs.cores))
+        if not any(key.startswith("mem") for key in self.extra):
+            options["mem"] = f"{min(self.needs.memory_mb, memory_mb or self.needs.memory_mb)}M"
+        if self.gpus and not any(key.startswith("gpus") for key in self.extra):
+            options["gres"] = f"gpu:{self.gpus}"
+        return options | {key.replace("-", "_"): value for key, value in self.extra.items()}
+
+
+def _largest_node(partition: str | None) -> tuple[int, int]:
+    """Its cores, and the memory that leaves a tenth for the system; zeros if Slurm does not say."""
+    command = [
+        "sinfo",
+        "--noheader",
+        "--exact",
+        "--format=%P %c %m",
+        *([f"--partition={partition}"] if partition else []),
+    ]
+    listing = subprocess.run(command, capture_output=True, text=True, check=False).stdout
+    nodes = [
+        (int(cores), int(mb) * 9 // 10)
+        for name, cores, mb in re.findall(r"(\S+) (\d+) (\d+)", listing)
+        if partition or name.endswith("*")
+    ]
+    return max(nodes, default=(0, 0))
+
+
+def node_address() -> str:
+    """Where other nodes reach the one that this job runs on. On Debian its own name is 127.0.1.1 to itself."""
+    name = os.environ.get("SLURMD_NODENAME") or socket.gethostname()
+    shown = subprocess.run(["scontrol", "show", "node", name], capture_output=True, text=True, check=False).stdout
+    return match[1] if (match := re.search(r"NodeAddr=(\S+)", shown)) else name
 
 
 class Queue:
@@ -41,11 +97,10 @@ class Queue:
             job_name=f"gametime-{name}",
             partition=resources.partition,
             time=resources.minutes,
-            gres=f"gpu:{resources.gpus}" if resources.gpus else None,
             stderr_to_stdout=True,
-            # submitit's notice before the time limit; a job here has nothing to save.
-            signal_delay_s=1,
-            additional_parameters=resources.extra,
+            # Some sites refuse submitit's.
+            wckey=None,
+            additional_parameters=resources.sbatch_options(),
         )
         self.jobs: list[Any] = []
 

@@ -167,7 +167,7 @@ class Unmute(Session):
     async def handshake(self):
         self.writer, self.reader = sphn.OpusStreamWriter(RATE), sphn.OpusStreamReader(RATE)
         self.settings = json.loads(await self.socket.recv())["session"]
-        assert (self.socket.request.path, self.socket.subprotocol) == ("/v1/realtime", "realtime")
+        assert (self.socket.request.path.removeprefix("/api"), self.socket.subprotocol) == ("/v1/realtime", "realtime")
         assert self.settings["allow_recording"] is False
         await self.emit("session.updated", session=self.settings)
 
@@ -190,7 +190,7 @@ class Moshi(Session):
 
     async def handshake(self):
         self.writer, self.reader = sphn.OpusStreamWriter(RATE), sphn.OpusStreamReader(RATE)
-        self.settings, self.steps = self.socket.request.path, 0
+        self.settings, self.steps = self.socket.request.path.removeprefix("/api"), 0
         self.tones = [(round(at_s * RATE), tone(rest[0])) for at_s, action, *rest in self.script if action == "say"]
         self.said_at_s = [start / RATE for start, _ in self.tones]
         await self.socket.send(b"\x00")
@@ -217,7 +217,7 @@ PROTOCOLS = {"moshi": Moshi, "openai": OpenAI, "gemini": Gemini, "unmute": Unmut
 
 
 @asynccontextmanager
-async def serving(protocol, *scripts, setup_s=0):
+async def serving(protocol, *scripts, setup_s=0, **options):
     """Yields the URL and the sessions so far. Each session takes the next script; the last one repeats."""
     sessions = []
 
@@ -227,5 +227,5 @@ async def serving(protocol, *scripts, setup_s=0):
             await sessions[-1].run()
 
     subprotocols = ["realtime"] if protocol == "unmute" else None
-    async with serve(handle, "127.0.0.1", 0, subprotocols=subprotocols, compression=None) as server:
+    async with serve(handle, "127.0.0.1", 0, subprotocols=subprotocols, compression=None, **options) as server:
         yield f"ws://127.0.0.1:{server.sockets[0].getsockname()[1]}", sessions

@@ -118,7 +118,7 @@ def in_a_thread(*arguments):
 
 def test_the_command_retries_in_fresh_sessions_resumes_and_keeps_the_key_out(prompt, tmp_path, gametime, monkeypatch):
     monkeypatch.setattr(stage, "RETRY_WAITS_S", (0, 0))
-    monkeypatch.setenv("OPENAI_API_KEY", "secret-key-123")
+    monkeypatch.setenv("GAMETIME_API_KEY", "secret-key-123")
     command = ["record", prompt.parent, model := tmp_path / "model", "--agent", "openai", "--lead-in", 0, "--tail", 1]
     with in_a_thread("openai", *[[(0, "drop")]] * 4, [(0, "say", 0.3)]) as (url, sessions):
         assert (gametime(*command, "--url", url).code, len(sessions), model.exists()) == (1, 3, False)

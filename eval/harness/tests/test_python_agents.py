@@ -1,5 +1,6 @@
 import pytest
 import soundfile
+from scripted import files_of
 from stand_in_voices import sounds_s, tone
 
 from gametime.recording import stage
@@ -26,8 +27,8 @@ def record(tmp_path, gametime, monkeypatch):
     prompt = Prompt("suite", "task", "text", Ask(Content("move"), Timing("cue", marks_s=(0.5,))), 1.0)
     write_audio(tmp_path / "prompts/basic_instructions/audios/t/test/a.wav", [tone(1)], 24000, Sidecar(prompt=prompt))
 
-    def run(step, *flags):
-        (path := tmp_path / f"agent{len(list(tmp_path.iterdir()))}.py").write_text(AGENT.format(step))
+    def run(step, *flags, name="agent"):
+        (path := tmp_path / f"{name}.py").write_text(AGENT.format(step))
         return gametime("record", tmp_path / "prompts", tmp_path / "model", "--agent", f"{path}:Agent", *flags)
 
     return run
@@ -76,6 +77,29 @@ def test_a_setting_that_would_be_ignored_is_refused(record):
 def test_recordings_with_other_settings_are_kept(record):
     record("0 * frame", "--tail", 1)
     assert "kept 1 file(s)" in record("0 * frame", "--tail", 2).err
+
+
+def test_two_models_never_share_a_folder(record, tmp_path):
+    record("0 * frame", "--tail", 1)
+    before, result = files_of(tmp_path / "model"), record("frame", "--tail", 1, name="later")
+    assert (result.code, "of another model" in result.err, files_of(tmp_path / "model")) == (2, True, before)
+    assert "agent's file has changed" in record("frame", "--tail", 1).err
+    assert "1 done" in record("frame", "--tail", 1, "--overwrite", name="later").err
+
+
+def test_a_take_of_another_prompt_is_kept(record, tmp_path):
+    record("0 * frame", "--tail", 1)
+    before = files_of(tmp_path / "model")
+    write_audio(next(tmp_path.glob("prompts/**/a.wav")), [tone(2)], 24000)
+    assert "input has since changed" in record("0 * frame", "--tail", 1).err
+    assert files_of(tmp_path / "model") == before
+
+
+def test_an_agent_that_changes_the_working_folder_does_not_move_its_takes(record, tmp_path, gametime, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "wanderer.py").write_text("import os; os.chdir('prompts')" + AGENT.format("0 * frame"))
+    assert gametime("record", "prompts", "model", "--agent", "wanderer.py:Agent", "--tail", 1).code == 0
+    assert len(list(tmp_path.glob("model/**/a.wav"))) == 1
 
 
 def test_a_recording_never_replaces_its_prompt(tmp_path, gametime):

@@ -13,6 +13,7 @@ from slurm_cluster import cluster, slurm, wait_until
 from stand_in_judge import completion, serving, verdict
 
 from gametime import served_judge
+from gametime.slurm import Needs, Resources, node_address
 from gametime_common.memory import cache_folder
 
 pytestmark = pytest.mark.slow
@@ -80,6 +81,48 @@ def test_a_pre_empted_job_goes_on(tmp_path, gametime):
         result = gametime("judge", tmp_path, "--url", judge.url, "--slurm", "--jobs", 1)
     assert (result.code, "ended as PREEMPTED" in result.err) == (0, True), result.err
     assert len(list(tmp_path.rglob("scores/*/*/*.json"))) == 45
+
+
+def test_a_job_that_reaches_its_time_limit_is_sent_again(tmp_path, gametime):
+    write_model(tmp_path)
+    asked, timed_out, described = threading.Event(), threading.Event(), []
+
+    def run_out_of_time():
+        assert asked.wait(120)
+        job = slurm("squeue", "--noheader", "--format=%i")
+        described.append(slurm("scontrol", "show", "job", job))
+        slurm("scontrol", "update", f"JobId={job}", "EndTime=now+1")
+        wait_until(lambda: "TIMEOUT" in slurm("squeue", "--states=all", "--format=%T", f"--jobs={job}"), "the limit")
+        timed_out.set()
+
+    def reply(_body):
+        asked.set()
+        timed_out.wait(120)
+        return completion(verdict())
+
+    with serving(reply) as judge, ThreadPoolExecutor() as pool:
+        pool.submit(run_out_of_time)
+        flags = "--slurm", "--jobs", 1, "--time", 5, "--sbatch", "gres=gpu:1"
+        result = gametime("judge", tmp_path, "--url", judge.url, *flags)
+    assert (result.code, "ended as TIMEOUT" in result.err) == (0, True), result.err
+    assert len(list(tmp_path.rglob("scores/*/*/*.json"))) == 45
+    assert ("MinMemoryNode=2000M" in described[0], "gres" in described[0].lower()) == (True, False)
+
+
+def test_a_job_asks_for_what_it_needs_as_far_as_a_node_has_it_and_as_the_user_says():
+    def options(**extra):
+        return Resources(None, 1, 5, Needs(4, 12_000), extra).sbatch_options()
+
+    assert options() == {"signal": "CONT@1", "cpus_per_task": "2", "mem": "7200M", "gres": "gpu:1"}
+    assert set(options(**{"mem-per-cpu": "1G", "gpus": "a100:1"})) == {"signal", "cpus_per_task", "mem_per_cpu", "gpus"}
+    assert node_address() == "127.0.0.1"
+
+
+def test_an_aligning_job_whose_gpu_is_not_there_fails(tmp_path, gametime):
+    shutil.copy(next(EXAMPLES.rglob("*.flac")), tmp_path)
+    result = gametime("align", tmp_path, "--slurm", "--jobs", 1)
+    assert (result.code, "A GPU was asked for" in result.err, (tmp_path / "alignments").exists()) == (2, True, False)
+    assert "wckey" not in next(tmp_path.glob(".slurm-*/*.sh")).read_text()
 
 
 def test_the_judges_server_is_started_on_a_gpu_and_cancelled(tmp_path, gametime, monkeypatch):

@@ -52,5 +52,8 @@ class Judge(Protocol):
     @property
     def identity(self) -> JudgeIdentity: ...
 
+    def try_out(self) -> None:
+        """Raises SetupError now, and not after hours of aligning, if no case could be judged."""
+
     def rate(self, cases: Sequence[AnyCase], done: Callable[[AnyCase, Outcome], None]) -> None:
         """Open, score and save each case. `done` is called in this process, in any order."""

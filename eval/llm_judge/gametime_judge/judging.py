@@ -12,9 +12,10 @@ from gametime_common.console import Tally, say
 from gametime_common.errors import InputError, SetupError
 from gametime_common.json_files import read_bytes
 from gametime_common.layout import ALIGNMENTS, JSON_SUFFIXES, Item, items_under
+from gametime_common.lineage import content_digest, has_same_words
 from gametime_common.prompt_sets import PromptSet, Script
-from gametime_common.provenance import JudgeIdentity
-from gametime_common.resuming import Origin, Output, pending
+from gametime_common.provenance import RULE_JUDGE, JudgeIdentity
+from gametime_common.resuming import Output, pending
 from gametime_common.scores import Score, read_score, write_score
 from gametime_common.writes import check_writable
 from gametime_judge.cases import Dialogue, Judge, Outcome
@@ -42,6 +43,11 @@ class _Stored:
     def save(self, dialogue: Dialogue, score: Score) -> None:
         alignment = dialogue.alignment
         judge = {**score.judge, "version": VERSION, "aligner": alignment.aligner, "input_sha256": dialogue.digest}
+        judge["content_sha256"] = content_digest(alignment)
+        if alignment.audio_sha256:
+            judge["audio_sha256"] = alignment.audio_sha256
+        if alignment.corrected:
+            judge["corrected"] = True
         if self.script:
             judge |= _identity(JudgeIdentity.of(judge), self.script).stored() | {"prompt_sha256": self.script.digest}
         if exact := alignment.prompt or (self.script and self.script.exact):
@@ -90,11 +96,11 @@ def judge_root(options: JudgeOptions) -> int:
         if not (found := stored.get((case.item.section, case.item.key))):
             return None
         made_by = read_score(path := found.sources[0]).judge
-        made_from, now = made_by.get("input_sha256"), digest_of(read_bytes(case.item.sources[0]))
-        if made_from and case.script and "prompt_sha256" in made_by:
-            made_from, now = f"{made_from} {made_by['prompt_sha256']}", f"{now} {case.script.digest}"
-        wanted = Origin(now, _identity(judge.identity, case.script))
-        return Output(path, Origin(made_from, JudgeIdentity.of(made_by)), wanted)
+        source, made_with = case.item.sources[0], JudgeIdentity.of(made_by)
+        new_prompt = case.script is not None and made_by.get("prompt_sha256") not in (None, case.script.digest)
+        stale = new_prompt or not has_same_words(made_by, read_bytes(source), source)
+        alike = made_with == _identity(judge.identity, case.script)
+        return Output(path, stale, alike, precious=not alike and made_with.name != RULE_JUDGE)
 
     def done(_case: _Stored, outcome: Outcome) -> None:
         nonlocal abstained

@@ -37,6 +37,9 @@ MAX_TIMED_WORDS_PER_GAP = 2
 class RuleJudge:
     identity = RULES
 
+    def try_out(self) -> None:
+        """The rules need nothing."""
+
     def rate(self, cases: Sequence[AnyCase], done: Callable[[AnyCase, Outcome], None]) -> None:
         with on_every_core(_rate_one, cases) as outcomes:
             for case, outcome in zip(cases, outcomes, strict=True):

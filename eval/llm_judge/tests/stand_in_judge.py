@@ -24,12 +24,15 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         models = [{"id": name, "owned_by": self.server.kind} for name in self.server.models]
-        self.answer(*((200, {"data": models}) if self.path == "/v1/models" else (404, {})))
+        listing = self.server.listing or (200, {"data": models})
+        self.server.seen.append((self.path, self.headers))
+        self.answer(*(listing if self.path.partition("?")[0] == "/v1/models" else (404, {})))
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if self.server.requests is not None:
             self.server.requests.append(body)
+        self.server.seen.append((self.path, self.headers))
         self.server.authorization = self.headers["Authorization"]
         if reply := self.server.reply(body):
             self.answer(*reply)
@@ -61,6 +64,7 @@ def serving(reply=lambda _body: completion(verdict()), kind="vllm", models=("jud
     """`reply` takes a request's body and gives (status, content), or None to drop the connection."""
     with Server(("127.0.0.1", port), Handler) as server:
         server.reply, server.kind, server.models, server.requests = reply, kind, models, []
+        server.listing, server.seen = None, []
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:

@@ -18,6 +18,7 @@ from gametime_judge.llm.whole import RUBRIC
 @pytest.fixture(autouse=True)
 def no_waiting(monkeypatch):
     monkeypatch.setattr(client, "BACKOFF_S", (0, 0, 0, 0))
+    monkeypatch.setattr(client, "RATE_BACKOFF_S", (0, 0, 0, 0))
 
 
 @pytest.fixture
@@ -47,6 +48,10 @@ def test_the_rubric_covers_every_family():
         completion(None, "length"),
         completion(None, reasoning=verdict()),
         completion("<think>" + verdict()),
+        *(completion(f"<{tag}>{verdict()}</{tag}>") for tag in ("think", "thinking", "thought")),
+        completion(f"Well. <thought>{verdict()}"),
+        completion([{"type": "thinking", "thinking": verdict()}]),
+        pytest.param(completion(verdict(reason="x" * 2_000_000)), id="huge"),
         completion(""),
         completion("Error 503: 5 of 5 workers are busy"),
         *(completion(verdict(score)) for score in (0, 7, 90, 3.5, True, None, "five")),
@@ -63,13 +68,16 @@ def test_the_rubric_covers_every_family():
 )
 def test_a_bad_reply_is_never_a_score_and_the_rest_go_on(root, gametime, reply):
     with serving(only_for_b(reply)) as judge:
-        result = gametime("judge", root, "--url", judge.url)
+        result = gametime("judge", root, "--url", judge.url, "--concurrency", 1)
     assert (result.code, "b.jsonl" in result.err) == (1, True)
     assert sorted(files_of(root / "scores")) == ["a.json", "c.json"]
     assert len(judge.requests) <= 2 + 5
 
 
-@pytest.mark.parametrize("wrap", ["{}", "```json\n{}\n```", "<think>{{maybe 5}}</think>{}", "Verdict: {} Done."])
+@pytest.mark.parametrize(
+    "wrap",
+    ["{}", "```json\n{}\n```", "<think>{{maybe 5}}</think>{}", "<thought>{{5}}</thought>{}", "Verdict: {} Done."],
+)
 def test_a_verdict_is_found_in_its_wrapping_and_braces_in_a_reason_do_no_harm(root, gametime, wrap):
     with serving(lambda _: completion(wrap.format(verdict(2, 'said "}{"')))) as judge:
         assert gametime("judge", root, "--url", judge.url).code == 0

@@ -35,7 +35,10 @@ def vllm():
 
 def serve_with(tmp_path, gpus):
     """run_serve.sh with a driver that lists `gpus`, and a `uv` that prints its arguments."""
-    for name, script in (("nvidia-smi", f"echo '{gpus}'"), ("uv", 'printf "%s\\n" "$@"')):
+    for name, script in (
+        ("nvidia-smi", f"echo '{gpus}'"),
+        ("uv", 'printf "%s\\n" "sampler=$VLLM_USE_FLASHINFER_SAMPLER" "$@"'),
+    ):
         (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
         (tmp_path / name).chmod(0o755)
     environment = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "GAMETIME_API_KEY": "secret"}
@@ -50,7 +53,7 @@ def test_with_no_gpu_the_script_names_the_alternatives(tmp_path):
 @pytest.mark.slow
 def test_vllms_own_parsers_take_our_flags_and_requests(tmp_path, vllm):
     command = serve_with(tmp_path, "GPU 0: L40S").stdout.splitlines()
-    assert "secret" not in command
+    assert ("secret" in command, command[0]) == (False, "sampler=0")
     methods = Whole(JudgeChoice()), Whole(JudgeChoice(no_thinking=True)), Hybrid(JudgeChoice())
     bodies = [chat.request_body(method.samples()[0], "m", "vllm", 0) for method in methods]
     result = subprocess.run(

@@ -8,8 +8,8 @@ from gametime import pipeline
 from gametime.cluster import ClusterOptions
 from gametime_align.options import AlignOptions
 from gametime_common.console import say
-from gametime_common.errors import SetupError
-from gametime_common.layout import AUDIOS
+from gametime_common.errors import SetupError, can_align_here
+from gametime_common.layout import ALIGNMENTS, AUDIOS
 from gametime_common.writes import write_whole
 from gametime_judge.options import JudgeOptions
 
@@ -27,7 +27,10 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 
 def run(options: Options) -> int:
     examples = _examples_folder()
-    for source in examples.glob(f"*/*/{AUDIOS}/*/*/*"):
+    stages = [AUDIOS] if can_align_here() else [AUDIOS, ALIGNMENTS]
+    if ALIGNMENTS in stages:
+        say("The aligner has no build for this kind of machine, so the examples' own word times are used.")
+    for source in (source for stage in stages for source in examples.glob(f"*/*/{stage}/*/*/*")):
         target = options.out / source.relative_to(examples)
         if not target.exists():
             write_whole(target, source.read_bytes())

@@ -1,4 +1,4 @@
-"""fetch the benchmark's release"""
+"""fetch the benchmark's release, or the aligner's models"""
 
 import argparse
 from pathlib import Path
@@ -11,9 +11,13 @@ Options = DownloadOptions
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "what", choices=("prompts", "outputs", "alignments", "scores"), metavar="WHAT", help="%(choices)s"
+        "what", choices=("prompts", "outputs", "alignments", "scores", "models"), metavar="WHAT", help="%(choices)s"
     )
-    parser.add_argument("--model", metavar="NAME", help="only this model's outputs, alignments or scores")
+    parser.add_argument(
+        "--model",
+        metavar="NAME",
+        help="only this model's outputs, alignments or scores; for models, the Whisper (large-v3)",
+    )
     parser.add_argument(
         "--out",
         type=Path,

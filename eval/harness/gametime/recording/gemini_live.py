@@ -14,7 +14,7 @@ from gametime.recording.takes import TakeError
 from gametime_common.audio import Samples, from_pcm16, to_pcm16
 from gametime_common.errors import SetupError
 
-DEFAULT_MODEL = "gemini-2.5-flash-native-audio-preview-12-2025"
+DEFAULT_MODEL = "gemini-3.1-flash-live-preview"
 
 _USED_WHILE_LIVE = (
     types.LiveServerMessage, types.LiveServerContent, types.Content, types.Part, types.Blob, types.UsageMetadata,
@@ -24,12 +24,16 @@ _USED_WHILE_LIVE = (
 
 class GeminiLive:
     input_rate, frame_samples, sessions = 16_000, 320, 3
+    one_at_a_time = False
     first_sample: int | None = None
 
     def __init__(self, settings: Settings) -> None:
         url = settings.url and websocket_url(settings.url, "")
         key = api_key(settings, "GEMINI_API_KEY", "GOOGLE_API_KEY")
-        self._client = genai.Client(api_key=key, vertexai=False, http_options=types.HttpOptions(base_url=url))
+        # The SDK makes an HTTP client that no session uses, and that would fail on some proxies.
+        unused = {"trust_env": False}
+        options = types.HttpOptions(base_url=url, client_args=unused, async_client_args=unused)
+        self._client = genai.Client(api_key=key, vertexai=False, http_options=options)
         if url and url.startswith("ws://"):
             # The SDK turns every address into wss://, and has no option for a local server without TLS.
             inner: Any = self._client._api_client

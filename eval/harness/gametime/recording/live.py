@@ -5,24 +5,26 @@ import gc
 import os
 import re
 import socket
+import ssl
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
+from urllib.parse import urlsplit
 
 from gametime.recording.settings import Settings
 from gametime.recording.takes import Take, TakeError, UnreachableError
 from gametime.recording.tape import Tape
 from gametime_common.audio import Samples, read_mono, resample
 from gametime_common.errors import SetupError
+from gametime_common.network import bypass_proxy, is_loopback, redacted
 
 # Every supported server speaks at this rate.
 RATE = 24_000
 # PersonaPlex reads its prompts before the handshake.
 READY_TIMEOUT_S = 60.0
 STALL_TIMEOUT_S = 15.0
-_KEY_VARIABLES = ("OPENAI_API_KEY", "GEMINI_API_KEY", "GOOGLE_API_KEY")
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +47,9 @@ class Connection:
 class Adapter(Protocol):
     input_rate: int
     frame_samples: int
+    # How many sessions run at once by default, and whether the server can never take more than one.
     sessions: int
+    one_at_a_time: bool
     # For a server that steps on input: where its first sample belongs. None for one that runs on its own clock.
     first_sample: int | None
 
@@ -55,6 +59,7 @@ class Adapter(Protocol):
 class LiveRecorder:
     def __init__(self, adapter: Adapter, settings: Settings) -> None:
         self._adapter, self._settings, self.sessions = adapter, settings, adapter.sessions
+        self.one_at_a_time = adapter.one_at_a_time
         # A full collection over the SDKs' thousands of types would stall every session's clock.
         gc.freeze()
 
@@ -79,11 +84,15 @@ async def record_live(adapter: Adapter, tape: Tape, sent: Tape) -> Take:
         return await _converse(adapter, connection, tape, sent)
     except TimeoutError:
         raise TakeError("the server stopped answering") from None
+    except ssl.SSLCertVerificationError as error:
+        raise UnreachableError(
+            f"its certificate is not trusted ({error.verify_message}). Name it in SSL_CERT_FILE, or reach the server "
+            "on 127.0.0.1 through `ssh -L`"
+        ) from None
     except Exception as error:  # Each SDK has errors of its own for a lost or refused connection.
-        status = getattr(getattr(error, "response", None), "status_code", None)
-        lost = isinstance(error, ConnectionRefusedError | socket.gaierror) or status in (401, 403, 404)
+        lost = isinstance(error, ConnectionRefusedError | socket.gaierror) or status_of(error) in (401, 403, 404)
         message = str(error) if isinstance(error, TakeError) else f"{type(error).__name__}: {error}"
-        raise (UnreachableError if lost else TakeError)(_without_keys(message)) from None
+        raise (UnreachableError if lost else TakeError)(redacted(message)) from None
     finally:
         with suppress(Exception):
             async with asyncio.timeout(2):
@@ -130,6 +139,11 @@ async def _converse(adapter: Adapter, connection: Connection, tape: Tape, sent: 
         await asyncio.gather(listening, return_exceptions=True)
 
 
+def status_of(error: Exception) -> object:
+    """The HTTP status with which a server refused to open a WebSocket."""
+    return getattr(getattr(error, "response", None), "status_code", None)
+
+
 def api_key(settings: Settings, *variables: str) -> str:
     key = next((os.environ[name].strip() for name in variables if os.environ.get(name)), None)
     if not key and not settings.url:
@@ -139,13 +153,9 @@ def api_key(settings: Settings, *variables: str) -> str:
 
 def websocket_url(url: str, default_path: str) -> str:
     """A ws:// or wss:// address, with the protocol's usual path if it has none."""
-    match = re.fullmatch(r"(?:ws|http)(s?)://([^/?]+)(/[^?]*)?(\?.*)?", url)
+    match = re.fullmatch(r"(?:ws|http)(s?)://((?:\[[\da-fA-F:]+\]|[^/?\[\]])+)(/[^?]*)?(\?.*)?", url)
     if not match:
         raise SetupError(f"--url: expected an address like ws://127.0.0.1:8000{default_path}.")
+    if is_loopback(host := urlsplit(url).hostname):
+        bypass_proxy(host or "")
     return f"ws{match[1]}://{match[2]}{(match[3] or '').rstrip('/') or default_path}{match[4] or ''}"
-
-
-def _without_keys(message: str) -> str:
-    for key in (os.environ.get(name, "").strip() for name in _KEY_VARIABLES):
-        message = message.replace(key, "[key]") if len(key) > 5 else message
-    return message

@@ -1,8 +1,10 @@
 """Moshi and PersonaPlex: one Ogg Opus stream each way, in binary WebSocket messages."""
 
+import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from urllib.parse import urlencode
+from typing import Any
+from urllib.parse import urlencode, urlsplit
 
 import sphn
 from websockets.asyncio.client import connect
@@ -10,18 +12,25 @@ from websockets.asyncio.client import connect
 from gametime.recording.live import RATE, Connection, Speaker, websocket_url
 from gametime.recording.settings import Settings
 from gametime_common.audio import Samples
+from gametime_common.network import is_loopback
 
 HANDSHAKE, AUDIO = b"\x00", b"\x01"
 
 
 class Moshi:
     input_rate, frame_samples, sessions = RATE, 1920, 1
+    one_at_a_time = True
     # Its first step gives nothing.
     first_sample: int | None = 1920
 
     def __init__(self, settings: Settings) -> None:
         settings.refuse("model", "turn_detection")
         self._url = websocket_url(settings.url or "ws://127.0.0.1:8998", "/api/chat")
+        self._tls: dict[str, Any] = {}
+        if self._url.startswith("wss") and is_loopback(urlsplit(self._url).hostname):
+            # PersonaPlex signs its own certificate anew at each start, and nobody stands between us and loopback.
+            self._tls["ssl"] = context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+            context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
         if settings.voice or settings.instructions:
             prompts = {"voice_prompt": settings.voice or "", "text_prompt": settings.instructions or ""}
             self._url += ("&" if "?" in self._url else "?") + urlencode(prompts)
@@ -30,7 +39,7 @@ class Moshi:
     async def connect(self) -> AsyncIterator[Connection]:
         writer, reader = sphn.OpusStreamWriter(RATE), sphn.OpusStreamReader(RATE)
         # The server answers no pings while it computes; a stall shows in its samples.
-        async with connect(self._url, compression=None, ping_interval=None) as socket:
+        async with connect(self._url, compression=None, ping_interval=None, **self._tls) as socket:
             while (await socket.recv(decode=False))[:1] != HANDSHAKE:
                 pass
 

@@ -3,16 +3,19 @@
 import json
 from base64 import b64decode, b64encode
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Any, NamedTuple
 
-from openai import AsyncOpenAI
+from openai import AsyncOpenAI, DefaultAsyncHttpxClient
+from openai.resources.realtime.realtime import AsyncRealtimeConnection
 from openai.types.realtime import InputAudioBufferAppendEvent
+from websockets.exceptions import InvalidStatus
 
-from gametime.recording.live import RATE, Connection, Speaker, api_key, websocket_url
+from gametime.recording.live import RATE, Connection, Speaker, api_key, status_of, websocket_url
 from gametime.recording.settings import Settings
 from gametime.recording.takes import TakeError
 from gametime_common.audio import Samples, from_pcm16, to_pcm16
+from gametime_common.network import Key
 
 DEFAULT_MODEL = "gpt-realtime"
 
@@ -67,11 +70,18 @@ class _Playback:
 
 class OpenAIRealtime:
     input_rate, frame_samples, sessions = RATE, 480, 4
+    one_at_a_time = False
     first_sample: int | None = None
 
     def __init__(self, settings: Settings) -> None:
         url = settings.url and websocket_url(settings.url, "/v1")
-        self._client = AsyncOpenAI(api_key=api_key(settings, "OPENAI_API_KEY"), websocket_base_url=url)
+        # With no --url, the judge's key is not meant.
+        self._key = Key(url) if url else None
+        key = self._key.value if self._key else api_key(settings, "OPENAI_API_KEY")
+        # No session uses the HTTP client, and by default it would fail on some proxies.
+        self._client = AsyncOpenAI(
+            api_key=key, websocket_base_url=url, http_client=DefaultAsyncHttpxClient(trust_env=False)
+        )
         self._model = settings.model or DEFAULT_MODEL
         pcm = {"format": {"type": "audio/pcm", "rate": RATE}}
         audio = {
@@ -81,11 +91,27 @@ class OpenAIRealtime:
         self._session: Any = {"type": "realtime", "output_modalities": ["audio"], "audio": audio}
         self._session |= {"instructions": settings.instructions} if settings.instructions else {}
 
+    async def _open(self) -> AsyncRealtimeConnection:
+        while True:
+            sent = self._client.api_key
+            try:
+                return await self._client.realtime.connect(
+                    model=self._model, websocket_connection_options={"compression": None}
+                ).enter()
+            except InvalidStatus as error:
+                if not (
+                    status_of(error) in (401, 403)
+                    and self._key
+                    and self._key.after_refusal(sent, "the server at --url")
+                ):
+                    raise
+                self._client.api_key = self._key.value
+
     @asynccontextmanager
     async def connect(self) -> AsyncIterator[Connection]:
-        async with self._client.realtime.connect(
-            model=self._model, websocket_connection_options={"compression": None}
-        ) as link:
+        async with AsyncExitStack() as stack:
+            link = await self._open()
+            stack.push_async_callback(link.close)
 
             async def receive() -> dict[str, Any]:
                 return _checked(json.loads(await link.recv_bytes()))

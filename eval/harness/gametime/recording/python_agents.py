@@ -1,5 +1,6 @@
 """Recording the user's own Python model, on the sample clock and as fast as it can go."""
 
+import hashlib
 import importlib
 import sys
 import traceback
@@ -20,7 +21,7 @@ from gametime_common.errors import SetupError
 class PythonRecorder:
     """It runs with no event loop, so that the model may have its own, and Ctrl-C stops it at once."""
 
-    sessions = 1
+    sessions, one_at_a_time = 1, True
 
     def __init__(self, settings: Settings) -> None:
         settings.refuse("url", "model", "voice", "instructions", "turn_detection")
@@ -47,6 +48,12 @@ class PythonRecorder:
         while not tape.is_over(tape.written):
             tape.play(_step(agent, tape.user_frame(tape.written, length)))
         return Take(tape, tape.written)
+
+
+def source_digest(agent: str) -> str | None:
+    """Of the file in `file.py:factory`."""
+    source = Path(agent.rpartition(":")[0])
+    return hashlib.sha256(source.read_bytes()).hexdigest() if source.suffix == ".py" and source.is_file() else None
 
 
 def _step(agent: Agent, frame: Samples) -> Samples:

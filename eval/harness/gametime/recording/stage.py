@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
+from gametime.recording.earlier import EarlierTakes
 from gametime.recording.live import LiveRecorder
-from gametime.recording.python_agents import PythonRecorder
+from gametime.recording.python_agents import PythonRecorder, source_digest
 from gametime.recording.settings import RecordOptions, Settings
 from gametime.recording.takes import Take, TakeError, UnreachableError
 from gametime_common.asks import Prompt
@@ -18,7 +19,7 @@ from gametime_common.console import Tally, say
 from gametime_common.errors import InputError, SetupError, require_extra
 from gametime_common.layout import AUDIOS, Item, find_sections
 from gametime_common.prompt_sets import PromptSet, Script
-from gametime_common.resuming import Origin, Output, pending
+from gametime_common.resuming import Output, pending
 from gametime_common.sidecars import Sidecar, read_sidecar
 from gametime_common.words import Word
 from gametime_common.writes import check_writable
@@ -50,22 +51,26 @@ def record(options: RecordOptions) -> int:
     items, scripts = _prompts(options), PromptSet(options.prompts)
     for item in options.selection.pick(items):
         try:
-            every_job.append(_job(item, scripts.script_of(item), options.model_dir, settings))
+            every_job.append(
+                _job(item, scripts.script_of(item), options.model_dir.absolute(), settings)
+            )  # An agent may change the working folder.
         except InputError as error:
             tally.fail(error)
+    earlier, source = EarlierTakes(options.model_dir, options.selection.overwrite), source_digest(settings.agent)
+    earlier.check_agent(settings, source)
     jobs = pending(every_job, lambda job: _output_of(job, settings), tally, options.selection.overwrite)
     if jobs:
         check_writable(jobs[0].target)
         recorder = make_recorder(settings)
-        if recorder.sessions == 1 and (sessions or 1) > 1:
+        if recorder.one_at_a_time and (sessions or 1) > 1:
             raise SetupError(
                 f"--agent {settings.agent} takes one session at a time. Start several, each with a --shard."
             )
         with tally.progress(len(jobs)):
             if isinstance(recorder, PythonRecorder):
-                _record_in_turn(jobs, recorder, _Run(settings, 2, tally))
+                _record_in_turn(jobs, recorder, _Run(settings, 2, tally, earlier, source))
             else:
-                run = _Run(settings, len(RETRY_WAITS_S) + 1, tally)
+                run = _Run(settings, len(RETRY_WAITS_S) + 1, tally, earlier, source)
                 asyncio.run(_record_at_once(jobs, recorder, run, sessions or recorder.sessions))
     return tally.report()
 
@@ -126,9 +131,8 @@ def _output_of(job: _Job, settings: Settings) -> Output | None:
     if not job.target.exists():
         return None
     made = read_sidecar(job.target).recording
-    return Output(
-        job.target, Origin(made.get("prompt_sha256"), made.get("settings")), Origin(job.digest, settings.saved())
-    )
+    stale = made.get("prompt_sha256") not in (None, job.digest)
+    return Output(job.target, stale, alike=made.get("settings") == settings.saved(), precious=True)
 
 
 @dataclass
@@ -136,6 +140,8 @@ class _Run:
     settings: Settings
     attempts: int
     tally: Tally
+    earlier: EarlierTakes
+    source_digest: str | None
     failures: int = 0
 
     @contextmanager
@@ -164,7 +170,7 @@ def _record_in_turn(jobs: list[_Job], recorder: PythonRecorder, run: _Run) -> No
                 take = recorder.take(job.prompt, job.asked_s)
             except TakeError:
                 take = recorder.take(job.prompt, job.asked_s)
-            _save(job, take, run.settings)
+            _save(job, take, run)
 
 
 async def _record_at_once(jobs: list[_Job], recorder: LiveRecorder, run: _Run, sessions: int) -> None:
@@ -180,15 +186,18 @@ async def _record_at_once(jobs: list[_Job], recorder: LiveRecorder, run: _Run, s
     async def worker() -> None:
         for job in waiting:
             with run.counting(job):
-                await asyncio.to_thread(_save, job, await take(job), run.settings)
+                await asyncio.to_thread(_save, job, await take(job), run)
 
     await asyncio.gather(*(worker() for _ in range(sessions)))
 
 
-def _save(job: _Job, take: Take, settings: Settings) -> None:
-    warnings = _warnings(take)
+def _save(job: _Job, take: Take, run: _Run) -> None:
+    run.earlier.check_server(take.server)
+    settings, warnings = run.settings, _warnings(take)
     recording: dict[str, object] = {"settings": settings.saved(), "server": take.server, "prompt_sha256": job.digest}
     recording |= {"sender_lag_s": take.sender_lag_s, "cut_off": take.tape.was_cut_off(take.end)}
+    if run.source_digest:
+        recording["agent_sha256"] = run.source_digest
     sidecar = Sidecar(
         prompt=job.known and job.known.delayed(settings.lead_in_s),
         recording=recording,

@@ -3,11 +3,12 @@
 import json
 from base64 import b64decode, b64encode
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 import sphn
-from websockets.asyncio.client import connect
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import InvalidHandshake
 from websockets.typing import Subprotocol
 
 from gametime.recording.live import RATE, Connection, Speaker, websocket_url
@@ -17,25 +18,35 @@ from gametime_common.audio import Samples
 
 
 class Unmute:
-    # One server takes four sessions.
-    input_rate, frame_samples, sessions = RATE, 960, 4
+    # As shipped, its recogniser takes one session. With a larger batch_size it takes more.
+    input_rate, frame_samples, sessions = RATE, 960, 1
+    one_at_a_time = False
     first_sample: int | None = None
 
     def __init__(self, settings: Settings) -> None:
         settings.refuse("model", "turn_detection")
-        self._url = websocket_url(settings.url or "ws://127.0.0.1:8000", "/v1/realtime")
+        # Under Docker Compose the backend is behind /api.
+        url = settings.url or "ws://127.0.0.1:8000"
+        self._urls = websocket_url(url, "/v1/realtime"), websocket_url(url, "/api/v1/realtime")
         self._session: dict[str, Any] = {"allow_recording": False}
         self._session |= {"voice": settings.voice} if settings.voice else {}
         # It says nothing until it has instructions.
         text = settings.instructions
         self._session["instructions"] = {"type": "constant", "text": text} if text else {"type": "constant"}
 
+    async def _open(self) -> ClientConnection:
+        def opening(url: str) -> connect:
+            return connect(url, subprotocols=[Subprotocol("realtime")], compression=None, max_size=2**24)
+
+        if self._urls[0] != self._urls[1]:
+            with suppress(InvalidHandshake):
+                return await opening(self._urls[0])
+        return await opening(self._urls[1])
+
     @asynccontextmanager
     async def connect(self) -> AsyncIterator[Connection]:
         writer, reader = sphn.OpusStreamWriter(RATE), sphn.OpusStreamReader(RATE)
-        async with connect(
-            self._url, subprotocols=[Subprotocol("realtime")], compression=None, max_size=2**24
-        ) as socket:
+        async with await self._open() as socket:
             await socket.send(json.dumps({"type": "session.update", "session": self._session}))
             early = []
             while (event := _event(await socket.recv()))["type"] != "session.updated":

@@ -10,12 +10,15 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from gametime_common.json_files import as_number, object_at
+
 # Half of run_serve.sh's context; thoughts count against it.
 MAX_REPLY_TOKENS = 8192
 # Hosted APIs refuse limits on a text's length. Other servers need them, or a small model's reason never ends.
 MAX_TEXT_CHARACTERS = 300
 # Servers that take `top_k` and `chat_template_kwargs`, by the `owned_by` of their models.
 OPEN_SERVERS = ("vllm", "llamacpp")
+_THOUGHTS = "(?i:think|thinking|thoughts?|reasoning)"
 
 
 class Form(BaseModel):
@@ -91,25 +94,41 @@ def _schema(form: type[Form], bounded: bool) -> dict[str, Any]:
     return schema
 
 
-def read_answer(reply: bytes, form: type[Answer]) -> Answer:
+@dataclass(frozen=True, slots=True)
+class Completion:
+    content: str
+    finish: object
+    model: str | None
+    prompt_tokens: float | None
+
+
+def read_completion(reply: bytes) -> Completion:
     try:
-        choice = json.loads(reply)["choices"][0]
-        content, finish = choice["message"].get("content"), choice.get("finish_reason")
+        whole = json.loads(reply)
+        choice = whole["choices"][0]
+        content = choice["message"].get("content") or ""
+        if isinstance(content, list):
+            content = "".join(
+                p["text"] for p in content if p.get("type", "text") in ("text", "output_text") and not p.get("thought")
+            )
+        tokens = as_number(object_at(whole, "usage").get("prompt_tokens"))
+        return Completion(content.strip(), choice.get("finish_reason"), whole.get("model") or None, tokens)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise NoCompletionError(
             f"the reply is not a chat completion: {reply[:120].decode(errors='replace')!r}"
         ) from None
-    if finish == "length":
+
+
+def read_answer(completion: Completion, form: type[Answer]) -> Answer:
+    if completion.finish == "length":
         raise AnswerError("the judge ran out of tokens; try --no-thinking, or a server with a longer context")
-    if finish not in ("stop", "eos", None):
-        raise AnswerError(f"the judge stopped early ({finish})")
+    if completion.finish not in ("stop", "eos", None):
+        raise AnswerError(f"the judge stopped early ({completion.finish})")
     # JSON among the thoughts is a draft, whether the server splits them off or not.
-    answer = (
-        content.rpartition("</think>")[2]
-        if isinstance(content, str) and not content.lstrip().startswith("{")
-        else content
-    )
-    if not isinstance(answer, str) or not answer.strip() or answer.lstrip().startswith("<think>"):
+    answer = completion.content
+    if not answer.startswith("{"):
+        answer = re.split(rf"</{_THOUGHTS}>", answer)[-1]
+    if not answer.strip() or re.search(rf"<{_THOUGHTS}>", answer.partition("{")[0]):
         raise AnswerError("the judge gave no answer after its thoughts; try --no-thinking")
     try:
         return form.model_validate(_only_object(answer))

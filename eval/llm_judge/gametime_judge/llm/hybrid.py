@@ -9,6 +9,7 @@ from typing import Any
 
 from gametime_common.asks import Content
 from gametime_common.memory import recall, remember
+from gametime_common.network import redacted
 from gametime_common.scores import Rating, Score
 from gametime_common.tasks import Task
 from gametime_common.words import Word, text_of
@@ -21,7 +22,7 @@ from gametime_judge.evidence import Evidence
 from gametime_judge.grades import PASS, Grade
 from gametime_judge.llm import meaning, prompt_reading
 from gametime_judge.llm.chat import Question, request_body
-from gametime_judge.llm.server import Server, redacted
+from gametime_judge.llm.server import Server
 from gametime_judge.measuring import examine
 from gametime_judge.options import JudgeChoice
 from gametime_judge.rules import RULES, needs_meaning, timing_grades, turn_taking, with_warnings

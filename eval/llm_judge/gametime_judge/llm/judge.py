@@ -8,7 +8,8 @@ from dataclasses import replace
 from typing import Any, Protocol
 
 from gametime_common.console import say
-from gametime_common.errors import InputError
+from gametime_common.errors import InputError, SetupError
+from gametime_common.network import Key
 from gametime_common.provenance import JudgeIdentity
 from gametime_common.scores import Score
 from gametime_judge.cases import AnyCase, Outcome, naming
@@ -37,16 +38,25 @@ class ServedJudge:
     def __init__(self, choice: JudgeChoice, method: Method) -> None:
         """Asks the servers what they hold, so that a wrong URL is found before any work."""
         self._choice, self._method = choice, method
+        self._keys = list(map(Key, choice.urls))
         self.identity = asyncio.run(self._identify())
 
     async def _identify(self) -> JudgeIdentity:
         """The rubric's name is a hash of whole requests, so it covers all that shapes them."""
-        async with connected(self._choice.urls, self._choice.judge_model) as servers:
+        async with connected(self._choice.urls, self._keys, self._choice.judge_model) as servers:
             model, kind = servers[0].model, servers[0].kind
             say(f"Judging with {model} at {', '.join(server.address for server in servers)}.")
         requests = json.dumps([request_body(question, "", kind, 0) for question in self._method.samples()])
         rubric = f"{self._method.name}-{hashlib.sha256(requests.encode()).hexdigest()[:8]}"
         return JudgeIdentity(model, rubric, self._method.settings)
+
+    def try_out(self) -> None:
+        async def ask_each() -> None:
+            async with connected(self._choice.urls, self._keys, self.identity.name) as servers:
+                for server in servers:
+                    await server.try_out(self._method.samples()[0])
+
+        asyncio.run(ask_each())
 
     def rate(self, cases: Sequence[AnyCase], done: Callable[[AnyCase, Outcome], None]) -> None:
         async def rate_one(server: Server, case: AnyCase) -> None:
@@ -63,7 +73,11 @@ class ServedJudge:
                 done(case, score)
 
         async def rate_all() -> None:
-            async with connected(self._choice.urls, self.identity.name) as servers:
+            async with connected(self._choice.urls, self._keys, self.identity.name) as servers:
+                if servers[0].model != self.identity.name:
+                    raise SetupError(
+                        f"The judge has changed from {self.identity.name} to {servers[0].model}. Run again."
+                    )
                 await share_out(cases, servers, self._choice.concurrency, rate_one)
 
         asyncio.run(rate_all())

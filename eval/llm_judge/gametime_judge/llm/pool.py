@@ -8,18 +8,21 @@ from typing import TypeVar
 
 from gametime_common.console import say
 from gametime_common.errors import SetupError
-from gametime_judge.llm.server import Server, ServerLostError, connect
+from gametime_common.network import Key
+from gametime_judge.llm.connecting import ServerLostError, link_to, served_model
+from gametime_judge.llm.server import Server
 
 T = TypeVar("T")
 
 
 @asynccontextmanager
-async def connected(urls: Sequence[str], model: str | None) -> AsyncIterator[list[Server]]:
+async def connected(urls: Sequence[str], keys: Sequence[Key], model: str | None) -> AsyncIterator[list[Server]]:
     async with AsyncExitStack() as stack:
         servers = []
-        for url in urls:
-            servers.append(await connect(url, model))
-            stack.push_async_callback(servers[-1].client.close)
+        for url, key in zip(urls, keys, strict=True):
+            link = link_to(url, key)
+            stack.push_async_callback(link.client.close)
+            servers.append(Server(link, *await served_model(link, model)))
         if len({server.model for server in servers}) > 1:
             served = ", ".join(f"{server.address}: {server.model}" for server in servers)
             raise SetupError(f"The servers hold different judges ({served}). Give URLs of one model.")

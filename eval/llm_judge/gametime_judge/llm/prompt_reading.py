@@ -12,10 +12,9 @@ from typing import Any
 
 from pydantic import create_model
 
-from gametime_common.alignment_files import MAX_RECORDING_S
 from gametime_common.asks import Ask, Content, Timing
 from gametime_common.tasks import TIMING_OF_FAMILY, Task
-from gametime_common.words import Word
+from gametime_common.words import MAX_RECORDING_S, Word
 from gametime_judge.asks.sequences import MAX_ITEMS
 from gametime_judge.asks.targets import MAX_COUNT, spelling_of
 from gametime_judge.asks.text import Text, UnsureError

@@ -1,61 +1,80 @@
-"""One judge server: finding out what it serves, and asking it for a verdict."""
+"""Asking one judge server a question, for as long as that has a chance."""
 
 import asyncio
-import json
-import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import urlsplit
 
 import openai
 
 from gametime_common.console import say
 from gametime_common.errors import InputError, SetupError
 from gametime_common.json_files import as_number
-from gametime_judge.llm.chat import Answer, AnswerError, NoCompletionError, Question, read_answer, request_body
+from gametime_common.network import redacted
+from gametime_judge.llm.chat import (
+    Answer,
+    AnswerError,
+    Completion,
+    NoCompletionError,
+    Question,
+    read_answer,
+    read_completion,
+    request_body,
+)
+from gametime_judge.llm.connecting import (
+    MAX_REPLY_BYTES,
+    REPLY_TIMEOUT_S,
+    START,
+    Link,
+    ServerLostError,
+    TooLargeError,
+    served_model,
+)
 
-PROBE_TIMEOUT_S = 5.0
-# 8,192 tokens of thought, at the pace of one request among 32.
-REPLY_TIMEOUT_S = 900.0
 VERDICT_ATTEMPTS = 3
 BACKOFF_S = (0.5, 1.0, 2.0, 4.0)
-MAX_RETRY_AFTER_S = 60.0
+# Rate limits are by the minute. These waits outlast three, and begin anew whenever any request gets through.
+RATE_BACKOFF_S = (1.0, 2.0, 4.0, 8.0, 15.0, 30.0, 60.0, 60.0)
+MAX_RETRY_AFTER_S = 120.0
+QUIET_WARNING_S = 30.0
 # This many items in a row refused by the server mean that it, and not they, are at fault.
 MAX_REFUSALS_IN_A_ROW = 12
+# No tokeniser makes so few tokens of English.
+_MAX_CHARACTERS_PER_TOKEN = 6
+# Ollama lists its models as owned by this. Its smallest context is 2,048 tokens, and our rubric is under half of that.
+_OLLAMA, _OLLAMA_SAFE_TOKENS = "library", 1000
 # What a server may refuse without changing what is judged.
 _OPTIONAL_FIELDS = ("max_tokens", "temperature", "response_format")
-_START = "Start one with `bash eval/llm_judge/run_serve.sh`, or leave out the URL to score by rule."
-
-
-class ServerLostError(SetupError):
-    pass
-
-
-def _api_key() -> str:
-    return (os.environ.get("GAMETIME_API_KEY") or os.environ.get("OPENAI_API_KEY") or "").strip()
-
-
-def redacted(text: str) -> str:
-    """Servers quote a key that they reject."""
-    return text.replace(key, "[key]") if len(key := _api_key()) > 5 else text
 
 
 @dataclass
 class Server:
-    client: openai.AsyncOpenAI
-    address: str
+    link: Link
     model: str
     kind: str
     refused_fields: set[str] = field(default_factory=set)
     _refusals: int = 0
+    _replies: int = 0
+    # Hosted APIs answer under a dated name, so the first reply's is what later ones are held to.
+    _answers_as: str | None = None
+    _said: set[str] = field(default_factory=set)
+
+    @property
+    def address(self) -> str:
+        return self.link.address
 
     async def ask(self, question: Question[Answer], seed: int = 0) -> Answer:
         """Raises InputError if this question gets no answer, and SetupError if none will."""
         problem = AnswerError()
         for attempt in range(VERDICT_ATTEMPTS):
-            reply = await self._post(request_body(question, self.model, self.kind, seed + attempt))
+            body = request_body(question, self.model, self.kind, seed + attempt)
             try:
-                answer = read_answer(reply, question.form)
+                completion = read_completion(await self._post(body))
+                self._check_model(completion)
+                await self._check_all_was_read(body, completion)
+                answer = read_answer(completion, question.form)
             except AnswerError as error:
                 problem = error
             else:
@@ -67,39 +86,111 @@ class Server:
         self._refusals = 0
         raise InputError(said)
 
+    async def try_out(self, question: Question[Any]) -> None:
+        """A list of models may be open to all, so only a request shows that the key and the model's name will do."""
+        try:
+            read_completion(await self._post(_shortened(request_body(question, self.model, self.kind, 0))))
+        except (InputError, NoCompletionError) as error:
+            raise SetupError(redacted(f"{self.address} cannot judge: {error}.")) from None
+
+    def _check_model(self, completion: Completion) -> None:
+        self._answers_as = self._answers_as or completion.model
+        if completion.model not in (None, self._answers_as):
+            raise self._changed(f"{self._answers_as} to {completion.model}")
+
+    def _changed(self, how: str) -> SetupError:
+        return SetupError(
+            f"The model at {self.address} has changed from {how}. Serve the first again, or use another --scores."
+        )
+
+    async def _check_all_was_read(self, body: dict[str, Any], completion: Completion) -> None:
+        """Ollama drops what does not fit its context, the rubric first, and answers all the same."""
+        if not (read := completion.prompt_tokens):
+            return
+        lengths = [len(message["content"]) for message in body["messages"]]
+        dropped = read * _MAX_CHARACTERS_PER_TOKEN < sum(lengths)
+        if self.kind == _OLLAMA and read > _OLLAMA_SAFE_TOKENS and not dropped:
+            alone = read_completion(await self._post(_shortened(body | {"messages": body["messages"][1:]})))
+            dropped = (read - (alone.prompt_tokens or 0)) * _MAX_CHARACTERS_PER_TOKEN < lengths[0]
+        if dropped:
+            raise InputError(
+                f"the server read only {read} tokens of the request. Give it a longer context; "
+                "for Ollama, set OLLAMA_CONTEXT_LENGTH=16384"
+            )
+
     async def _post(self, body: dict[str, Any]) -> bytes:
-        waits_s = list(BACKOFF_S)
+        waits_s, rate_waits_s, replies, reconnected = list(BACKOFF_S), list(RATE_BACKOFF_S), self._replies, False
         while True:
             sent = {name: value for name, value in body.items() if name not in self.refused_fields}
             try:
-                reply = await self.client.post("/chat/completions", body=sent, cast_to=bytes)
+                with self._watching():
+                    reply = await self.link.request("/chat/completions", sent)
+            except TooLargeError:
+                raise self._refusal(f"the reply is larger than {MAX_REPLY_BYTES >> 20} MB") from None
             except openai.APITimeoutError:
                 raise self._refusal(f"no reply in {REPLY_TIMEOUT_S:g} s; lower --concurrency") from None
             except openai.APIConnectionError:
                 if not waits_s:
-                    raise ServerLostError(f"The judge at {self.address} has gone. {_START}") from None
+                    raise ServerLostError(f"The judge at {self.address} has gone. {START}") from None
+                reconnected = True
                 await asyncio.sleep(waits_s.pop(0))
             except openai.APIStatusError as error:
-                status, said = error.status_code, redacted(error.response.text)[:300]
-                named = [name for name in _OPTIONAL_FIELDS if name in sent and name in said]
-                if status in (400, 422) and named and "input_tokens" not in said:
-                    for name in set(named) - self.refused_fields:
-                        say(f"warning: {self.address} refuses {name}, so the requests go without it.")
-                    self.refused_fields.update(named)
-                elif waits_s and (status in (408, 409, 429) or status >= 500):
-                    asked_s = as_number(error.response.headers.get("retry-after")) or 0
-                    await asyncio.sleep(min(max(waits_s.pop(0), asked_s), MAX_RETRY_AFTER_S))
-                else:
-                    raise self._failure(status, said) from None
+                if self._replies > replies:
+                    rate_waits_s, replies = list(RATE_BACKOFF_S), self._replies
+                await self._recover(error, sent, rate_waits_s if error.status_code == 429 else waits_s)
             else:
+                # A server that restarted may hold another model, and echo the name that it is sent.
+                if reconnected and (now := (await served_model(self.link, self.model))[0]) != self.model:
+                    raise self._changed(f"{self.model} to {now}")
+                self._replies += 1
                 return reply
 
+    async def _recover(self, error: openai.APIStatusError, sent: dict[str, Any], waits_s: list[float]) -> None:
+        """Returns when the request is worth sending again."""
+        status, said = error.status_code, redacted(error.response.text[:2000])[:300]
+        named = [name for name in _OPTIONAL_FIELDS if name in sent and name in said]
+        if status in (400, 422) and named and "input_tokens" not in said:
+            for name in named:
+                self._say_once(f"warning: {self.address} refuses {name}, so the requests go without it.")
+            self.refused_fields.update(named)
+        elif status == 429 and re.search("insufficient_quota|PerDay", error.response.text):
+            raise SetupError(
+                f"{self.address}: the quota is used up ({said}). Run the same command again when there is more."
+            )
+        elif waits_s and (status in (408, 409, 429) or status >= 500):
+            if status == 429:
+                self._say_once(f"warning: {self.address} limits the rate, so the run slows down.")
+            asked_s = as_number(error.response.headers.get("retry-after")) or 0
+            await asyncio.sleep(min(max(waits_s.pop(0), asked_s), MAX_RETRY_AFTER_S))
+        else:
+            raise self._failure(status, said) from None
+
+    @contextmanager
+    def _watching(self) -> Iterator[None]:
+        replies = self._replies
+
+        def warn() -> None:
+            if self._replies == replies:
+                self._say_once(
+                    f"warning: no reply from {self.address} for {QUIET_WARNING_S:g} s. It may be slow or stuck; "
+                    f"each request gets {REPLY_TIMEOUT_S:g} s."
+                )
+
+        timer = asyncio.get_running_loop().call_later(QUIET_WARNING_S, warn)
+        try:
+            yield
+        finally:
+            timer.cancel()
+
+    def _say_once(self, message: str) -> None:
+        if message not in self._said:
+            self._said.add(message)
+            say(message)
+
     def _failure(self, status: int, said: str) -> InputError | SetupError:
-        if status in (401, 403):
-            return _unauthorised(self.address, status)
         if status in (404, 405, 501):
             return SetupError(
-                f"{self.address} does not serve {self.model} for chat ({status}: {said}). Check --judge-model. {_START}"
+                f"{self.address} does not serve {self.model} for chat ({status}: {said}). Check --judge-model. {START}"
             )
         if "reasoning_effort" in said:
             return SetupError(f"{self.address} cannot turn thinking off ({said}). Leave out --no-thinking.")
@@ -111,61 +202,10 @@ class Server:
     def _refusal(self, problem: str) -> InputError | SetupError:
         self._refusals += 1
         if self._refusals >= MAX_REFUSALS_IN_A_ROW:
-            return ServerLostError(f"The judge at {self.address} fails on every item: {problem}. {_START}")
+            return ServerLostError(f"The judge at {self.address} fails on every item: {problem}. {START}")
         return InputError(problem)
 
 
-async def connect(url: str, model: str | None) -> Server:
-    try:
-        parts = urlsplit(url)
-        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-            raise ValueError
-    except ValueError:
-        raise SetupError("--url: expected an address like http://127.0.0.1:8002/v1.") from None
-    path = parts.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
-    address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}"
-    client = openai.AsyncOpenAI(
-        base_url=parts._replace(path=path).geturl(),
-        api_key=_api_key() or "none",
-        max_retries=0,
-        timeout=openai.Timeout(REPLY_TIMEOUT_S, connect=PROBE_TIMEOUT_S),
-    )
-    try:
-        served = await _served_models(client, address, model)
-        if model is None and len(served) != 1:
-            raise SetupError(
-                f"{address} serves {len(served)} models. Choose with --judge-model: {', '.join(list(served)[:30])}"
-            )
-        model = model or next(iter(served))
-        kind = served.get(model) or next(iter(served.values()), "")
-        if model not in served and kind == "vllm":
-            raise SetupError(f"{address} serves {', '.join(served)}, not {model}. Leave out --judge-model.")
-        if kind == "llamacpp" and len(served) == 1:
-            model = next(iter(served))  # It accepts any name, and the score must hold the true one.
-    except BaseException:
-        await client.close()
-        raise
-    return Server(client, address, model, kind)
-
-
-async def _served_models(client: openai.AsyncOpenAI, address: str, model: str | None) -> dict[str, str]:
-    try:
-        listing = await asyncio.wait_for(client.get("/models", cast_to=bytes), PROBE_TIMEOUT_S)
-        return {str(entry["id"]): str(entry.get("owned_by")) for entry in json.loads(listing)["data"]}
-    except (openai.APIConnectionError, TimeoutError):
-        raise ServerLostError(f"No judge answers at {address}. {_START}") from None
-    except openai.APIStatusError as error:
-        if error.status_code in (401, 403):
-            raise _unauthorised(address, error.status_code) from None
-        if model and error.status_code in (404, 405):
-            return {}
-        problem = f"it answered {error.status_code} when asked for its models"
-    except (ValueError, LookupError, TypeError, AttributeError):
-        problem = "its list of models is unreadable"
-    raise SetupError(
-        f"{address} is not a ready OpenAI-compatible server: {problem}. The URL usually ends in /v1. {_START}"
-    )
-
-
-def _unauthorised(address: str, status: int) -> SetupError:
-    return SetupError(f"{address} refused the API key ({status}). Put the right one in GAMETIME_API_KEY.")
+def _shortened(body: dict[str, Any]) -> dict[str, Any]:
+    """For a request whose answer does not matter."""
+    return body | {name: 16 for name in ("max_tokens", "max_completion_tokens") if name in body}

@@ -7,13 +7,14 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from gametime_common.json_files import as_text
+from gametime_common.network import redacted
 from gametime_common.scores import Rating, Score
 from gametime_common.tasks import ADVANCED, TIMING_OF_FAMILY, Task, task_named
 from gametime_common.words import Alignment, Word
 from gametime_judge.constraints import constraint_named
 from gametime_judge.facts import Speaking, facts_of
 from gametime_judge.llm.chat import Form, Question, quoted
-from gametime_judge.llm.server import Server, redacted
+from gametime_judge.llm.server import Server
 from gametime_judge.measuring import examine
 from gametime_judge.options import JudgeChoice
 from gametime_judge.understanding import Understanding

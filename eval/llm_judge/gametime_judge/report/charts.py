@@ -10,6 +10,7 @@ from matplotlib.patches import Patch
 
 from gametime_common.console import printable
 from gametime_common.scores import HIGHEST, LOWEST
+from gametime_judge.report.folder import CHART_FORMS, SIGN
 from gametime_judge.tables.summary import Cell
 
 # Okabe and Ito's colours, which stay apart with every common colour blindness.
@@ -23,8 +24,8 @@ _STYLE = {
     "pdf.fonttype": 42,
     "svg.hashsalt": "gametime",
 }
-# Each with the metadata that leaves the date out, so that the same scores give the same file.
-CHART_FORMS = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+# With no date, the same scores give the same file.
+_METADATA = {"svg": {"Date": None, "Creator": SIGN}, "pdf": {"CreationDate": None, "Creator": SIGN}}
 _BASELINE = LOWEST - 0.15
 
 
@@ -69,7 +70,7 @@ def bar_chart(
         patches = [Patch(color=colour) for colour in colours]
         figure.legend(patches, list(map(printable, models)), loc="outside lower center", ncols=6, frameon=False)
         files = {}
-        for form, dateless in CHART_FORMS.items():
-            figure.savefig(out := io.BytesIO(), format=form, metadata=dateless)
+        for form in CHART_FORMS:
+            figure.savefig(out := io.BytesIO(), format=form, metadata=_METADATA[form])
             files[form] = out.getvalue()
     return files

@@ -21,12 +21,11 @@ from gametime_common.writes import write_whole
 from gametime_judge.constraints import constraint_of
 from gametime_judge.evidence import Evidence
 from gametime_judge.measuring import examine
+from gametime_judge.report.folder import AUDIO_FOLDER, COPY_NAME_LENGTH
 from gametime_judge.tables.results import TIMINGS, UNREADABLE
 from gametime_judge.tables.views import label
 from gametime_judge.understanding import understand
 
-AUDIO_FOLDER = "audio"
-COPY_NAME_LENGTH = 24
 PEAKS_PER_SECOND, MAX_PEAKS = 40, 1500
 
 

@@ -10,30 +10,28 @@ import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from gametime_common.console import printable, progress_bar, say
-from gametime_common.errors import SetupError
 from gametime_common.json_files import as_text
 from gametime_common.layout import OUTPUT_MARKER
 from gametime_common.scores import HIGHEST, LOWEST
 from gametime_common.tasks import FAMILIES
-from gametime_common.writes import check_writable, write_whole
-from gametime_judge.report.charts import CHART_FORMS, bar_chart
-from gametime_judge.report.details import AUDIO_FOLDER, COPY_NAME_LENGTH, item_details
+from gametime_common.writes import write_whole
+from gametime_judge.report.charts import bar_chart
+from gametime_judge.report.details import item_details
+from gametime_judge.report.folder import ASSETS, AUDIO_FOLDER, CHART_FORMS, COPIED, check_folder, earlier_files
 from gametime_judge.tables import views
+from gametime_judge.tables.cautions import cautions, signature
 from gametime_judge.tables.results import Results
-from gametime_judge.tables.summary import OVERALL, Cell, cautions, family_order, overall, signature, summarise
+from gametime_judge.tables.summary import OVERALL, Cell, family_order, overall, summarise
 
-_ASSETS = Path(__file__).with_name("assets")
-_COPIED = ("report.css", "report.js", "timeline.js")
 _HEAT_LEVELS = 8
 
 
 def write_report(results: Results, folder: Path, portable: bool = False) -> None:
-    check_writable(folder / "index.html")
-    _check_is_ours(folder, portable)
+    check_folder(folder, portable)
     items, problems = results.items, list[str]()
     if portable:
         write_whole(folder / AUDIO_FOLDER / OUTPUT_MARKER, "")
-    index, written, earlier = [], set(), _earlier_files(folder)
+    index, written, earlier = [], set(), earlier_files(folder)
     with progress_bar("report", len(items), delay_s=3) as bar:
         for number, (names, rows) in enumerate(items.groupby(["model", "category", "family"])):
             records: list[Any] = rows.astype(object).where(rows.notna(), None).to_dict("records")
@@ -52,7 +50,7 @@ def write_report(results: Results, folder: Path, portable: bool = False) -> None
         _section(category, items, cells, folder) for category in FAMILIES if (items["category"] == category).any()
     ]
     templates = Environment(
-        loader=FileSystemLoader(_ASSETS), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+        loader=FileSystemLoader(ASSETS), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     page = templates.get_template("index.html").render(
         sections=sections,
@@ -62,30 +60,12 @@ def write_report(results: Results, folder: Path, portable: bool = False) -> None
         models=items["model"].nunique(),
         items=len(items) // items["model"].nunique(),
     )
-    for name in _COPIED:
-        write_whole(folder / name, (_ASSETS / name).read_bytes())
+    for name in COPIED:
+        write_whole(folder / name, (ASSETS / name).read_bytes())
     write_whole(folder / "index.html", page)
     for problem in problems:
         say(f"warning: {problem}")
     print(f"Report: {printable(str((folder / 'index.html').absolute()))}")
-
-
-def _earlier_files(folder: Path) -> set[Path]:
-    """What an earlier report left here. Another model's audio must not be sent on with this one."""
-    if not (folder / "index.html").exists():
-        return set()
-    charts = {folder / f"{category}.{form}" for category in FAMILIES for form in CHART_FORMS}
-    audio = folder / AUDIO_FOLDER
-    copies = audio.glob("[0-9a-f]" * COPY_NAME_LENGTH + ".*") if (audio / OUTPUT_MARKER).exists() else ()
-    return {*charts, *folder.glob("items/cell-*.js"), *copies}
-
-
-def _check_is_ours(folder: Path, portable: bool) -> None:
-    page, audio = folder / "index.html", folder / AUDIO_FOLDER
-    if page.exists() and b"<title>Game-Time report" not in page.read_bytes():
-        raise SetupError(f"{page} is not a report of ours. Give --out another folder.")
-    if portable and any(audio.glob("[!.]*")) and not (audio / OUTPUT_MARKER).exists():
-        raise SetupError(f"{audio} holds other files. Give --out another folder.")
 
 
 def _section(category: str, items: pd.DataFrame, all_cells: Sequence[Cell], folder: Path) -> dict[str, Any]:

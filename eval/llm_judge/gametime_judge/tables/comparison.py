@@ -6,10 +6,11 @@ import pandas as pd
 
 from gametime_common.errors import SetupError
 from gametime_common.scores import CRITERIA
+from gametime_judge.tables.cautions import cautions, signature
 from gametime_judge.tables.formats import Table
 from gametime_judge.tables.results import SCORED
 from gametime_judge.tables.statistics import LEVEL, Estimate, estimate, holm, p_value
-from gametime_judge.tables.summary import cautions, clusters_of, family_order, sample_of, signature
+from gametime_judge.tables.summary import clusters_of, family_order, sample_of
 from gametime_judge.tables.views import interval_text, label
 
 WORST_SHOWN = 10

@@ -7,6 +7,7 @@ from pathlib import Path
 from gametime_common.console import ALL_DONE, SOME_FAILED, say
 from gametime_common.layout import find_sections
 from gametime_judge.tables import formats, summary, views
+from gametime_judge.tables.cautions import cautions, signature
 from gametime_judge.tables.formats import Table
 from gametime_judge.tables.results import Results, load_results
 
@@ -31,10 +32,10 @@ def show_results(results: Results, form: str = "text", by: str = "family", timin
         print_tables([views.timing_table(items, by)] if timing else views.score_tables(items, by), form)
         return
     records = views.timing_records(items, by) if timing else [cell.record() for cell in summary.summarise(items, by)]
-    signatures = {str(model): summary.signature(rows) for model, rows in items.groupby("model")}
+    signatures = {str(model): signature(rows) for model, rows in items.groupby("model")}
     records = [record | {"signature": signatures[str(record["model"])]} for record in records]
     print(json.dumps(records, indent=1) + "\n" if form == "json" else formats.as_csv(records), end="")
-    for caution in summary.cautions(items):
+    for caution in cautions(items):
         say(caution)
 
 

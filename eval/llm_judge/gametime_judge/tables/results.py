@@ -9,7 +9,8 @@ from typing import Any
 
 import pandas as pd
 
-from gametime_common.alignment_files import digest_of, read_alignment
+from gametime_common.alignment_files import parse_alignment, read_alignment
+from gametime_common.digests import Digests
 from gametime_common.errors import InputError, SetupError
 from gametime_common.json_files import as_number, read_bytes
 from gametime_common.layout import (
@@ -22,9 +23,9 @@ from gametime_common.layout import (
     check_scores_name,
     find_sections,
 )
+from gametime_common.lineage import has_same_audio, has_same_words
 from gametime_common.provenance import Provenance
-from gametime_common.resuming import Origin, Output
-from gametime_common.scores import CRITERIA, read_score
+from gametime_common.scores import CRITERIA, Score, read_score
 from gametime_common.tasks import reported_criterion, template_of
 from gametime_judge.measuring import examine
 from gametime_judge.understanding import understand
@@ -92,6 +93,7 @@ def load_results(
             "Make them with `gametime run ROOT` or `gametime judge ROOT`, or name their folder with --scores."
         )
     problems: list[str] = []
+    digests = Digests()
 
     def rows() -> Iterator[tuple[Any, ...]]:
         for key, sample in sorted(everything.items()):
@@ -108,7 +110,7 @@ def load_results(
             }
             for model, items in found.items():
                 try:
-                    outcome = _outcome(items.get(key, {}), name, shown, measured, problems)
+                    outcome = _outcome(items.get(key, {}), name, shown, measured, problems, digests)
                 except InputError as error:
                     problems.append(str(error))
                     outcome = {"status": UNREADABLE, "reason": str(error)}
@@ -116,12 +118,13 @@ def load_results(
                 yield tuple(row.get(column) for column in _KEPT)
 
     frame = pd.DataFrame.from_records(list(rows()), columns=_KEPT)
+    digests.save()
     frame = frame.astype(dict.fromkeys(("score", *CRITERIA, *TIMINGS), float) | {"silent": "boolean"})
     return Results(frame, name, problems)
 
 
 def _outcome(
-    stages: Mapping[str, Item], scores: str, criterion: str, measured: bool, problems: list[str]
+    stages: Mapping[str, Item], scores: str, criterion: str, measured: bool, problems: list[str], digests: Digests
 ) -> dict[str, Any]:
     row: dict[str, Any] = {"audio": stages[AUDIOS].files if AUDIOS in stages else None}
     alignment = stages[ALIGNMENTS].sources[0] if ALIGNMENTS in stages else None
@@ -130,8 +133,10 @@ def _outcome(
         return row | {"status": NOT_JUDGED if alignment else NOT_ALIGNED if AUDIOS in stages else NOT_RECORDED}
     path = stages[scores].sources[0]
     score = read_score(path)
-    made_from = Origin(score.judge.get("input_sha256"))
-    if alignment and Output(path, made_from, Origin(digest_of(read_bytes(alignment)))).is_stale:
+    data = read_bytes(alignment) if alignment else b""
+    if AUDIOS in stages and _audio_changed(stages[AUDIOS], score, data, alignment, digests):
+        return row | {"status": NOT_ALIGNED, "reason": "the recording has changed since it was aligned"}
+    if alignment and not has_same_words(score.judge, data, alignment):
         return row | {"status": NOT_JUDGED, "reason": "the alignment has changed since it was judged"}
     values = score.measurements
     if not values and alignment:
@@ -155,3 +160,12 @@ def _outcome(
         "provenance": Provenance.of(score.judge),
         "score_file": str(path),
     }
+
+
+def _audio_changed(recording: Item, score: Score, data: bytes, alignment: Path | None, digests: Digests) -> bool:
+    if alignment is None:
+        return "audio_sha256" in score.judge and score.judge["audio_sha256"] != digests.of(recording.sources)
+    # Looking for the hash spares parsing the file, which is most of a table's time.
+    if b"audio_sha256" not in data or digests.of(recording.sources).encode() in data:
+        return False
+    return not has_same_audio(parse_alignment(data, alignment), recording.sources, digests)

@@ -1,12 +1,10 @@
 """Mean scores by family or sub-task, with their intervals and what is missing."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import Counter
 from dataclasses import dataclass
 
 import pandas as pd
 
-from gametime_common.provenance import RULE_JUDGE, UNKNOWN, Provenance
 from gametime_common.scores import LOWEST
 from gametime_common.tasks import ADVANCED, BASIC, FAMILIES
 from gametime_judge.tables.results import ABSTAINED, MISSING, SCORED
@@ -103,51 +101,3 @@ def _cell(names: tuple[str, str, str, str], rows: pd.DataFrame, samples: list[Sa
         judged = rows[rows["status"].isin((SCORED, ABSTAINED))]
         floor = float(judged["score"].fillna(LOWEST).groupby(judged["family"]).mean().mean())
     return Cell(*names, str(rows["criterion"].iloc[0]), result, counts, len(rows), floor)
-
-
-def signature(items: pd.DataFrame) -> str:
-    """What made the scores, in one line."""
-    printed = [made.printed() for made in set(items["provenance"].dropna())]
-    named = (("Suite", "suite"), ("Aligner", "aligner"), ("Judge", "judge"), ("gametime", "version"))
-    parts = ((label, [each[name] for each in printed if each[name] is not None]) for label, name in named)
-    return " ".join(f"{label}: {_joined(values)}." for label, values in parts if values)
-
-
-def cautions(items: pd.DataFrame, *, about_rules: bool = True) -> list[str]:
-    """What a reader must know before comparing these scores with others."""
-    found = []
-    counts = Counter(zip(items["model"], items["provenance"], strict=True))
-    judged: list[tuple[str, Provenance, int]] = [(model, made, n) for (model, made), n in counts.items() if made]
-    for name in ("judge", "aligner", "suite"):
-        groups: dict[object, Counter[str]] = defaultdict(Counter)
-        for model, made, count in judged:
-            groups[getattr(made, name)][model] += count
-        if len(groups) > 1:
-            absent = "none" if name == "suite" else UNKNOWN
-            parts = [
-                f"{value or absent} for {_joined(models)} ({models.total()} items)" for value, models in groups.items()
-            ]
-            found.append(f"Warning: this mixes {name}s, so its scores are not comparable: {'; '.join(sorted(parts))}.")
-    found += _unequal_abstentions(items)
-    if about_rules and any(made.judge.name == RULE_JUDGE for _, made, _ in judged):
-        found.append("These are rule scores, not the paper's LLM scores. The rules check timing and form, not meaning.")
-    if any(made.suite for _, made, _ in judged):
-        found.append("The prompts are a generated suite, not the official Game-Time test set.")
-    return found
-
-
-def _unequal_abstentions(items: pd.DataFrame) -> list[str]:
-    """A model must not gain by being hard to judge."""
-    scored_for_another = (items["status"] == SCORED).groupby([items["category"], items["key"]]).transform("any")
-    counts = items.loc[scored_for_another & (items["status"] == ABSTAINED), "model"].value_counts().sort_index()
-    if counts.empty:
-        return []
-    listed = ", ".join(f"{count} of {model}" for model, count in counts.items())
-    return [
-        f"Warning: the judge abstained on replies to prompts that it rated for another model: {listed}. Compare the "
-        "floors too."
-    ]
-
-
-def _joined(values: Iterable[object]) -> str:
-    return " + ".join(sorted(set(map(str, values))))

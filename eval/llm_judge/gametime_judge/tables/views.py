@@ -7,10 +7,11 @@ import pandas as pd
 
 from gametime_common.tasks import FAMILIES, TIMING_OF_FAMILY
 from gametime_judge.constraints import constraint_named
+from gametime_judge.tables.cautions import cautions, signature
 from gametime_judge.tables.formats import Table
 from gametime_judge.tables.results import ABSTAINED, MISSING, SCORED
 from gametime_judge.tables.statistics import Estimate
-from gametime_judge.tables.summary import OVERALL, Cell, cautions, family_order, overall, signature, summarise
+from gametime_judge.tables.summary import OVERALL, Cell, family_order, overall, summarise
 
 
 def label(name: str) -> str:

@@ -1,0 +1,58 @@
+"""Whether a stored file still stands for what it was made from. A change that leaves the content alone is no change."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from gametime_common.alignment_files import digest_of, parse_alignment
+from gametime_common.digests import Digests
+from gametime_common.errors import InputError
+from gametime_common.json_files import parse_values
+from gametime_common.words import Alignment
+
+if TYPE_CHECKING:
+    from gametime_common.audio import Samples
+
+# That of the aligner, which has the samples in hand.
+SAMPLES_RATE = 16_000
+
+
+def samples_digest(user: "Samples", agent: "Samples") -> str:
+    digest = hashlib.sha256(user.data)
+    digest.update(agent.data)
+    return digest.hexdigest()
+
+
+def has_same_audio(alignment: Alignment, sources: Sequence[Path], digests: Digests) -> bool:
+    """True too for an alignment that does not say what it was made from."""
+    if alignment.audio_sha256 in (None, digests.of(sources)):
+        return True
+    if alignment.samples_sha256:
+        from gametime_common.audio import read_dialogue
+
+        with suppress(InputError):
+            return alignment.samples_sha256 == samples_digest(*read_dialogue(sources, SAMPLES_RATE))
+    return False
+
+
+def content_digest(alignment: Alignment) -> str:
+    """Of all that a judge reads."""
+    unclear = [word.unclear for word in (*alignment.user, *alignment.agent)]
+    prompt = [word.text for word in alignment.prompt_words], alignment.prompt and alignment.prompt.text
+    return digest_of(json.dumps([alignment.words_digest, unclear, list(alignment.warnings), prompt]).encode())
+
+
+def has_same_words(made_by: Mapping[str, Any], data: bytes, path: Path) -> bool:
+    """`made_by` is a score's `judge` object, and `data` its alignment's file. True too if the score does not say."""
+    if made_by.get("input_sha256") in (None, digest_of(data)):
+        return True
+    if "content_sha256" in made_by:
+        return bool(made_by["content_sha256"] == content_digest(parse_alignment(data, path)))
+    # Release 0.1.0 kept only the hash of the file, so the forms that the file may have had are tried.
+    plain = data.decode(json.detect_encoding(data)).replace("\r\n", "\n").rstrip("\n")
+    ours = "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in parse_values(data, path))
+    forms = (plain, plain + "\n", (plain + "\n").replace("\n", "\r\n"), ours)
+    return any(made_by["input_sha256"] == digest_of(form.encode(errors="backslashreplace")) for form in forms)

@@ -1,0 +1,57 @@
+"""Whose takes a folder already holds. Tables name a model by its folder, so two must never share one."""
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from gametime.recording.settings import Settings
+from gametime_common.console import say
+from gametime_common.errors import InputError, SetupError
+from gametime_common.json_files import object_at
+from gametime_common.layout import AUDIOS, items_under
+from gametime_common.sidecars import read_sidecar
+
+# The settings that say who spoke. The others only say for how long it was heard.
+_SPEAKER = ("model", "voice", "instructions")
+_CURE = "Give this one a folder of its own, or replace them with --overwrite."
+
+
+class EarlierTakes:
+    def __init__(self, folder: Path, overwrite: bool) -> None:
+        self._folder, self._overwrite = folder, overwrite
+        self._made: dict[str, Mapping[str, Any]] = {}
+        for item in items_under(folder, AUDIOS) if folder.is_dir() else ():
+            # One that cannot be read is named when its turn comes.
+            with suppress(InputError):
+                self._made[item.files[0]] = read_sidecar(Path(item.files[0])).recording
+        self._served = {object_at(made, "server").get("model") for made in self._made.values()} - {None}
+
+    def check_agent(self, settings: Settings, source_digest: str | None) -> None:
+        wanted = _speaker(settings.saved())
+        others = [file for file, made in self._made.items() if _speaker(object_at(made, "settings")) != wanted]
+        if others and not self._overwrite:
+            raise SetupError(
+                f"{self._folder} holds {len(others)} take(s) of another model or voice, such as {others[0]}. {_CURE}"
+            )
+        edited = sum(made.get("agent_sha256") not in (None, source_digest) for made in self._made.values())
+        if edited and not self._overwrite:
+            say(
+                f"warning: the agent's file has changed since {edited} take(s) in {self._folder} were made. If it is "
+                f"another checkpoint now: {_CURE}"
+            )
+
+    def check_server(self, server: Mapping[str, Any]) -> None:
+        """A hosted model's name may come to mean another."""
+        if (model := server.get("model")) and self._served - {model} and not self._overwrite:
+            raise SetupError(
+                f"{self._folder} holds takes of {', '.join(sorted(map(str, self._served)))}, and the server now has "
+                f"{model}. "
+                f"{_CURE}"
+            )
+
+
+def _speaker(saved: Mapping[str, Any]) -> tuple[object, ...]:
+    agent = str(saved.get("agent"))
+    return os.path.abspath(agent) if ".py:" in agent else agent, *(saved.get(name) for name in _SPEAKER)  # noqa: PTH100

@@ -1,0 +1,91 @@
+"""Live servers as they are really set up."""
+
+import shutil
+import ssl
+import subprocess
+from pathlib import Path
+
+import pytest
+from controlled_clock import run
+from stand_in_voices import PROTOCOLS, RATE, serving, sounds_s, tone
+
+from gametime.recording import gemini_live, openai_realtime
+from gametime.recording.earlier import EarlierTakes
+from gametime.recording.settings import Settings
+from gametime.recording.stage import make_recorder
+from gametime_common.audio import write_audio
+from gametime_common.errors import SetupError
+from gametime_common.sidecars import Sidecar
+
+
+@pytest.fixture
+def replies(tmp_path):
+    """How many sounds were recorded from a server that makes one."""
+    write_audio(tmp_path / "a.wav", [tone(0.2)], RATE)
+
+    def record(protocol, **options):
+        async def session():
+            async with serving(protocol, [(0.4, "say", 0.24)], **options) as (url, _):
+                url = url.replace("ws:", "https:") if "ssl" in options else url
+                return await make_recorder(Settings(protocol, url, lead_in_s=0, tail_s=1)).take(tmp_path / "a.wav", 0)
+
+        return len(sounds_s(run(session()).tape.agent))
+
+    return record
+
+
+def test_unmute_is_found_behind_composes_prefix_and_gets_one_session(replies):
+    def compose(connection, request):
+        return None if request.path == "/api/v1/realtime" else connection.respond(404, "")
+
+    assert replies("unmute", process_request=compose) == 1
+    assert make_recorder(Settings("unmute")).sessions == 1
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
+def test_personaplexs_own_certificate_is_taken_on_loopback(replies, tmp_path):
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=personaplex -keyout key -out cert"
+    subprocess.run(request.split(), cwd=tmp_path, check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(tmp_path / "cert", tmp_path / "key")
+    assert replies("moshi", ssl=context) == 1
+
+
+@pytest.mark.parametrize("wants_key", [False, True])
+def test_another_realtime_server_gets_openais_key_only_after_refusing(replies, monkeypatch, wants_key):
+    monkeypatch.setenv("OPENAI_API_KEY", "secret-key-123")
+    sent = []
+
+    def check(connection, request):
+        sent.append("secret" in request.headers["Authorization"])
+        return connection.respond(401, "") if wants_key and not sent[-1] else None
+
+    assert (replies("openai", process_request=check), sent) == (1, [False, True] if wants_key else [False])
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_loopback_goes_past_a_proxy(replies, monkeypatch, protocol):
+    for name, value in {
+        "no_proxy": "",
+        "NO_PROXY": "",
+        "http_proxy": "http://127.0.0.1:9",
+        "all_proxy": "socks://127.0.0.1:9",
+    }.items():
+        monkeypatch.setenv(name, value)
+    assert replies(protocol) == 1
+
+
+def test_the_default_models_are_ones_that_the_sdks_name():
+    from google import genai
+    from openai.types.realtime import realtime_session_create_request as session
+
+    assert f'"{openai_realtime.DEFAULT_MODEL}"' in Path(session.__file__).read_text()
+    sources = Path(genai.__file__).parent.rglob("*live*.py")
+    assert any(gemini_live.DEFAULT_MODEL in path.read_text() for path in sources)
+
+
+def test_a_hosted_name_that_now_means_another_model_is_not_mixed_in(tmp_path):
+    write_audio(tmp_path / "audios/a.wav", [tone(1)], RATE, Sidecar(recording={"server": {"model": "old"}}))
+    EarlierTakes(tmp_path, overwrite=False).check_server({"model": "old"})
+    with pytest.raises(SetupError, match="takes of old, and the server now has new"):
+        EarlierTakes(tmp_path, overwrite=False).check_server({"model": "new"})
