@@ -13,7 +13,8 @@ class Content:
     """What to say.
 
     numbers, letters, words, sentence: exactly `items`, in order. compose: a sentence that uses `items`.
-    recall: `count` different things, which start with `initial` or rhyme with `rhyme` where that is asked.
+    recall: `count` different things, which start with `initial` or rhyme with `rhyme` where that is asked. Then
+    `of_a_kind` says that not any word will do, as in "animals that start with B".
     move: one of `items`. open: anything; only an LLM can rate it.
     `given` are the items with which the user began. The agent may go on from them, or start again.
     """
@@ -24,6 +25,7 @@ class Content:
     initial: str | None = None
     rhyme: str | None = None
     given: tuple[str, ...] = ()
+    of_a_kind: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gametime_common.errors import InputError, SetupError
-from gametime_common.tasks import Task, task_named, without_indices
+from gametime_common.tasks import FAMILIES, Task, task_named, without_indices
 
 DEFAULT_ROOT = Path("data/gametime-outputs")
 AUDIOS, ALIGNMENTS, REPORT = "audios", "alignments", "report"
@@ -127,7 +127,7 @@ def find_sections(root: Path) -> list[Section]:
         root = root.parent
     elif root.parent.name in (AUDIOS, ALIGNMENTS) and (root.parent.with_name(ALIGNMENTS) / root.name).is_dir():
         return [Section(root.parents[1].name, None, root.parents[1], root.name)]
-    loose = any(e.name.lower().endswith(AUDIO_SUFFIXES) and not _is_litter(e.name) for e in _entries(root))
+    loose = any(e.name.lower().endswith(_USUAL_SUFFIXES) and not _is_litter(e.name) for e in _entries(root))
     if not loose and not _has_stages(root) and (any(map(_has_stages, _folders(root))) or _same_items_twice(root)):
         return _sections_of_models(root)
     return [Section(root.name, None, root)]
@@ -136,7 +136,8 @@ def find_sections(root: Path) -> list[Section]:
 def _same_items_twice(root: Path) -> bool:
     """Folders that are not named for tasks, and hold recordings of the same name, are different models."""
     items = [item for item in Section(root.name, None, root).items(AUDIOS) if "/" in item.key]
-    inner = [item.key.partition("/")[2] for item in items if not task_named(item.key.partition("/")[0]).known]
+    parts = (item.key.partition("/") for item in items)
+    inner = [rest for top, _, rest in parts if top.lower() not in FAMILIES and not task_named(top).known]
     return len(set(inner)) < len(inner)
 
 

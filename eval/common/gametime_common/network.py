@@ -45,14 +45,24 @@ def _origin(url: str) -> tuple[bool, str | None, int] | None:
     return None
 
 
+def _keys() -> list[str]:
+    return [key for key in map(_variable, _KEY_VARIABLES) if len(key) > 5]
+
+
+def without_keys(text: str) -> str:
+    """For a model's own words, which may share a few letters with a key like "no-key-required"."""
+    for key in _keys():
+        text = text.replace(key, "[key]")
+    return text
+
+
 def redacted(text: str) -> str:
     """Servers quote a key that they reject, whole or with its middle masked."""
-    for key in (key for key in map(_variable, _KEY_VARIABLES) if len(key) > 5):
+    text = without_keys(text)
+    for key in _keys():
         length = min(len(key), _TELLING_LENGTH)
         pieces = {key[at : at + length] for at in range(len(key) - length + 1)}
-        text = re.sub(
-            rf"[\w-]*(?:{'|'.join(map(re.escape, sorted(pieces)))})[\w-]*", "[key]", text.replace(key, "[key]")
-        )
+        text = re.sub(rf"[\w-]*(?:{'|'.join(map(re.escape, sorted(pieces)))})[\w-]*", "[key]", text)
         for masked in _MASKED.findall(text):
             if masked.startswith(key[:3]) or masked.endswith(key[-3:]):
                 text = text.replace(masked, "[key]")

@@ -51,6 +51,8 @@ class Provenance:
     version: str
     suite: str | None
     corrected: bool
+    # Whether what was asked came from the prompt's own words, and not from a transcript.
+    prompt_known: bool
 
     @classmethod
     def of(cls, stored: Mapping[str, Any]) -> "Provenance":
@@ -64,6 +66,7 @@ class Provenance:
             as_text(stored.get("version", UNKNOWN)),
             as_text(stored["suite"]) if "suite" in stored else None,
             stored.get("corrected") is True,
+            stored.get("prompt_known") is True or "suite" in stored,
         )
 
     def printed(self) -> dict[str, str | None]:

@@ -109,7 +109,8 @@ def _run_shards(
     items, selection = items_under(options.root, source), options.selection
     if not items:
         return stage(options)  # It says what is missing.
-    waiting = [item.path(target, suffix) for item in selection.pick(items)]
+    targets = {item.path(target, suffix): item for item in selection.pick(items)}
+    waiting = list(targets)
     before = {path: path.stat().st_mtime_ns for path in waiting if selection.overwrite and path.exists()}
     (index, count), jobs = selection.shard, where.jobs or DEFAULT_JOBS
     parts = (replace(selection, shard=(index + count * job, count * jobs)) for job in range(jobs))
@@ -123,7 +124,11 @@ def _run_shards(
             bar.set_postfix_str(status, refresh=False)
             bar.update(total - len(waiting) - bar.n)
 
-        codes = set(slurm.run_array(queue, _run_shard, shards, show))
+        def resumed(shard: tuple[object, Options]) -> tuple[object, Options]:
+            rewritten = (targets[path] for path in targets.keys() - waiting if selection.overwrite)
+            return stage, replace(shard[1], selection=shard[1].selection.without(rewritten))
+
+        codes = set(slurm.run_array(queue, _run_shard, shards, show, resumed))
         warnings = [
             line for job in queue.jobs for line in (job.stdout() or "").splitlines() if line.startswith("warning:")
         ]

@@ -33,9 +33,8 @@ def _check_ahead(judging: JudgeOptions, where: ClusterOptions, long_work: bool) 
 
 def run(aligning: AlignOptions, judging: JudgeOptions, where: ClusterOptions) -> int:
     root, scores = judging.root, judging.scores_name(served=bool(where.serve))
-    recordings, alignments = items_under(root, AUDIOS), items_under(root, ALIGNMENTS)
-    only_alignments = alignments and not recordings
-    _check_ahead(judging, where, long_work=bool(recordings))
+    only_alignments = bool(items_under(root, ALIGNMENTS)) and not items_under(root, AUDIOS)
+    _check_ahead(judging, where, long_work=not only_alignments)
     if only_alignments:
         say("No recordings; going on from the alignments.")
     aligned = ALL_DONE if only_alignments else align(aligning, where)

@@ -152,7 +152,11 @@ def log_of(job: Any) -> str:
 
 
 def run_array(
-    opened: Queue, function: Callable[[Any], int], arguments: Sequence[Any], on_poll: Callable[[str], None]
+    opened: Queue,
+    function: Callable[[Any], int],
+    arguments: Sequence[Any],
+    on_poll: Callable[[str], None],
+    resumed: Callable[[Any], Any],
 ) -> list[int | None]:
     """Each job's exit code, or None where it died without one. Failed jobs are reported with their log."""
     running = dict(enumerate(opened.submit(function, arguments)))
@@ -162,17 +166,17 @@ def run_array(
     while running:
         time.sleep(POLL_S)
         found = states(list(running.values()))
+        on_poll(f"{found.count('RUNNING')} running, {found.count('PENDING')} queued")
         for (index, job), state in zip(list(running.items()), found, strict=True):
             if state in _INTERRUPTED and requeues[index] < MAX_REQUEUES:
                 requeues[index] += 1
-                running[index] = opened.submit(function, [arguments[index]])[0]
+                running[index] = opened.submit(function, [resumed(arguments[index])])[0]
                 say(f"Job {job.job_id} ended as {state}; it goes on as {running[index].job_id}.")
             elif has_ended(state):
                 del running[index]
                 codes[index] = _exit_code(job, state)
                 if codes[index] != 0:
                     say(f"failed: job {job.job_id} ({state.lower()}, exit code {codes[index]}). {log_of(job)}")
-        on_poll(f"{found.count('RUNNING')} running, {found.count('PENDING')} queued")
     return codes
 
 

@@ -52,6 +52,7 @@ def scored(root):
 def test_two_folders_with_the_same_recordings_are_two_models(tmp_path, gametime):
     for name in ("good", "poor"):
         record(tmp_path / f"{name}/{TASK}-01.flac", name == "good")
+    (tmp_path / "screen.mov").touch()
     assert gametime("run", tmp_path).code == 0
     assert scored(tmp_path) == {"good": 5, "poor": 2}
 
@@ -85,6 +86,13 @@ def test_a_score_does_not_outlive_its_recording(tmp_path, gametime, change):
     if "deleted" in change:
         (tmp_path / f"m/alignments/{TASK}.jsonl").unlink()
     assert scored(tmp_path / "m") == {"m": "not aligned"}
+
+
+def test_a_converted_copy_beside_the_recording_hides_no_score(tmp_path, gametime):
+    path = record(tmp_path / f"{TASK}.wav")
+    gametime("run", tmp_path)
+    shutil.copy(path, path.with_suffix(".flac"))
+    assert scored(tmp_path) == {tmp_path.name: 5}
 
 
 def test_a_correction_outlasts_a_change_of_the_audio_and_shows_in_the_signature(tmp_path, gametime):

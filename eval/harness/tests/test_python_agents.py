@@ -87,6 +87,22 @@ def test_two_models_never_share_a_folder(record, tmp_path):
     assert "1 done" in record("frame", "--tail", 1, "--overwrite", name="later").err
 
 
+def test_a_converted_take_is_finished_from_any_working_folder(record, tmp_path, gametime, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.py").write_text(AGENT.format("0 * frame"))
+    gametime("record", "prompts", "model", "--agent", "a.py:Agent", "--tail", 1)
+    (take := next(tmp_path.glob("model/**/a.wav"))).rename(take.with_suffix(".flac"))
+    monkeypatch.chdir("model")
+    result = gametime("record", "../prompts", ".", "--agent", "../a.py:Agent", "--tail", 1)
+    assert (result.code, "0 done" in result.err) == (0, True)
+
+
+def test_overwriting_only_some_of_another_models_takes_is_a_warning(record, tmp_path):
+    write_audio(tmp_path / "prompts/basic_instructions/audios/t/test/b.wav", [tone(1)], 24000)
+    record("0 * frame", "--tail", 1)
+    assert "leaves 1 take(s) of another" in record("frame", "--tail", 1, "--overwrite", "--limit", 1, name="later").err
+
+
 def test_a_take_of_another_prompt_is_kept(record, tmp_path):
     record("0 * frame", "--tail", 1)
     before = files_of(tmp_path / "model")

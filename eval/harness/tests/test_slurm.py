@@ -72,14 +72,18 @@ def test_a_pre_empted_job_goes_on(tmp_path, gametime):
         pre_empted.set()
 
     def reply(_body):
-        asked.set()
-        pre_empted.wait(120)
+        if len(judge.requests) > 10:
+            asked.set()
+            pre_empted.wait(120)
         return completion(verdict())
 
     with serving(reply) as judge, ThreadPoolExecutor() as pool:
         pool.submit(pre_empt)
-        result = gametime("judge", tmp_path, "--url", judge.url, "--slurm", "--jobs", 1)
+        result = gametime(
+            "judge", tmp_path, "--url", judge.url, "--slurm", "--jobs", 1, "--overwrite", "--concurrency", 1
+        )
     assert (result.code, "ended as PREEMPTED" in result.err) == (0, True), result.err
+    assert len(judge.requests) == 45 + 1
     assert len(list(tmp_path.rglob("scores/*/*/*.json"))) == 45
 
 

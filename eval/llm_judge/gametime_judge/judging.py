@@ -46,6 +46,8 @@ class _Stored:
         judge["content_sha256"] = content_digest(alignment)
         if alignment.audio_sha256:
             judge["audio_sha256"] = alignment.audio_sha256
+        if self.script or alignment.prompt or alignment.prompt_words:
+            judge["prompt_known"] = True
         if alignment.corrected:
             judge["corrected"] = True
         if self.script:

@@ -22,11 +22,13 @@ class JudgeChoice:
     hybrid: bool = False
     concurrency: int = DEFAULT_CONCURRENCY
 
+    def __post_init__(self) -> None:
+        if self.hybrid and self.transcript_only:
+            raise SetupError("--transcript-only is the paper's protocol, and --hybrid is not. Give one of them.")
+
     def check(self) -> None:
         if not self.urls and (self.judge_model or self.no_thinking or self.transcript_only or self.hybrid):
             raise SetupError("--judge-model, --no-thinking, --transcript-only and --hybrid need an LLM. Add --url.")
-        if self.hybrid and self.transcript_only:
-            raise SetupError("--transcript-only is the paper's protocol, and --hybrid is not. Give one of them.")
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,8 @@ from gametime_common.asks import Ask
 from gametime_common.errors import InputError
 from gametime_common.prompt_sets import Script
 from gametime_common.words import Word, text_of
+from gametime_judge.english.remarks import frames
+from gametime_judge.english.sounds import MIN_MISHEARD_LIKENESS, likeness
 from gametime_judge.english.tokens import Token, tokens_of
 from gametime_judge.turns import median_beat_s
 
@@ -25,17 +27,26 @@ class Placement:
         self._script, self._heard = script, tokens_of(user)
         self.tokens = tokens_of(script.words)
         matcher = SequenceMatcher(None, [t.text for t in self.tokens], [t.text for t in self._heard], autojunk=False)
-        if sum(block.size for block in matcher.get_matching_blocks()) < MIN_HEARD_SHARE * len(self.tokens):
-            raise InputError(
-                f"not a recording of its prompt. The prompt is {text_of(script.words)!r:.100}, and the user's channel "
-                f"has {text_of(user)!r:.100}. Check the file's name, the order of its channels and --prompts."
-            )
         self._pairs: list[tuple[Token, Token]] = [
             (self.tokens[start + k], self._heard[heard_start + k])
             for _, start, stop, heard_start, heard_stop in matcher.get_opcodes()
             if stop - start == heard_stop - heard_start
             for k in range(stop - start)
         ]
+        if not self._was_heard():
+            raise InputError(
+                f"not a recording of its prompt. The prompt is {text_of(script.words)!r:.100}, and the user's channel "
+                f"has {text_of(user)!r:.100}. Check the file's name, the order of its channels and --prompts."
+            )
+
+    def _was_heard(self) -> bool:
+        """Prompts of one template differ only in a few words of their own, so those are counted apart too."""
+        found = {own for own, heard in self._pairs if likeness(own.text, heard.text) >= MIN_MISHEARD_LIKENESS}
+        telling = [token for token in self.tokens if not frames(token)]
+        groups = [self.tokens, telling] if len(telling) > 2 else [self.tokens]
+        return bool(found) and all(
+            sum(token in found for token in group) >= MIN_HEARD_SHARE * len(group) for group in groups
+        )
 
     def words(self) -> list[Word]:
         placed: list[Word] = []

@@ -106,12 +106,12 @@ def with_property(content: Content, text: Text, task: Task, shown: Sequence[Toke
     if task.kind == "rhyme" or text.has(properties.RHYME_SIGN):
         if not (rhyme := properties.read_rhyme(text, shown)):
             raise UnsureError("the word to rhyme with was not heard")
-        return replace(content, rhyme=rhyme)
+        return replace(content, rhyme=rhyme, of_a_kind=task.kind == "vocabulary")
     if task.kind == "letter" or text.has(r"letter|(?:start|begin)\w* with \w"):
         initial = properties.read_initial(text, shown)
         if not initial and task.kind == "letter":
             raise UnsureError("the first letter was not heard")
-        return replace(content, initial=initial)
+        return replace(content, initial=initial, of_a_kind=bool(initial) and not text.has(r"words?|things?"))
     return content
 
 

@@ -102,7 +102,9 @@ def _instruction_following(evidence: Evidence) -> Rating:
 
 
 def needs_meaning(content: Content) -> bool:
-    return content.kind in ("open", "compose") or (content.kind == "recall" and not (content.initial or content.rhyme))
+    if content.kind == "recall":
+        return content.of_a_kind or not (content.initial or content.rhyme)
+    return content.kind in ("open", "compose")
 
 
 def timing_grades(evidence: Evidence, ask: Ask) -> list[Grade]:

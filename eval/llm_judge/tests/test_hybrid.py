@@ -64,6 +64,11 @@ def test_each_thing_is_asked_about_and_the_reason_says_who_decided(judged):
     assert requests[-1]["messages"][-1]["content"] == 'Does "dog" belong in a list of "animals"?'
 
 
+def test_things_with_a_first_letter_must_be_of_their_kind_too(judged):
+    score = judged("Recall-Letter", "Name three animals that start with S.", "Seal, spoon, swan.", answering())[0]
+    assert score.instruction_following.score == 3
+
+
 @pytest.mark.parametrize(("things", "score"), [(["lions", "owls", "newts"], 5), (["lions", "owls", "bats"], 3)])
 def test_the_llm_picks_things_out_of_talk_but_only_those_that_were_said(judged, things, score):
     reply = "Lions can roar, and barns may shelter owls, while ponds are home to newts at times."

@@ -1,6 +1,7 @@
 """--prompts: every model that heard a prompt is held to the same reading of it."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pyarrow
@@ -9,7 +10,7 @@ import pytest
 from scripted import EXAMPLES, dialogue, files_of, track
 from stand_in_judge import serving
 
-from gametime import Alignment, Word, load_scores
+from gametime import Alignment, Word, load_scores, read_alignment
 from gametime_align import jobs
 from gametime_align.clips import Transcript
 from gametime_common.alignment_files import write_alignment
@@ -70,8 +71,17 @@ def test_the_llm_reads_the_prompts_own_words(tmp_path, gametime):
     assert ('["Please",3.0,' in message, '"40"' in message) == (True, False)
 
 
-def test_a_recording_of_something_else_is_named_and_gets_no_score(tmp_path, gametime):
-    put(tmp_path / "m", "What is the capital of Peru?", "Lima.")
+def test_a_table_says_when_only_some_models_prompts_were_known(tmp_path, gametime):
+    put(tmp_path / "theirs", PROMPT, "1 2 3 4")
+    put(tmp_path / "mine", PROMPT, "1 2 3 4")
+    alignment = read_alignment(path := next(tmp_path.glob("mine/**/*.jsonl")))
+    write_alignment(path, replace(alignment, prompt_words=alignment.user))
+    assert "for theirs, what was asked was read from the recordings" in gametime("run", tmp_path).out
+
+
+@pytest.mark.parametrize("heard", ["What is the capital of Peru?", "Please count from 12 to 19 for me.", ""])
+def test_a_recording_of_something_else_is_named_and_gets_no_score(tmp_path, gametime, heard):
+    put(tmp_path / "m", heard, "Lima.")
     result = gametime("judge", tmp_path / "m", "--prompts", put_prompt(tmp_path / "p", PROMPT))
     assert (result.code, "11-01.jsonl: not a recording of its prompt" in result.err) == (1, True)
     assert list(tmp_path.rglob("scores-rules")) == []

@@ -61,6 +61,13 @@ def test_no_part_of_a_key_is_printed(judged, monkeypatch, quoted):
     assert ("[key] is odd" in err, re.findall("Ab12|wxyz|Ef56", err)) == (True, [])
 
 
+def test_a_reason_keeps_words_that_a_placeholder_key_has_too(root, judged, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-no-key-required")
+    with serving(lambda _: completion(verdict(reason="as required"))) as judge:
+        judged(judge.url)
+    assert read_score(root / "scores/a.json").turn_taking.reason == "as required"
+
+
 def test_geminis_400_for_a_bad_key_stops_the_run(judged):
     with serving(lambda _: (400, [{"error": {"message": "API key not valid. Please pass a valid API key."}}])) as judge:
         result = judged(judge.url)

@@ -1,7 +1,6 @@
 """Whose takes a folder already holds. Tables name a model by its folder, so two must never share one."""
 
-import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -26,14 +25,23 @@ class EarlierTakes:
             # One that cannot be read is named when its turn comes.
             with suppress(InputError):
                 self._made[item.files[0]] = read_sidecar(Path(item.files[0])).recording
+        self._by_stem = {Path(file).with_suffix(""): Path(file) for file in self._made}
         self._served = {object_at(made, "server").get("model") for made in self._made.values()} - {None}
 
-    def check_agent(self, settings: Settings, source_digest: str | None) -> None:
-        wanted = _speaker(settings.saved())
-        others = [file for file, made in self._made.items() if _speaker(object_at(made, "settings")) != wanted]
+    def take_of(self, target: Path) -> Path:
+        """The file that stands for `target`, which its user may have converted."""
+        return self._by_stem.get(target.with_suffix(""), target)
+
+    def check_agent(self, settings: Settings, source_digest: str | None, targets: Collection[Path]) -> None:
+        others = [file for file, made in self._made.items() if not _same_speaker(object_at(made, "settings"), settings)]
         if others and not self._overwrite:
             raise SetupError(
                 f"{self._folder} holds {len(others)} take(s) of another model or voice, such as {others[0]}. {_CURE}"
+            )
+        if left := [file for file in others if Path(file) not in targets]:
+            say(
+                f"warning: this run leaves {len(left)} take(s) of another model or voice in {self._folder}, such as "
+                f"{left[0]}."
             )
         edited = sum(made.get("agent_sha256") not in (None, source_digest) for made in self._made.values())
         if edited and not self._overwrite:
@@ -52,6 +60,9 @@ class EarlierTakes:
             )
 
 
-def _speaker(saved: Mapping[str, Any]) -> tuple[object, ...]:
-    agent = str(saved.get("agent"))
-    return os.path.abspath(agent) if ".py:" in agent else agent, *(saved.get(name) for name in _SPEAKER)  # noqa: PTH100
+def _same_speaker(saved: Mapping[str, Any], settings: Settings) -> bool:
+    theirs, ours = Path(str(saved.get("agent"))), Path(settings.agent)
+    # A file's path was saved as typed, perhaps in another working folder.
+    tail = tuple(part for part in theirs.parts if part != "..")
+    same_file = ".py:" in settings.agent and ours.resolve().parts[-len(tail) :] == tail
+    return (theirs == ours or same_file) and all(saved.get(name) == getattr(settings, name) for name in _SPEAKER)

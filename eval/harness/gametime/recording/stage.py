@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 
@@ -52,12 +52,16 @@ def record(options: RecordOptions) -> int:
     for item in options.selection.pick(items):
         try:
             every_job.append(
-                _job(item, scripts.script_of(item), options.model_dir.absolute(), settings)
+                _job(item, scripts.script_of(item), options.model_dir.resolve(), settings)
             )  # An agent may change the working folder.
         except InputError as error:
             tally.fail(error)
-    earlier, source = EarlierTakes(options.model_dir, options.selection.overwrite), source_digest(settings.agent)
-    earlier.check_agent(settings, source)
+    earlier, source = (
+        EarlierTakes(options.model_dir.resolve(), options.selection.overwrite),
+        source_digest(settings.agent),
+    )
+    every_job = [replace(job, target=earlier.take_of(job.target)) for job in every_job]
+    earlier.check_agent(settings, source, {job.target for job in every_job})
     jobs = pending(every_job, lambda job: _output_of(job, settings), tally, options.selection.overwrite)
     if jobs:
         check_writable(jobs[0].target)
@@ -204,9 +208,16 @@ def _save(job: _Job, take: Take, run: _Run) -> None:
         warnings=warnings,
         prompt_words=job.words,
     )
-    write_audio(job.target, [take.tape.user[: take.end], take.tape.agent[: take.end]], take.tape.rate, sidecar)
+    write_audio(
+        target := job.target.with_suffix(".wav"),
+        [take.tape.user[: take.end], take.tape.agent[: take.end]],
+        take.tape.rate,
+        sidecar,
+    )
+    if target != job.target:
+        job.target.unlink()
     for warning in warnings:
-        say(f"warning: {job.target}: {warning}")
+        say(f"warning: {target}: {warning}")
 
 
 def _warnings(take: Take) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from gametime_common.asks import Content
 from gametime_common.memory import recall, remember
-from gametime_common.network import redacted
+from gametime_common.network import without_keys
 from gametime_common.scores import Rating, Score
 from gametime_common.tasks import Task
 from gametime_common.words import Word, text_of
@@ -148,12 +148,14 @@ class _Asker:
         return Grade(score, f"not {kind}: {few(misfits)}")
 
     async def _fits(self, content: Content, kind: str, thing: str) -> bool:
-        by_dictionary = None if needs_meaning(content) else has_property(content, Token(thing, 0, 0))
-        return await self._ask(meaning.THING, kind, thing) == "yes" if by_dictionary is None else by_dictionary
+        by_dictionary = has_property(content, Token(thing, 0, 0)) if content.initial or content.rhyme else None
+        if by_dictionary is False or (by_dictionary and not content.of_a_kind):
+            return by_dictionary
+        return bool(await self._ask(meaning.THING, kind, thing) == "yes")
 
     async def _kind(self) -> str:
         question = meaning.KIND.question([text_of(self.known.alignment.user)], self.judge.thinking)
-        words = redacted(str((await self.judge.once(self.server, question))["answer"])).split()
+        words = without_keys(str((await self.judge.once(self.server, question))["answer"])).split()
         # A small model may keep the count, and one tree is not "three trees".
         counted = len(words) > 1 and any(token.number for token in tokens_of([Word(words[0], 0, 0)]))
         return " ".join(words[1:] if counted else words)

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from gametime_common.json_files import as_text
-from gametime_common.network import redacted
+from gametime_common.network import without_keys
 from gametime_common.scores import Rating, Score
 from gametime_common.tasks import ADVANCED, TIMING_OF_FAMILY, Task, task_named
 from gametime_common.words import Alignment, Word
@@ -58,7 +58,7 @@ class Whole:
 
     async def score(self, server: Server, known: Understanding, seed: int) -> Score:
         verdict = await server.ask(self._question(known.alignment, known.task), seed)
-        turn, response, instruction = (Rating(rated.score, redacted(rated.reason)) for _, rated in verdict)
+        turn, response, instruction = (Rating(rated.score, without_keys(rated.reason)) for _, rated in verdict)
         return Score(turn, response, instruction, examine(known).measurements.as_dict())
 
     def _question(self, alignment: Alignment, task: Task) -> Question[Verdict]:

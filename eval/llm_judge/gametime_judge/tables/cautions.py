@@ -32,6 +32,12 @@ def cautions(items: pd.DataFrame, *, about_rules: bool = True) -> list[str]:
                 f"{value or absent} for {_joined(models)} ({models.total()} items)" for value, models in groups.items()
             ]
             found.append(f"Warning: this mixes {name}s, so its scores are not comparable: {'; '.join(sorted(parts))}.")
+    if not found and len({made.prompt_known for _, made, _ in judged}) > 1:
+        heard = _joined(model for model, made, _ in judged if not made.prompt_known)
+        found.append(
+            f"Warning: for {heard}, what was asked was read from the recordings, and for others from the prompts. "
+            "Judge all with --prompts."
+        )
     found += _unequal_items(items) + _pooled(items)
     if about_rules and any(made.judge.name == RULE_JUDGE for _, made, _ in judged):
         found.append("These are rule scores, not the paper's LLM scores. The rules check timing and form, not meaning.")

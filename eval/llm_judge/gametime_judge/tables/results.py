@@ -166,6 +166,6 @@ def _audio_changed(recording: Item, score: Score, data: bytes, alignment: Path |
     if alignment is None:
         return "audio_sha256" in score.judge and score.judge["audio_sha256"] != digests.of(recording.sources)
     # Looking for the hash spares parsing the file, which is most of a table's time.
-    if b"audio_sha256" not in data or digests.of(recording.sources).encode() in data:
+    if b"audio_sha256" not in data or any(digests.of([Path(file)]).encode() in data for file in recording.files):
         return False
     return not has_same_audio(parse_alignment(data, alignment), recording.sources, digests)
