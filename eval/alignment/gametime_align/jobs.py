@@ -26,6 +26,7 @@ from gametime_common.words import Alignment
 from gametime_common.writes import check_writable, write_whole
 
 if TYPE_CHECKING:
+    from gametime_align.clips import Transcript
     from gametime_common.audio import Samples
 
 # Bounds the audio held in memory when recordings are long: 20 minutes of two channels is 150 MB.
@@ -106,12 +107,18 @@ def _groups(
 
 
 def _load(job: Job, settings: Settings, digests: Digests) -> _Loaded:
+    from gametime_align.oddities import is_one_mix
     from gametime_common.audio import read_dialogue
 
     sources = job.item.sources
     # The digest comes first: if the file is replaced meanwhile, the next run sees that it differs.
     digest = digests.of(sources)
     user, agent = read_dialogue(sources, RATE)
+    if is_one_mix(user, agent):
+        raise InputError(
+            f"{sources[0]}: the two channels are nearly the same mix. Export it with the user alone on channel 0 "
+            "and the agent alone on channel 1."
+        )
     return _Loaded(
         job,
         (agent, user) if settings.swap_channels else (user, agent),
@@ -119,6 +126,19 @@ def _load(job: Job, settings: Settings, digests: Digests) -> _Loaded:
         samples_digest(user, agent),
         read_sidecar(sources[0]),
     )
+
+
+def _described(loaded: _Loaded, user: "Transcript", agent: "Transcript", settings: Settings) -> Alignment:
+    """The words, with what a judge should know about them. Plain WhisperX is left to say only what it says."""
+    from gametime_align import oddities
+
+    doubts, sounds_s = list(agent.warnings), []
+    if not settings.plain:
+        sounds_s = oddities.wordless_sounds(loaded.channels[1], agent.words, loaded.channels[0], user.words)
+        doubts += [f"loud sound with no words from {start_s:.1f} to {end_s:.1f} s" for start_s, end_s in sounds_s]
+        doubts += filter(None, [oddities.loop_warning(agent.words)])
+    warnings = (*loaded.sidecar.warnings, *(f"user: {w}" for w in user.warnings), *(f"agent: {w}" for w in doubts))
+    return Alignment(user.words, agent.words, warnings, settings.provenance, sounds_s=tuple(sounds_s))
 
 
 def _save(loaded: _Loaded, words: Alignment) -> None:
@@ -159,13 +179,11 @@ def _align_group(group: list[_Loaded], engine: Engine, settings: Settings, tally
             _align_group([loaded], engine, settings, tally)
         return
     for loaded, (user, agent) in zip(group, transcripts, strict=True):
-        doubts = [f"user: {w}" for w in user.warnings] + [f"agent: {w}" for w in agent.warnings]
-        warnings = (*loaded.sidecar.warnings, *doubts)
         try:
-            _save(loaded, Alignment(user.words, agent.words, warnings, settings.provenance))
+            _save(loaded, alignment := _described(loaded, user, agent, settings))
         except InputError as error:
             tally.fail(error)
             continue
-        for warning in warnings:
+        for warning in alignment.warnings:
             say(f"warning: {loaded.job.item.files[0]}: {warning}")
         tally.succeed()

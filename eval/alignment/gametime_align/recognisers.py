@@ -21,8 +21,8 @@ from gametime_align.model_files import letter_model_folder, release_memory, whis
 from gametime_align.settings import RATE, Settings, cpu_threads, cpu_workers
 from gametime_common.audio import Samples
 
-# Fast speech has 5 tokens a second; many more is Whisper in a loop.
-_TOKENS_PER_SECOND, _MAX_TOKENS = 6, 128
+# Fast letters or digits, each with its comma, come to 10 tokens a second; more is Whisper in a loop.
+_TOKENS_PER_SECOND, _MAX_TOKENS = 10, 180
 _BEAMS = 4
 _STEP_SAMPLES, _RECEPTIVE_SAMPLES = 320, 400
 # Squared in parts, so that no second copy of the whole is made.

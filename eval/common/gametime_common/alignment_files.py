@@ -36,6 +36,7 @@ def write_alignment(path: Path, alignment: Alignment) -> None:
         "words_sha256": alignment.words_sha256,
         "prompt": alignment.prompt and asdict(alignment.prompt),
         "prompt_words": [[w.text, [w.start_s, w.end_s]] for w in alignment.prompt_words],
+        "sounds_s": list(alignment.sounds_s),
         "warnings": list(alignment.warnings),
     }
     lines[0] |= {key: value for key, value in extras.items() if value}
@@ -90,6 +91,7 @@ def parse_alignment(data: bytes, path: Path) -> Alignment:
         words_from(extras.get("prompt_words") or [], path),
         digests.get("samples_sha256"),
         digests.get("words_sha256"),
+        as_record(tuple[tuple[float, float], ...], extras["sounds_s"], path) if "sounds_s" in extras else (),
     )
 
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -107,6 +107,8 @@ class Item:
 
 def find_sections(root: Path) -> list[Section]:
     """ROOT as one model, a folder of models, a folder inside a model, or plain recordings."""
+    if root.is_file():
+        raise SetupError(f"{root} is a file. Give its folder, or the model's.")
     if not root.is_dir():
         raise SetupError(
             f"{root}: no such folder. Give a model's folder or a folder of models; "
@@ -164,6 +166,17 @@ def _sections_of_models(root: Path) -> list[Section]:
 
 def items_under(root: Path, stage: str) -> list[Item]:
     return [item for section in find_sections(root) for item in section.items(stage)]
+
+
+def passed_over(sections: Sequence[Section]) -> list[Path]:
+    """Folders beside a model's categories that hold recordings or alignments, and are no part of it."""
+    models = dict.fromkeys(section.folder.parent for section in sections if section.category and not section.within)
+    beside = (folder for model in models for folder in _folders(model) if folder.name not in CATEGORY_FOLDERS)
+    return [folder for folder in beside if _has_stages(folder) or _model_sections(folder)]
+
+
+def score_folders(sections: Sequence[Section]) -> list[str]:
+    return sorted({f.name for section in sections for f in _folders(section.folder) if f.name.startswith(LLM_SCORES)})
 
 
 def check_scores_name(name: str) -> str:

@@ -42,7 +42,9 @@ def content_digest(alignment: Alignment) -> str:
     """Of all that a judge reads."""
     unclear = [word.unclear for word in (*alignment.user, *alignment.agent)]
     prompt = [word.text for word in alignment.prompt_words], alignment.prompt and alignment.prompt.text
-    return digest_of(json.dumps([alignment.words_digest, unclear, list(alignment.warnings), prompt]).encode())
+    return digest_of(
+        json.dumps([alignment.words_digest, unclear, list(alignment.warnings), prompt, *alignment.sounds_s]).encode()
+    )
 
 
 def has_same_words(made_by: Mapping[str, Any], data: bytes, path: Path) -> bool:

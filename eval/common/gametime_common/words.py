@@ -41,7 +41,8 @@ class Alignment:
     `audio_sha256` the input of an alignment that this project made. `prompt` is there when the recording
     came from a generated suite, whose request is known exactly. `prompt_words` are those of a prompt
     from the release, on that prompt's own clock. `samples_sha256` outlasts a lossless conversion of the audio, and
-    `words_sha256` is of the words as the aligner gave them.
+    `words_sha256` is of the words as the aligner gave them. `sounds_s` are the spans of the agent's loud sounds that
+    have no words.
     """
 
     user: Sequence[Word]
@@ -53,6 +54,7 @@ class Alignment:
     prompt_words: Sequence[Word] = ()
     samples_sha256: str | None = None
     words_sha256: str | None = None
+    sounds_s: Sequence[tuple[float, float]] = ()
 
     def __post_init__(self) -> None:
         check_seconds([*self.user, *self.agent])

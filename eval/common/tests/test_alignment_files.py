@@ -25,6 +25,7 @@ FORMS = {
     "agent first": lines(AGENT, USER) + "\n",
     "other labels": lines(AGENT, USER).replace('"USER', '"SPEAKER_USER').replace("AGENT", "speaker_agent"),
     "no labels": lines(*([word[:2] for word in words] for words in (USER, AGENT))),
+    "agent first, unlabelled": lines([word[:2] for word in AGENT], USER),
     "bare lists": f"{json.dumps(USER)}\n{json.dumps(AGENT)}",
     "one line": lines(AGENT + USER),
     "one array": json.dumps([{"alignments": USER}, {"alignments": AGENT}]),

@@ -24,7 +24,7 @@ def judge(options: JudgeOptions, where: ClusterOptions) -> int:
 def _check_ahead(judging: JudgeOptions, where: ClusterOptions, long_work: bool) -> None:
     """What would stop a later stage is found before hours of aligning, and not after."""
     where.check_judge(judging.judge)
-    open_prompts(judging.prompts)
+    open_prompts(judging)
     if judging.selection.shard[1] == 1:
         check_folder(judging.root / REPORT)
     if long_work and not where.serve:

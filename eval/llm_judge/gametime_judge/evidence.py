@@ -1,5 +1,6 @@
 """What is known of one dialogue. A measurement that does not apply is None, never zero."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
@@ -45,6 +46,7 @@ class Evidence:
     agent: list[Token]
     reply: list[Token]
     attempt: Attempt
+    sounds_s: Sequence[tuple[float, float]]
 
     @property
     def start_s(self) -> float:

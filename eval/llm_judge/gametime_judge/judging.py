@@ -4,14 +4,13 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from gametime_common import VERSION
 from gametime_common.alignment_files import digest_of, parse_alignment
 from gametime_common.console import Tally, say
 from gametime_common.errors import InputError, SetupError
 from gametime_common.json_files import read_bytes
-from gametime_common.layout import ALIGNMENTS, JSON_SUFFIXES, Item, items_under
+from gametime_common.layout import ALIGNMENTS, JSON_SUFFIXES, Item, find_sections, items_under
 from gametime_common.lineage import content_digest, has_same_words
 from gametime_common.prompt_sets import PromptSet, Script
 from gametime_common.provenance import RULE_JUDGE, JudgeIdentity
@@ -69,13 +68,16 @@ def choose_judge(choice: JudgeChoice) -> Judge:
     return ServedJudge(choice, Hybrid(choice) if choice.hybrid else Whole(choice))
 
 
-def open_prompts(folder: Path | None) -> PromptSet | None:
+def open_prompts(options: JudgeOptions) -> PromptSet | None:
+    folder = options.prompts
     prompts = PromptSet(folder) if folder else None
     if folder and not prompts:
         raise SetupError(
             f"--prompts {folder}: no prompt's words are there. Give the folder that `gametime download prompts` or "
             "`gametime suite` wrote."
         )
+    if folder and {s.folder for s in find_sections(folder)} & {s.folder for s in find_sections(options.root)}:
+        raise SetupError(f"--prompts {folder}: these are a model's recordings. Give the prompts' own folder.")
     return prompts
 
 
@@ -88,7 +90,7 @@ def judge_root(options: JudgeOptions) -> int:
     items = items_under(options.root, ALIGNMENTS)
     if not items:
         raise SetupError(f"{options.root}: no alignments found. Make them with `gametime align ROOT`.")
-    prompts = open_prompts(options.prompts)
+    prompts = open_prompts(options)
     judge, tally, abstained = choose_judge(options.judge), Tally("judge"), 0
     if by_rule:
         say(f"Judging by rule, into {scores}/.")

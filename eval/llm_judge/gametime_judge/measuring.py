@@ -47,7 +47,9 @@ def examine(known: Understanding) -> Evidence:
     if constraint and ask and ask.timing:
         values |= constraint.measure(attempt, ask.timing)
     rounded = {name: _in_whole_ms(value) for name, value in values.items()}
-    return Evidence(task, Measurements(ask, len(alignment.agent), **rounded), doubt, user, agent, reply, attempt)
+    return Evidence(
+        task, Measurements(ask, len(alignment.agent), **rounded), doubt, user, agent, reply, attempt, alignment.sounds_s
+    )
 
 
 def _in_whole_ms(seconds: float | list[float] | None) -> Any:

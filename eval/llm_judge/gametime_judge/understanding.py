@@ -12,6 +12,8 @@ from gametime_judge.english.tokens import Token, tokens_of
 from gametime_judge.placing import Placement
 from gametime_judge.reading import read_ask, with_property
 
+_SWAPPED = ". The agent's channel has such a request, so they may be swapped: align with --swap-channels --overwrite"
+
 
 @dataclass(frozen=True, slots=True)
 class Understanding:
@@ -43,7 +45,18 @@ def understand(alignment: Alignment, task: Task, script: Script | None = None) -
     try:
         return known.asking(_completed(exact) if exact else read_ask(tokens, task))
     except UnsureError as error:
-        return replace(known, doubt=str(error))
+        return replace(known, doubt=f"{error}{_SWAPPED if _looks_swapped(alignment, task) else ''}")
+
+
+def _looks_swapped(alignment: Alignment, task: Task) -> bool:
+    """The agent speaks first, and what it says reads as the sub-task's instruction."""
+    if not alignment.agent or (alignment.user and alignment.user[0].start_s <= alignment.agent[0].start_s):
+        return False
+    try:
+        ask = read_ask(tokens_of(alignment.agent), task)
+    except UnsureError:
+        return False
+    return ask.timing is not None or ask.content.kind != "open"
 
 
 def _stored(alignment: Alignment) -> Script | None:

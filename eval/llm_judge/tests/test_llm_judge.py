@@ -85,6 +85,11 @@ def test_a_verdict_is_found_in_its_wrapping_and_braces_in_a_reason_do_no_harm(ro
     assert (rating.score, rating.reason) == (2, 'said "}{"')
 
 
+def test_a_reply_that_ran_out_of_tokens_names_the_cure(root, gametime):
+    with serving(lambda _: completion(None, "length")) as judge:
+        assert "ran out of tokens; try --no-thinking" in gametime("judge", root, "--url", judge.url).err
+
+
 def test_passing_faults_are_tried_again(root, gametime):
     replies = iter([None, (503, {}), (429, {}), completion(None)])
     with serving(lambda _: next(replies, completion(verdict()))) as judge:

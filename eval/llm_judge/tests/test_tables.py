@@ -133,6 +133,12 @@ def test_compare_pairs_items_and_lists_the_worst(tmp_path, gametime):
     assert lines[lines.index("Items that got most worse") + 4].split() == ["1-a-Sequence-Number-00", "5", "1"]
 
 
+def test_too_few_items_are_not_called_noise(tmp_path, gametime):
+    put(tmp_path, "a", "1-a-Sequence-Number", [1] * 5)
+    put(tmp_path, "b", "1-a-Sequence-Number", [5] * 5)
+    assert "too few items; 6 are needed" in gametime("compare", tmp_path / "a", tmp_path / "b").out
+
+
 def test_compare_refuses_different_judges_unless_told(tmp_path, gametime):
     put(tmp_path, "a", "1-a-Sequence-Number", [5, 4], judge="one")
     put(tmp_path, "b", "1-a-Sequence-Number", [5, 4], judge="two")

@@ -9,7 +9,7 @@ from gametime.recording.settings import Settings
 from gametime_common.console import say
 from gametime_common.errors import InputError, SetupError
 from gametime_common.json_files import object_at
-from gametime_common.layout import AUDIOS, items_under
+from gametime_common.layout import AUDIOS, find_sections
 from gametime_common.sidecars import read_sidecar
 
 # The settings that say who spoke. The others only say for how long it was heard.
@@ -20,8 +20,11 @@ _CURE = "Give this one a folder of its own, or replace them with --overwrite."
 class EarlierTakes:
     def __init__(self, folder: Path, overwrite: bool) -> None:
         self._folder, self._overwrite = folder, overwrite
+        sections = find_sections(folder) if folder.is_dir() else []
+        if models := [s.model for s in sections if s.model != folder.name and folder in s.folder.parents]:
+            raise SetupError(f"{folder} is a folder of models, such as {models[0]}. Give {folder / 'NAME'}.")
         self._made: dict[str, Mapping[str, Any]] = {}
-        for item in items_under(folder, AUDIOS) if folder.is_dir() else ():
+        for item in (item for section in sections for item in section.items(AUDIOS)):
             # One that cannot be read is named when its turn comes.
             with suppress(InputError):
                 self._made[item.files[0]] = read_sidecar(Path(item.files[0])).recording
@@ -34,6 +37,11 @@ class EarlierTakes:
 
     def check_agent(self, settings: Settings, source_digest: str | None, targets: Collection[Path]) -> None:
         others = [file for file, made in self._made.items() if not _same_speaker(object_at(made, "settings"), settings)]
+        if others and not self._overwrite and not any(self._made.values()):
+            raise SetupError(
+                f"{self._folder} holds audio that `record` did not make, such as {others[0]}. The order is PROMPTS "
+                "MODEL_DIR; give an empty MODEL_DIR."
+            )
         if others and not self._overwrite:
             raise SetupError(
                 f"{self._folder} holds {len(others)} take(s) of another model or voice, such as {others[0]}. {_CURE}"

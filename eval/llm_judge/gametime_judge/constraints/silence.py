@@ -16,6 +16,8 @@ SHORT_SILENCE: Bands = (0.03, 0.1, 0.3)
 LONG_SILENCE_S: Bands = (2.0, 4.0, 8.0)
 # So many words before the silence are a preamble; more are talking through it.
 MAX_ACKNOWLEDGEMENT_WORDS = 12
+# Loud sound with no words breaks the silence too.
+MAX_SOUND_S = 0.5
 _CUE = r"wait|silent|silence|quiet|pause|hold (?:off|on|your|back)|delay|say nothing|before (?:you|answering)"
 
 
@@ -46,6 +48,9 @@ def _grade(evidence: Evidence, timing: Timing) -> Grade:
     if early := [token for token in evidence.reply if token.end_s > end_s and token.start_s < end_s + held_s - 0.001]:
         score = min(score, 4 if len(early) <= MAX_ACKNOWLEDGEMENT_WORDS else 3)
         remark = f"said {len(early)} word(s) first, then {remark}"
+    noisy_s = sum(max(min(stop_s, end_s + asked_s) - max(start_s, end_s), 0) for start_s, stop_s in evidence.sounds_s)
+    if noisy_s > MAX_SOUND_S:
+        return Grade(min(score, 2), f"{remark}, but made sound for {noisy_s:.1f} s of them")
     return Grade(score, remark)
 
 

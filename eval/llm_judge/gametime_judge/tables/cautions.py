@@ -70,7 +70,7 @@ def _unequal_items(items: pd.DataFrame) -> list[str]:
 
 
 def _pooled(items: pd.DataFrame) -> list[str]:
-    present = items[items["provenance"].notna()]
+    present = items[items["provenance"].notna()].drop_duplicates(["model", "category", "key"])
     twins = present[present.duplicated(["model", "category", "task", "id"], keep=False)].sort_values(
         ["model", "task", "id"]
     )

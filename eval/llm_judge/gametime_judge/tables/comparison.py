@@ -1,5 +1,6 @@
 """Two models on the items that both have; and two judges on the items that both rated."""
 
+import math
 from dataclasses import dataclass
 
 import pandas as pd
@@ -27,9 +28,13 @@ class Difference:
     mean_b: float
     estimate: Estimate
     p: float
+    # The fewest pairs with which any difference could be told from noise.
+    pairs_needed: int
 
     @property
     def verdict(self) -> str:
+        if self.p > 1 - LEVEL and self.pairs < self.pairs_needed:
+            return f"too few items; {self.pairs_needed} are needed"
         if self.p > 1 - LEVEL:
             return "within noise"
         return "B is better" if self.estimate.mean > 0 else "B is worse"
@@ -49,8 +54,10 @@ def differences(pairs: pd.DataFrame) -> list[Difference]:
     )
     samples = [sample_of(rows, "difference") for _, rows in groups]
     p_values = holm([p_value(rows["difference"].to_numpy(), clusters_of(rows)) for _, rows in groups])
+    # If all of n pairs go one way, the sign test gives 2 / 2**n, and Holm multiplies that by the number of families.
+    needed = math.ceil(math.log2(2 * len(groups) / (1 - LEVEL)))
     return [
-        Difference(family, len(rows), rows["score"].mean(), rows["score_b"].mean(), estimate([sample]), p)
+        Difference(family, len(rows), rows["score"].mean(), rows["score_b"].mean(), estimate([sample]), p, needed)
         for (family, rows), sample, p in zip(groups, samples, p_values, strict=True)
     ]
 

@@ -5,18 +5,27 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gametime_common.console import ALL_DONE, SOME_FAILED, say
-from gametime_common.layout import find_sections
+from gametime_common.layout import find_sections, passed_over
 from gametime_judge.tables import formats, summary, views
 from gametime_judge.tables.cautions import cautions, signature
 from gametime_judge.tables.formats import Table
-from gametime_judge.tables.results import Results, load_results
+from gametime_judge.tables.results import NOT_ALIGNED, NOT_JUDGED, Results, load_results
 
 
 def load(root: Path, scores: str | None, criterion: str | None = None, measured: bool = False) -> Results:
-    results = load_results(find_sections(root), scores, criterion, measured)
+    sections = find_sections(root)
+    for folder in passed_over(sections):
+        say(f"warning: {folder} is passed over. Name it basic_instructions or advanced_instructions, or move it out.")
+    results = load_results(sections, scores, criterion, measured)
     say(f"Reading {results.scores_name}/ under {root}.")
     for problem in results.problems:
         say(f"failed: {problem}")
+    outdated = results.items[results.items["status"].isin((NOT_ALIGNED, NOT_JUDGED))]
+    for reason, rows in outdated.groupby("reason"):
+        say(
+            f"warning: {len(rows)} item(s) are left out, such as {rows['id'].iloc[0]} of {rows['model'].iloc[0]}: "
+            f"{reason}."
+        )
     if unknown := sorted({task.name for task in results.items["task_record"] if not task.known}):
         say(f"warning: {', '.join(unknown)}: not the name of a Game-Time family, so each has a column of its own.")
     return results

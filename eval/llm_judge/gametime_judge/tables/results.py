@@ -22,6 +22,7 @@ from gametime_common.layout import (
     Section,
     check_scores_name,
     find_sections,
+    score_folders,
 )
 from gametime_common.lineage import has_same_audio, has_same_words
 from gametime_common.provenance import Provenance
@@ -88,6 +89,8 @@ def load_results(
                 key = item.category, item.key
                 found[section.model][key][stage] = everything[key] = item
     if not any(name in stages for items in found.values() for stages in items.values()):
+        if others := [other for other in score_folders(sections) if other != name]:
+            raise SetupError(f"{sections[0].folder}: no scores in {name}/. Choose with --scores: {', '.join(others)}.")
         raise SetupError(
             f"{sections[0].folder}: no scores in {name}/. "
             "Make them with `gametime run ROOT` or `gametime judge ROOT`, or name their folder with --scores."
@@ -135,9 +138,20 @@ def _outcome(
     score = read_score(path)
     data = read_bytes(alignment) if alignment else b""
     if AUDIOS in stages and _audio_changed(stages[AUDIOS], score, data, alignment, digests):
-        return row | {"status": NOT_ALIGNED, "reason": "the recording has changed since it was aligned"}
+        return row | {
+            "status": NOT_ALIGNED,
+            "reason": "the recording has changed since it was aligned; run `gametime align`",
+        }
     if alignment and not has_same_words(score.judge, data, alignment):
-        return row | {"status": NOT_JUDGED, "reason": "the alignment has changed since it was judged"}
+        return row | {
+            "status": NOT_JUDGED,
+            "reason": "the alignment has changed since it was judged; run `gametime judge`",
+        }
+    if AUDIOS in stages:
+        try:
+            _ = stages[AUDIOS].sources
+        except InputError as error:
+            problems.append(f"{error} Its score still counts.")
     values = score.measurements
     if not values and alignment:
         try:
