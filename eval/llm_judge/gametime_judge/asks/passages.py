@@ -45,6 +45,9 @@ def read_sentence(text: Text) -> list[Token]:
     # What ends the prompt after a colon is the sentence, whatever its words.
     if len(clauses) > 1 and clauses[-2][-1].mark == ":" and asking[0] < len(clauses) - 1 and _is_plain(clauses[-1]):
         return clauses[-1]
+    *_, last = said = sentences(text.tokens)
+    if len(said) > 1 and said[-2][-1].mark == ":" and _asks(said[-2]) and len(last) > 1 and not _asks(last):
+        return last
     for is_instruction, group in groupby(enumerate(clauses), key=lambda pair: _is_instruction(pair[1])):
         indices, members = zip(*group, strict=True)
         if not is_instruction and sum(map(len, members)) > 1:

@@ -18,7 +18,7 @@ _RHYME_SLOTS = (
     rf"(?:sounds?|ends?|ending) (?:\w+ ){{0,3}}(?:like|as) {_THE_WORD}{_WORD}",
     rf"(?:the|my|your) word (?:is )?(?:[,:] )?{_WORD}",
     rf"{_WORD} (?:is (?:the|my|your) word|rhymes with (?:what|which)|needs)",
-    rf"(?:(?:ends|ending|end) (?:in|with|on)|stuck (?:on|with|at)) {_WORD}(?= (?:[.,]|and|so) )",
+    rf"(?:(?:ends|ending|end)(?: a line)? (?:in|with|on)|stuck (?:on|with|at)) {_WORD}(?= (?:[.,]|and|so) )",
     rf"(?:^|(?<=[.:] )){_WORD}(?= \.)",
 )
 # These point at the word, or fill its slot without being it.
@@ -66,6 +66,9 @@ def read_rhyme(text: Text, shown: Sequence[Token]) -> str | None:
             if not ((m["w"].isdecimal() or m["w"] == "more") and _is_count(m.string[m.end() :]))
         ]
         found = {in_words(match["w"]) for match in matches if match["w"] not in _NO_RHYME}
+        # "Here's me rhyming with cat... Now do three for goose."
+        if rhyming and len(found) == 1 and rhymes(min(found), shown[-1].spelled):
+            found = {m["w"] for m in text.find(rf"\d+ (?:more )?for {_WORD}")} - _NO_RHYME - {"me", "us"} or found
         found = found - {"me", "you", "us"} if len(found) > 1 or text.has("rhymes? for (?:me|us)") else found
         if found and not (rhyming and slot == _RHYME_SLOTS[-1]):
             return found.pop() if len(found) == 1 else None

@@ -42,8 +42,12 @@ _DOWN = (
 _NO_DIRECTION = (
     r"(?:slow|calm|settl|sit|writ|jot|not|tak|tone|dial)\w* (?:(?:it|this|that|these|them|things|right|way|on) )*down"
     r"|(?:decreas|increas)\w* (?:your|the) (?:pace|speed|tempo|volume)|look\w* forward"
+    r"|(?:not|no|don't|never) (?:a |go |going |count |in )?(?:countdown|down|backwards?|reverse)"
 )
-_UP = r"ascend\w*|increas\w*|upwards?|forwards?|count(?:ing)? up|(?:lowest|smallest) (?:to|1st)|alphabetical(?:ly)?"
+_UP = (
+    r"ascend\w*|increas\w*|upwards?|forwards?|(?:count|go)(?:ing)? up|(?:lowest|smallest) (?:to|1st)"
+    r"|alphabetical(?:ly)?"
+)
 # "one" as a pronoun or a manner.
 PRONOUN_ONE = (
     r"1 (?:\w+ )?(?:at a time|by 1|after (?:the )?(?:an)?other|per|every|each)"

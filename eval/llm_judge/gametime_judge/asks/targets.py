@@ -94,13 +94,14 @@ def read_target(text: Text, patterns: Sequence[str], shown: Sequence[Token] = ()
         ([listed, _NAMED, _AFTER_COLON], FRAME_WORDS),
         ([rf"(?:that's|this is) the word [,:] {_WORD}(?= \. | $)"], frozenset[str]()),
         ([_NAMED_OUTRIGHT], _NEVER_THE_WORD),
+        ([rf"the word {_WORD} (?:in|into) an? (?:\w+ )?sentence"], FUNCTION_WORDS),
         ([patterns[0]], FRAME_WORDS),
         (_SAID_OUTRIGHT, _NEVER_THE_WORD | {"nothing", "word", "words", "silent"}),
         (_USED_OUTRIGHT, FUNCTION_WORDS | {"word", "words"}),
         ([rf"the word(?: [,:])? {_WORD}"], _NEVER_THE_WORD | {"word", "letter", "spelled", "said", "used"}),
         *(([pattern], FRAME_WORDS) for pattern in patterns[1:]),
         # "Seven down is island. Can you spell that?"
-        ([_ANTECEDENT], FRAME_WORDS | INTERJECTIONS),
+        ([_ANTECEDENT, rf"^{_WORD}(?= is .* (?:it|that) )"], FRAME_WORDS | INTERJECTIONS),
         (
             [rf"(?:the word(?: is)?(?: [,:])?|spell) {_WORD}(?= \. | $)"],
             frozenset(("it", "that", "this", "out", "back", "again")),

@@ -11,11 +11,11 @@ from gametime_judge.asks.text import Text, UnsureError
 from gametime_judge.constraints import rhythm
 from gametime_judge.constraints.interface import Constraint, Mark, Reading
 from gametime_judge.english.sounds import as_letter, as_number
-from gametime_judge.english.tokens import Token
+from gametime_judge.english.tokens import REMARK_PAUSE_S, Token
 from gametime_judge.english.vocabulary import COURTESY, FRAME_WORDS
 from gametime_judge.evidence import Evidence
 from gametime_judge.grades import Grade, banded
-from gametime_judge.turns import beats_s, median_beat_s
+from gametime_judge.turns import beats_s, gaps_s, median_beat_s
 
 
 def _recognises(text: Text) -> bool:
@@ -37,19 +37,24 @@ def _read_words(text: Text, indices: range) -> Reading:
 def _find_demonstration(tokens: Sequence[Token]) -> range:
     """Three or more evenly spaced words that are said alone, count up, or repeat."""
     alone = [is_alone(tokens, index) for index in range(len(tokens))]
+    gaps = gaps_s(tokens)
     links = [
-        (alone[index] and alone[index + 1] and right.start_s - left.end_s >= LONE_WORD_PAUSE_S)
-        or _continues(left, right)
+        (alone[index] and alone[index + 1] and gaps[index] >= LONE_WORD_PAUSE_S) or _continues(left, right)
         for index, (left, right) in enumerate(pairwise(tokens))
     ]
+    # With no punctuation, the first and last beats run on into the talk, and only the pauses between them show.
+    return _longest_even_run(tokens, alone, links) or _longest_even_run(
+        tokens, alone, [g >= REMARK_PAUSE_S for g in gaps]
+    )
+
+
+def _longest_even_run(tokens: Sequence[Token], alone: list[bool], links: list[bool]) -> range:
     found = []
     for linked, group in groupby(range(len(links)), key=links.__getitem__):
         indices = list(group)
         if linked and len(run := _even_part(tokens, range(indices[0], indices[-1] + 2))) >= 3:
             found.append(run)
-    if not found:
-        raise UnsureError("no demonstration of a tempo was heard")
-    return max(found, key=lambda run: (sum(alone[index] for index in run), len(run)))
+    return max(found, default=range(0), key=lambda run: (sum(alone[index] for index in run), len(run)))
 
 
 def _even_part(tokens: Sequence[Token], run: range) -> range:

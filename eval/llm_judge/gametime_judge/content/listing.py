@@ -89,13 +89,17 @@ def things_named(count: int, reply: Sequence[Token], user: Sequence[Token], fits
     unsplit = [_distinct(reading, 0) for reading in readings]
     right = [things for things in unsplit + found if len(things) == count]
     if fitting := [things for things in right if not fits or all(map(fits, things))]:
-        return Named(fitting[0], True)
+        return Named(_first_said(fitting[0], reply), True)
     if fits and all(entry.embedded or entry.doubtful or fits(entry.words[-1]) for entry in entries):
         scattered = _scattered(reply, heard, fits)
         if len(scattered) == count:
             return Named(scattered, True)
+    # A word picked out of talk is no proof of a wrong item.
+    in_talk = {entry.words[0].start_s for entry in entries if entry.embedded}
+    if wrong := [things for things in right if fits and any(not fits(t) and t.start_s not in in_talk for t in things)]:
+        return Named(wrong[0], True)
     if right:
-        return Named(right[0], True)
+        return Named(right[0], False)
     longest = max(lists, key=lambda run: sum(not entry.embedded for entry in run), default=[])
     bare = sum(not entry.embedded for entry in longest)
     return Named(found[0], bare > count or (len(found[0]) < count and bare > 0 and len(longest) > 1))
@@ -144,21 +148,43 @@ def _entries(reply: Sequence[Token], heard: set[str], count: int, fits: Fits | N
                 ]
             elif len(part) == 1 and first not in (heard - FRAME_WORDS) | INTERJECTIONS:
                 if not (fits and part[0].number is not None):
-                    entries.append(_Entry(part, first in common, False, run, number))
+                    entries.append(_Entry(part, first in common, bool(fits) and _is_gloss(sentence, part), run, number))
             elif first in _OPENS_DESCRIPTION or (len(part) == 1 and first in INTERJECTIONS):
                 continue
             elif words := _thing_in(part, heard, goes_on or _offers(sentence, part)):
-                entries.append(_Entry(words, False, words != part, run, number))
+                entries.append(
+                    _Entry(words, False, words != part or (bool(fits) and _is_gloss(sentence, part)), run, number)
+                )
             elif (
                 len(part) == 2 and part[0].text in FUNCTION_WORDS and not frames(part[1]) and not fits
             ):  # "Can opener".
                 entries.append(_Entry(part, True, False, run, number))
+            elif _ends_a_paced_list(entries, part):
+                entries.append(_Entry(part[:1], True, False, run, number))
             else:
                 run += 1
     if fits:
         return entries
     # Numbers only enumerate, unless there is nothing else.
     return [entry for entry in entries if any(token.number is None for token in entry.words)] or entries
+
+
+def _is_gloss(sentence: Sequence[Token], part: list[Token]) -> bool:
+    """Among words that are named for their sound, one with an article explains another: "wren, the bird"."""
+    at = sentence.index(part[0])
+    return at > 0 and sentence[at - 1].text in ("a", "an", "the")
+
+
+def _ends_a_paced_list(entries: Sequence[_Entry], part: list[Token]) -> bool:
+    """With no punctuation, a remark runs on from the last thing: "copper was that close"."""
+    return bool(entries) and not frames(part[0]) and part[0].start_s - entries[-1].words[-1].end_s >= REMARK_PAUSE_S
+
+
+def _first_said(things: list[Token], reply: Sequence[Token]) -> list[Token]:
+    """A thing that was found only in a recap is timed where it was first said."""
+    later = [token for token in reply if token.start_s >= things[0].start_s and not token.unclear]
+    firsts = [thing if thing.unclear else next((t for t in later if t.text == thing.text), thing) for thing in things]
+    return sorted(firsts, key=lambda thing: thing.start_s)
 
 
 def _beside_the_list(entries: list[_Entry], reply: Sequence[Token]) -> list[_Entry]:
@@ -184,6 +210,9 @@ def _parts(sentence: Sequence[Token], fits: Fits | None, dropped: frozenset[str]
             and all(t.text in _JOINS for t in phrase[:-1])
         ):
             yield phrase[-1:]
+            continue
+        if phrase[0].text in _OPENS_DESCRIPTION and phrase[-1].mark:  # An "and" in a description joins no things.
+            yield phrase
             continue
         for joins, group in groupby(phrase, key=lambda token: token.text in _JOINS):
             part = [token for token in group if token.text not in dropped]

@@ -18,11 +18,11 @@ def attempt(content: Content, tokens: list[Token], user: Sequence[Token]) -> Att
     has_it = partial(has_property, content)
     named = things_named(count, tokens, user, (lambda token: has_it(token) is True) if tested else None)
     things, listed = named.things, few([thing.text for thing in named.things])
+    if not named.plainly and _could_hold_them(content, tokens, user):
+        return Attempt(
+            None, "the things named could not be told from the talk around them", without_courtesies(tokens) or tokens
+        )
     if len(things) != count:
-        if not named.plainly and _could_hold_them(content, tokens, user):
-            return Attempt(
-                None, "the things named could not be told from the talk around them", without_courtesies(tokens)
-            )
         grade = grade_of(abs(len(things) - count), count) if things else 1
         return Attempt(
             grade, f"named {len(things)} different thing(s) ({listed or 'none'}); {count} were asked for", things
@@ -67,6 +67,9 @@ def has_property(content: Content, thing: Token) -> bool | None:
 def _could_hold_them(content: Content, tokens: Sequence[Token], user: Sequence[Token]) -> bool:
     """Whether the reply has enough words of its own for the things to be among them."""
     heard = {token.text for token in user}
+    # Asked for ways to greet or to agree, the things are themselves small talk.
+    if not (content.initial or content.rhyme) and heard & {"words", "ways", "greetings", "phrases"}:
+        return len(tokens) >= (content.count or 1)
     own = [token for token in tokens if not frames(token) and token.number is None and token.text not in heard]
     if content.initial or content.rhyme:
         own = [token for token in own if has_property(content, token) is not False]

@@ -44,6 +44,8 @@ def as_letter(token: Token) -> str | None:
 
 
 def in_words(text: str) -> str:
+    if ordinal := re.fullmatch(r"(\d{1,9})(?:st|nd|rd|th)", text):
+        return str(num2words(ordinal[1], to="ordinal"))
     return str(num2words(text)) if text.isdecimal() and len(text) < 10 else text
 
 
