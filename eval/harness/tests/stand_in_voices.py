@@ -190,7 +190,7 @@ class Moshi(Session):
 
     async def handshake(self):
         self.writer, self.reader = sphn.OpusStreamWriter(RATE), sphn.OpusStreamReader(RATE)
-        self.settings, self.steps = self.socket.request.path.removeprefix("/api"), 0
+        self.settings, self.steps = self.socket.request.path, 0
         self.tones = [(round(at_s * RATE), tone(rest[0])) for at_s, action, *rest in self.script if action == "say"]
         self.said_at_s = [start / RATE for start, _ in self.tones]
         await self.socket.send(b"\x00")
