@@ -7,6 +7,14 @@ import pytest
 from gametime.cli import main
 from gametime_common.errors import can_align_here
 
+_NEED_SPHN = (
+    "test_live_recording.py",
+    "test_real_moshi.py",
+    "test_live_servers.py",
+    "test_any_model.py",
+    "test_freeze_omni.py",
+)
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
@@ -46,7 +54,7 @@ def own_cache(tmp_path_factory):
 
 def pytest_ignore_collect(collection_path):
     """Some machines have no build of the aligner's packages, or of sphn."""
-    if collection_path.name in ("test_live_recording.py", "test_real_moshi.py", "test_live_servers.py"):
+    if collection_path.name in _NEED_SPHN:
         return (not find_spec("sphn") and not os.environ.get("CI")) or None
     return (collection_path.name == "alignment" and not can_align_here()) or None
 

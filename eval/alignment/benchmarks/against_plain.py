@@ -1,7 +1,4 @@
-"""The default aligner against plain WhisperX, in one run, on dialogues that the project makes itself.
-
-uv run --extra suite python eval/alignment/benchmarks/against_plain.py [--dialogues N] [--seed N] [--model NAME]
-"""
+"""The default aligner against plain WhisperX in one run: on your own labelled speech, or on generated dialogues."""
 
 import argparse
 import os
@@ -9,9 +6,11 @@ import random
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+from labelled import pause_errors, read_labelled
 from rapidfuzz.distance import Levenshtein
 
 from gametime.suite import voices
@@ -56,40 +55,69 @@ def errors(track, words):
     return off_s, len(edits.as_editops()), len(truth)
 
 
-def run(label, engine, made):
-    started, transcripts = time.perf_counter(), []
-    for at in range(0, len(made), engine.files_at_once):
-        transcripts += engine.transcribe([channels for _, channels in made[at : at + engine.files_at_once]])
-    took_s = time.perf_counter() - started
+def on_generated(made, transcripts):
     results = [
         errors(track, transcript.words)
         for (dialogue, _), both in zip(made, transcripts, strict=True)
         for track, transcript in zip((dialogue.user, dialogue.agent), both, strict=True)
     ]
-    off_s, wrong, words = np.concatenate([r[0] for r in results]), *(sum(r[k] for r in results) for k in (1, 2))
-    print(
-        f"{label:22} {len(off_s)} edges: {np.mean(off_s <= 0.1):.1%} within 100 ms, {np.mean(off_s > 0.5):.1%} over "
-        f"500 ms or missed; word errors {wrong / words:.1%}; {took_s:.0f} s",
-        flush=True,
+    wrong, words = (sum(result[k] for result in results) for k in (1, 2))
+    return f"{described(np.concatenate([result[0] for result in results]))}; word errors {wrong / words:.1%}"
+
+
+def on_labelled(recorded, transcripts):
+    return described(
+        [
+            off_s
+            for (channels, labels), both in zip(recorded, transcripts, strict=True)
+            for spans, transcript in zip(labels, both, strict=True)
+            for off_s in pause_errors(spans, transcript.words, len(channels[0]) / RATE)
+        ]
     )
+
+
+def described(errors_s):
+    off_s = np.round(errors_s, 3)
+    return (
+        f"{len(off_s)} edges: {np.mean(off_s <= 0.1):.1%} within 100 ms, {np.mean(off_s > 0.25):.1%} over 250 ms, "
+        f"{np.mean(off_s > 0.5):.1%} over 500 ms or missed"
+    )
+
+
+def run(label, engine, dialogues, figures):
+    started, transcripts = time.perf_counter(), []
+    for at in range(0, len(dialogues), engine.files_at_once):
+        transcripts += engine.transcribe(dialogues[at : at + engine.files_at_once])
+    took_s = time.perf_counter() - started
+    print(f"{label:20} {figures(transcripts)}; {took_s:.0f} s", flush=True)
     return took_s
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--dialogues", type=int, default=12, help=f"up to {len(EDITIONS[1])}")
+    parser.add_argument("folder", nargs="?", type=Path, help="recordings, each with a .TextGrid or an .rttm beside it")
+    parser.add_argument("--dialogues", type=int, default=12, help=f"without a folder; up to {len(EDITIONS[1])}")
     parser.add_argument("--seed", type=int, default=100)
     parser.add_argument("--model")
     args = parser.parse_args()
-    tasks = random.Random(args.seed).sample(EDITIONS[1], args.dialogues)
-    briefs = [draw_brief(task, 0, args.seed, load_material()) for task in tasks]
-    first, second = (
-        recordings(briefs, ["chatty", "oracle", "hurried"]),
-        recordings(briefs, ["oracle", "hurried", "chatty"]),
-    )
+    if args.folder:
+        recorded = read_labelled(args.folder)
+        dialogues, figures = [channels for channels, _ in recorded], partial(on_labelled, recorded)
+    else:
+        tasks = random.Random(args.seed).sample(EDITIONS[1], args.dialogues)
+        made = recordings(
+            [draw_brief(t, 0, args.seed, load_material()) for t in tasks], ["chatty", "oracle", "hurried"]
+        )
+        dialogues, figures = [channels for _, channels in made], partial(on_generated, made)
     with tempfile.TemporaryDirectory() as cache:
-        plain_s = run("plain WhisperX", load_engine(choose_settings(args.model, "auto", plain=True)), first)
+        plain_s = run(
+            "plain WhisperX", load_engine(choose_settings(args.model, "auto", plain=True)), dialogues, figures
+        )
         default = load_engine(choose_settings(args.model, "auto"))
         os.environ["GAMETIME_CACHE"] = cache  # No prompt is remembered from an earlier run.
-        first_s, second_s = run("default", default, first), run("default, next model", default, second)
-    print(f"{plain_s / first_s:.1f} times as fast as plain, and {plain_s / second_s:.1f} times for each further model")
+        print(f"{plain_s / run('default', default, dialogues, figures):.1f} times as fast as plain")
+        if any(user.any() for user, _ in dialogues):
+            print(
+                f"{plain_s / run('default, next model', default, dialogues, figures):.1f} times, with the prompts "
+                "remembered"
+            )

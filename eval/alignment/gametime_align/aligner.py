@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 
@@ -11,7 +11,9 @@ from gametime_align.batching import Batcher
 from gametime_align.clips import Clip, LetterModel, Listening, Text, Transcript
 from gametime_align.leak import without_leak
 from gametime_align.listening import listen
-from gametime_align.settings import Settings, cpu_workers
+from gametime_align.model_files import release_memory
+from gametime_align.parts import LONGEST_PART, joined, parts_of
+from gametime_align.settings import RATE, Settings, cpu_workers
 from gametime_align.speech import find_speech, without_offset
 from gametime_common.audio import Samples
 from gametime_common.errors import InputError
@@ -39,24 +41,46 @@ class Aligner:
         self._short_first = not settings.on_cuda
         self._identity = f"{settings.provenance}{model_id}".encode()
 
-    def transcribe(self, dialogues: Sequence[tuple[Samples, Samples]]) -> list[tuple[Transcript, Transcript]]:
+    def transcribe(
+        self, dialogues: Sequence[tuple[Samples, Samples]], prompts: Sequence[str] = ()
+    ) -> list[tuple[Transcript, Transcript]]:
+        given = list(zip(dialogues, [*prompts, *[""] * (len(dialogues) - len(prompts))], strict=True))
+        short = iter(self._together([each for each in given if len(each[0][1]) <= LONGEST_PART]))
+        return [next(short) if len(agent) <= LONGEST_PART else self._in_parts(user, agent) for user, agent in dialogues]
+
+    def _in_parts(self, user: Samples, agent: Samples) -> tuple[Transcript, Transcript]:
+        heard = [
+            self._together([((user[part], agent[part]), "")], part.start / RATE)[0] for part in parts_of(user, agent)
+        ]
+        return joined([each[0] for each in heard]), joined([each[1] for each in heard])
+
+    def _together(
+        self, given: Sequence[tuple[tuple[Samples, Samples], str]], start_s: float = 0
+    ) -> list[tuple[Transcript, Transcript]]:
+        release_memory()
         users: dict[str, Transcript | None] = {}
         keys, agents, new_users = [], [], {}
-        for prompt, agent in self._batcher.each(_separated, dialogues):
-            keys.append(key := hashlib.sha256(self._identity + prompt.tobytes()).hexdigest())
+        for (prompt, agent), known in zip(
+            self._batcher.each(_separated, [each[0] for each in given]), (each[1] for each in given), strict=True
+        ):
+            keys.append(
+                key := hashlib.sha256(self._identity + repr((known, start_s)).encode() + prompt.tobytes()).hexdigest()
+            )
             if key not in users:
                 users[key] = _remembered(key)
                 if users[key] is None:
-                    new_users[key] = self._listen(prompt)
-            agents.append(self._listen(agent))
+                    new_users[key] = self._listen(prompt, start_s, known)
+            agents.append(self._listen(agent, start_s))
         transcripts = self._batcher.run([*agents, *new_users.values()])
         for key, transcript in zip(new_users, transcripts[len(agents) :], strict=True):
             users[key] = transcript
             remember("prompts", key, asdict(transcript))
         return [(users[key] or Transcript(), agent) for key, agent in zip(keys, transcripts, strict=False)]
 
-    def _listen(self, samples: Samples) -> Listening[Transcript]:
-        return (yield from listen(find_speech(samples), self._letters, self._short_first))
+    def _listen(self, samples: Samples, start_s: float, known: str = "") -> Listening[Transcript]:
+        return (
+            yield from listen(replace(find_speech(samples), start_s=start_s), self._letters, self._short_first, known)
+        )
 
 
 def _separated(channels: tuple[Samples, Samples]) -> tuple[Samples, Samples]:

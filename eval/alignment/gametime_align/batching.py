@@ -39,7 +39,7 @@ class Batcher:
         while answers:
             clips = {index: clip for index, clip in zip(answers, self.each(advance, answers), strict=True) if clip}
             # The longest first, so that the threads finish together.
-            order = sorted(clips, key=lambda index: (-clips[index].window_s, -len(clips[index].samples)))
+            order = sorted(clips, key=lambda index: (clips[index].kind, len(clips[index].samples)), reverse=True)
             answers = dict(zip(order, self._decode([clips[index] for index in order]), strict=True))
         return [results[index] for index in range(len(listenings))]
 
@@ -48,7 +48,7 @@ class Batcher:
             return self.each(lambda clip: self._whisper([clip])[0], clips)
         texts: list[list[Text]] = []
         while waiting := clips[len(texts) : len(texts) + self.size]:
-            batch = [clip for clip in waiting if clip.window_s == waiting[0].window_s]
+            batch = [clip for clip in waiting if clip.kind == waiting[0].kind]
             try:
                 texts += self._whisper(batch)
             except RuntimeError as error:

@@ -19,23 +19,37 @@ SHORTEST_WINDOW_S, WINDOW_SLACK_S = 8, 2
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Clip:
+    """Unless `searched`, only the likeliest next token is followed. `in_words` forbids figures and their signs."""
+
     samples: Samples
     window_s: int
+    searched: bool = True
+    in_words: bool = False
+
+    @property
+    def kind(self) -> tuple[int, bool, bool]:
+        """Only clips of one kind share a batch."""
+        return self.window_s, self.searched, self.in_words
 
 
 @dataclass(frozen=True, slots=True)
 class Text:
-    """`rare` holds, in lower case, the words that Whisper had to spell out from pieces."""
+    """`rare` holds, in lower case, the words that Whisper had to spell out from pieces.
+
+    `language` is the code of another language than English, where Whisper is sure of one. It is sought with a search.
+    """
 
     text: str
     log_probability: float
     rare: frozenset[str] = frozenset()
+    language: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Transcript:
     words: tuple[Word, ...] = ()
     warnings: tuple[str, ...] = ()
+    language: str | None = None
 
 
 T = TypeVar("T")

@@ -18,8 +18,9 @@ class Engine(Protocol):
     files_at_once: int
 
     def transcribe(
-        self, dialogues: Sequence[tuple["Samples", "Samples"]]
-    ) -> list[tuple["Transcript", "Transcript"]]: ...
+        self, dialogues: Sequence[tuple["Samples", "Samples"]], prompts: Sequence[str] = ()
+    ) -> list[tuple["Transcript", "Transcript"]]:
+        """`prompts` are what the user is known to say in each dialogue, or empty."""
 
 
 def load_engine(settings: Settings) -> Engine:

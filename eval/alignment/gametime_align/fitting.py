@@ -1,16 +1,17 @@
 """How well a transcript accounts for a passage's sound, and which speech it leaves without a word."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
+from gametime_align.clips import Text
 from gametime_align.forced import Fit, LogProbabilities, Placed, fit, own_reading
 from gametime_align.hesitations import find_hesitations, with_hesitations
 from gametime_align.passages import MARK_AFTER_FRAMES, MARK_BEFORE_FRAMES, STEP, Passage
 from gametime_align.speech import FRAME, FRAME_S, Speech, runs
-from gametime_align.spelling import readings_of
+from gametime_align.spelling import is_spelled, readings_of
 from gametime_common.audio import Samples
 
 # Mean misfit for each step of speech. A right transcript has about 0.05 if read out, and 0.4 in conversation.
@@ -19,6 +20,14 @@ DOUBTFUL_MISFIT = 0.6
 BARE_STEPS, BARE_LETTERS = 10, 3
 # In wav2vec2's nats: three misheard letters for a burst left without a word.
 BARE_BURST_COST = 20.0
+# Clear speech, even in conversation, has about one unclear word in ten.
+DISPUTED_SHARE, MIN_DISPUTED_WORDS = 0.3, 2
+# Ordinary speech has three times as many.
+DRAWN_OUT_LETTERS_A_SECOND = 4
+# Whisper's likelihood for each word. Speech that makes sense has about -0.3.
+BABBLE_LOG_PROBABILITY, MIN_BABBLE_WORDS = -0.75, 8
+# No lone word lasts this long, and so many of them are a list.
+SENTENCE_FRAMES, MIN_LIST_WORDS = 120, 3
 
 
 @dataclass
@@ -28,6 +37,8 @@ class Fitter:
     speech: Speech
     passage: Passage
     heard: LogProbabilities
+    # What Whisper has said of each span and kind of clip, so that nothing is heard twice.
+    proposed: dict[tuple[int, int, tuple[int, bool, bool]], list[Text]] = field(default_factory=dict)
 
     @property
     def whole(self) -> slice:
@@ -42,10 +53,16 @@ class Fitter:
         )
 
     def fitted(self, text: str, steps: slice) -> Fit:
-        return fit(readings_of(text), self.heard[steps], self.passage.owner[steps] >= 0)
+        return fit(readings_of(text), self.heard[steps], self.passage.owner[steps] >= 0, self.is_drawn_out)
 
     def refit(self, words: Iterable[Placed]) -> Fit:
-        return fit([[(word.said,)] for word in words], self.heard, self.passage.owner >= 0)
+        """Each word keeps its doubts."""
+        copies = [replace(word, said=replace(word.said)) for word in words]
+        before = {id(word.said): word for word in copies}
+        found = fit(
+            [[(word.said,)] for word in before.values()], self.heard, self.passage.owner >= 0, self.is_drawn_out
+        )
+        return replace(found, words=[replace(before[id(w.said)], first=w.first, last=w.last) for w in found.words])
 
     def badness(self, candidate: Fit) -> float:
         return candidate.cost - candidate.drop_cost + self.bare_cost(candidate)
@@ -65,20 +82,54 @@ class Fitter:
         return [span for span in spans if sure[span].any()]
 
     def _bare_bursts(self, words: list[Placed]) -> list[slice]:
+        # A drawn-out word or a spelled W is several bursts, and wav2vec2 places a vowel's name poorly.
+        if self.is_drawn_out or is_spelled(" ".join(word.said.text for word in words)):
+            return []
         bare = [span for span in self._bursts if not any(w.first < span.stop and w.last >= span.start for w in words)]
         # In a list each burst is a word. In running speech, one in which wav2vec2 hears no letter is a cough.
         listed = 0 < len(words) <= len(self._bursts)
         return [span for span in bare if listed or own_reading(self.heard[span])]
 
-    def doubtful(self, candidate: Fit) -> bool:
-        return bool(candidate.misfit.sum() > DOUBTFUL_MISFIT * np.count_nonzero(self.passage.owner >= 0))
+    def doubtful(self, candidate: Fit, limit: float = DOUBTFUL_MISFIT) -> bool:
+        return bool(candidate.misfit.sum() > limit * np.count_nonzero(self.passage.owner >= 0))
+
+    def disputed(self, candidate: Fit) -> bool:
+        """Whether so many words are unclear that the speech may be babble, or not English."""
+        unclear = sum(word.unclear for word in candidate.words)
+        return unclear >= max(DISPUTED_SHARE * len(candidate.words), MIN_DISPUTED_WORDS)
+
+    @cached_property
+    def is_drawn_out(self) -> bool:
+        lengths = [stretch.end - stretch.start for stretch in self.passage.stretches]
+        letters = len(own_reading(self.heard).replace(" ", ""))
+        return max(lengths) > SENTENCE_FRAMES and 0 < letters < DRAWN_OUT_LETTERS_A_SECOND * sum(lengths) * FRAME_S
+
+    @property
+    def is_running_speech(self) -> bool:
+        """As against lone words, which Whisper hears without context."""
+        lengths = [stretch.end - stretch.start for stretch in self.passage.stretches]
+        return sum(length <= SENTENCE_FRAMES for length in lengths) < MIN_LIST_WORDS and max(lengths) > SENTENCE_FRAMES
+
+    @property
+    def said_of_whole(self) -> list[list[Text]]:
+        return [texts for (start, stop, _), texts in self.proposed.items() if slice(start, stop) == self.whole]
+
+    @property
+    def language(self) -> str | None:
+        """As last heard: a language that a short window suggests is checked in the full one."""
+        return self.said_of_whole[-1][0].language if self.proposed else None
 
     def bare_stretches(self, candidate: Fit) -> list[int]:
-        worded = {self.passage.owner[word.first] for word in self.all_words(candidate)}
+        worded = {self.passage.owner[step] for word in self.all_words(candidate) for step in (word.first, word.last)}
         return [
             index
             for index, stretch in enumerate(self.passage.stretches)
-            if index not in worded and (stretch.sure or len(own_reading(self.heard[self.passage.steps_of(index)])) > 1)
+            if index not in worded
+            # The end of a drawn-out word may be a stretch of its own.
+            and (
+                (stretch.sure and not self.is_drawn_out)
+                or len(own_reading(self.heard[self.passage.steps_of(index)])) > 1
+            )
         ]
 
     def bare(self, candidate: Fit) -> list[slice]:
@@ -101,15 +152,27 @@ class Fitter:
                 found.append(slice(max(low, start), min(high, stop)))
         return found
 
+    def _babbles(self, best: Fit) -> bool:
+        likeliest = max((texts[0].log_probability for texts in self.said_of_whole if texts[0].text), default=0)
+        guessed = len(best.words) >= MIN_BABBLE_WORDS and likeliest < BABBLE_LOG_PROBABILITY * len(best.words)
+        return guessed and any(word.unclear for word in best.words)
+
     def warnings(self, best: Fit) -> list[str]:
         def span(steps: slice) -> str:
-            start, end = self.passage.frames[[steps.start, steps.stop - 1]] * FRAME_S
+            start, end = map(self.speech.time_s, self.passage.frames[[steps.start, steps.stop - 1]])
             return f"{start:.1f} to {end:.1f} s"
 
         sure = [
             s for s in self.bare(best) if any(self.passage.stretches[k].sure for k in self.passage.owner[s] if k >= 0)
         ]
         found = [f"speech from {span(steps)} could not be transcribed" for steps in sure]
-        if best.words and self.doubtful(best):
+        if best.words and self.language:
+            found.append(
+                f"the speech from {span(self.whole)} seems not to be English but {self.language!r}, so its words are "
+                "a translation"
+            )
+        elif self._babbles(best):
+            found.append(f"the speech from {span(self.whole)} may be babble: neither model can make it out")
+        elif best.words and self.doubtful(best):
             found.append(f"the words from {span(self.whole)} are unclear and may be misheard")
         return found

@@ -21,6 +21,8 @@ _GAP, _INNER_GAP = len(SIGNS), len(SIGNS) + 1
 MAX_STEP_COST = 7.0
 # Speech left without a word costs more than a misheard word on it, and less than a word stretched over it.
 BARE_STEP_COST, BARE_LETTER_COST = 0.7, 2.0
+# In drawn-out speech a stop's closure is as long as a pause, so there a word may cross one, at a price.
+CLOSURE_STEP_COST = 0.3
 # To leave a word out: fixed, and for each letter. Whisper loses count of repeats, so a repeat goes when there is
 # little sound for it. Any other word goes only when there is no room, since wav2vec2 mishears more than Whisper.
 REPEAT_DROP_COST, DROP_COST = (6.0, 3.5), (20.0, MAX_STEP_COST + 1)
@@ -30,6 +32,7 @@ UNCLEAR_MISFIT = 2.3
 # wav2vec2 places a letter to within this many steps.
 SLACK_STEPS = 2
 
+_MOST_LETTER_REPEATS = 3
 # The least that a word takes: a letter and a gap.
 _STEPS_PER_WORD = 2
 
@@ -38,12 +41,13 @@ LogProbabilities = NDArray[np.float32]  # Steps by SIGNS.
 
 @dataclass(frozen=True, slots=True)
 class Placed:
-    """A word, the steps of its first and last letter, and whether wav2vec2 heard something else there."""
+    """A word, the steps of its first and last letter, whether it is in doubt, and what else was heard there."""
 
     said: Said
     first: int
     last: int
     unclear: bool = False
+    rivals: tuple[str, ...] = ()
 
     @property
     def steps(self) -> slice:
@@ -87,7 +91,7 @@ class _Graph:
         return [letter, rest]
 
 
-def fit(pieces: list[Readings], heard: LogProbabilities, in_speech: NDArray[np.bool_]) -> Fit:
+def fit(pieces: list[Readings], heard: LogProbabilities, in_speech: NDArray[np.bool_], drawn_out: bool = False) -> Fit:
     pieces = pieces[: len(heard) // _STEPS_PER_WORD]
     drop_costs = _drop_costs(pieces)
     graph = _graph(pieces, drop_costs)
@@ -95,6 +99,8 @@ def fit(pieces: list[Readings], heard: LogProbabilities, in_speech: NDArray[np.b
     misfit = np.clip(heard.max(axis=1, keepdims=True) - np.hstack([heard, either, either]), 0, MAX_STEP_COST)
     costs = misfit.copy()
     costs[~in_speech, :_GAP] = costs[~in_speech, _INNER_GAP] = np.inf
+    if drawn_out:
+        costs[~in_speech, BLANK] = CLOSURE_STEP_COST
     costs[:, _GAP] = np.minimum(costs[:, _GAP], BARE_LETTER_COST) + BARE_STEP_COST * in_speech
     path, cost = _viterbi(graph, costs)
 
@@ -114,7 +120,11 @@ def fit(pieces: list[Readings], heard: LogProbabilities, in_speech: NDArray[np.b
 def _drop_costs(pieces: list[Readings]) -> list[float]:
     sounds = ["".join(said.letters for said in readings[0]) for readings in pieces]
     pairs = Counter(pairwise(sounds))
-    repeated = {sound for pair, count in pairs.items() if count > 1 or pair[0] == pair[1] for sound in pair}
+    # Letters come again in any spelling, and wav2vec2 is often deaf to one.
+    repeated = {
+        sound for pair, count in pairs.items() if count > 1 or pair[0] == pair[1] for sound in pair if len(sound) > 1
+    }
+    repeated |= {one for (one, _), count in pairs.items() if count > _MOST_LETTER_REPEATS}
     prices = [REPEAT_DROP_COST if sound in repeated else DROP_COST for sound in sounds]
     return [fixed + each * len(sound) for sound, (fixed, each) in zip(sounds, prices, strict=True)]
 

@@ -10,8 +10,8 @@ from scipy import ndimage, signal
 
 from gametime_align.forced import LogProbabilities, Placed, own_reading
 from gametime_align.passages import STEP, Passage
-from gametime_align.speech import Speech
-from gametime_align.spelling import Said
+from gametime_align.speech import SURE_SPEECH, Speech
+from gametime_align.spelling import Said, is_spelled
 
 # A hesitation is one voiced swell of sound, longer than a syllable, between two dips in level.
 DIP_DB = 8
@@ -31,7 +31,8 @@ def find_hesitations(
 ) -> list[Placed]:
     owners = [passage.owner[word.first] for word in words]
     if (
-        len(words) < MIN_WORDS_PER_STRETCH * len(set(owners))
+        is_spelled(" ".join(word.said.text for word in words))
+        or len(words) < MIN_WORDS_PER_STRETCH * len(set(owners))
         or max(map(owners.count, owners), default=0) < MIN_RUNNING_WORDS
     ):
         return []
@@ -50,6 +51,9 @@ def find_hesitations(
         ):
             continue
         first, last = int(loud[0]), int(loud[-1])
+        # A breath on the microphone is as low and as long.
+        if np.median(speech.probability[passage.frames[loud]]) < SURE_SPEECH:
+            continue
         letters = own_reading(heard[first : last + 1]).replace(" ", "")
         # A neighbour's outermost letter may stray into it, but a word that is mostly there owns it.
         claimed = any(

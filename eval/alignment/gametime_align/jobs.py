@@ -22,11 +22,10 @@ from gametime_common.layout import Item
 from gametime_common.lineage import has_same_audio, samples_digest
 from gametime_common.resuming import Output
 from gametime_common.sidecars import Sidecar, read_sidecar
-from gametime_common.words import Alignment
+from gametime_common.words import Alignment, text_of
 from gametime_common.writes import check_writable, write_whole
 
 if TYPE_CHECKING:
-    from gametime_align.clips import Transcript
     from gametime_common.audio import Samples
 
 # Bounds the audio held in memory when recordings are long: 20 minutes of two channels is 150 MB.
@@ -37,6 +36,8 @@ _GROUP_SAMPLES = 20 * 60 * RATE
 class Job:
     item: Item
     target: Path
+    # What the user says, from --prompts.
+    prompt: str = ""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -47,11 +48,17 @@ class _Loaded:
     samples_digest: str
     sidecar: Sidecar
 
+    @property
+    def prompt(self) -> str:
+        """A take of ours carries its own."""
+        own = self.sidecar.prompt.text if self.sidecar.prompt else text_of(self.sidecar.prompt_words)
+        return own or self.job.prompt
+
 
 def align_jobs(jobs: Sequence[Job], settings: Settings, overwrite: bool) -> int:
     tally, digests = Tally("align"), Digests()
     try:
-        if waiting := resuming.pending(jobs, lambda job: _output_of(job, settings, digests), tally, overwrite):
+        if waiting := resuming.pending(jobs, lambda job: output_of(job, settings, digests), tally, overwrite):
             check_writable(waiting[0].target)
             require_extra("align", "whisperx")
             _align_pending(waiting, settings, digests, tally)
@@ -60,7 +67,7 @@ def align_jobs(jobs: Sequence[Job], settings: Settings, overwrite: bool) -> int:
     return tally.report()
 
 
-def _output_of(job: Job, settings: Settings, digests: Digests) -> Output | None:
+def output_of(job: Job, settings: Settings, digests: Digests) -> Output | None:
     if not job.target.exists():
         return None
     stored, sources = read_alignment(job.target), job.item.sources
@@ -96,29 +103,29 @@ def _groups(
     group: list[_Loaded] = []
     while ahead:
         reading = ahead.popleft()
-        ahead.extend(islice(waiting, size - len(ahead)))
         try:
             group.append(reading.result())
         except InputError as error:
             tally.fail(error)
-        if group and (len(group) == size or not ahead or sum(len(g.channels[0]) for g in group) > _GROUP_SAMPLES):
+        # Where one recording is long, so may the next ones be, and they are not read before their turn.
+        full = sum(len(loaded.channels[0]) for loaded in group) > _GROUP_SAMPLES
+        if not full:
+            ahead.extend(islice(waiting, size - len(ahead)))
+        if group and (len(group) == size or not ahead or full):
             yield group
             group = []
+            ahead.extend(islice(waiting, 0 if ahead else 1))
 
 
 def _load(job: Job, settings: Settings, digests: Digests) -> _Loaded:
-    from gametime_align.oddities import is_one_mix
+    from gametime_align.describing import check_apart
     from gametime_common.audio import read_dialogue
 
     sources = job.item.sources
     # The digest comes first: if the file is replaced meanwhile, the next run sees that it differs.
     digest = digests.of(sources)
     user, agent = read_dialogue(sources, RATE)
-    if is_one_mix(user, agent):
-        raise InputError(
-            f"{sources[0]}: the two channels are nearly the same mix. Export it with the user alone on channel 0 "
-            "and the agent alone on channel 1."
-        )
+    check_apart(user, agent, sources[0])
     return _Loaded(
         job,
         (agent, user) if settings.swap_channels else (user, agent),
@@ -128,22 +135,10 @@ def _load(job: Job, settings: Settings, digests: Digests) -> _Loaded:
     )
 
 
-def _described(loaded: _Loaded, user: "Transcript", agent: "Transcript", settings: Settings) -> Alignment:
-    """The words, with what a judge should know about them. Plain WhisperX is left to say only what it says."""
-    from gametime_align import oddities
-
-    doubts, sounds_s = list(agent.warnings), []
-    if not settings.plain:
-        sounds_s = oddities.wordless_sounds(loaded.channels[1], agent.words, loaded.channels[0], user.words)
-        doubts += [f"loud sound with no words from {start_s:.1f} to {end_s:.1f} s" for start_s, end_s in sounds_s]
-        doubts += filter(None, [oddities.loop_warning(agent.words)])
-    warnings = (*loaded.sidecar.warnings, *(f"user: {w}" for w in user.warnings), *(f"agent: {w}" for w in doubts))
-    return Alignment(user.words, agent.words, warnings, settings.provenance, sounds_s=tuple(sounds_s))
-
-
-def _save(loaded: _Loaded, words: Alignment) -> None:
+def _save(loaded: _Loaded, words: Alignment) -> Alignment:
     alignment = replace(
         words,
+        warnings=(*loaded.sidecar.warnings, *words.warnings),
         audio_sha256=loaded.digest,
         samples_sha256=loaded.samples_digest,
         words_sha256=words.words_digest,
@@ -162,11 +157,14 @@ def _save(loaded: _Loaded, words: Alignment) -> None:
             write_whole(copy := target.with_suffix(".replaced"), target.read_bytes())
             say(f"warning: the earlier alignment may hold corrections, so it is kept as {copy}.")
     write_alignment(target, alignment)
+    return alignment
 
 
 def _align_group(group: list[_Loaded], engine: Engine, settings: Settings, tally: Tally) -> None:
+    from gametime_align.describing import described
+
     try:
-        transcripts = engine.transcribe([loaded.channels for loaded in group])
+        transcripts = engine.transcribe([loaded.channels for loaded in group], [loaded.prompt for loaded in group])
     except GameTimeError:
         raise
     except Exception as error:  # Whatever one recording does to a model, the others go on.
@@ -180,7 +178,7 @@ def _align_group(group: list[_Loaded], engine: Engine, settings: Settings, tally
         return
     for loaded, (user, agent) in zip(group, transcripts, strict=True):
         try:
-            _save(loaded, alignment := _described(loaded, user, agent, settings))
+            alignment = _save(loaded, described(loaded.channels, user, agent, settings))
         except InputError as error:
             tally.fail(error)
             continue

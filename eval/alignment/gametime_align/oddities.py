@@ -67,5 +67,10 @@ def is_one_mix(user: Samples, agent: Samples) -> bool:
     """Whether both speakers are on both channels. A leak is soft, so there one channel is always much the louder."""
     if len(user) < RATE or not (user.any() and agent.any()):
         return False
-    levels = float(user.std()), float(agent.std())
-    return min(levels) > max(levels) / 2 and abs(float(np.corrcoef(user, agent)[0, 1])) > MAX_CORRELATION
+    # From dot products, which copy nothing: an hour's recording is 460 MB.
+    offsets = float(user.mean()), float(agent.mean())
+    own, other, shared = (
+        float((user, agent)[a] @ (user, agent)[b]) / len(user) - offsets[a] * offsets[b]
+        for a, b in ((0, 0), (1, 1), (0, 1))
+    )
+    return min(own, other) > max(own, other) / 4 > 0 and shared**2 > MAX_CORRELATION**2 * own * other

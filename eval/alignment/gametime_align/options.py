@@ -21,3 +21,4 @@ class AlignOptions:
     root: Path
     aligner: AlignerChoice = field(default_factory=AlignerChoice)
     selection: Selection = field(default_factory=Selection)
+    prompts: Path | None = None

@@ -41,7 +41,9 @@ class PlainAligner:
             )
             self._letters = whisperx.load_align_model("en", self._device, model_name=str(letter_model_folder()))
 
-    def transcribe(self, dialogues: Sequence[tuple[Samples, Samples]]) -> list[tuple[Transcript, Transcript]]:
+    def transcribe(
+        self, dialogues: Sequence[tuple[Samples, Samples]], prompts: Sequence[str] = ()
+    ) -> list[tuple[Transcript, Transcript]]:
         return [(self._channel(user), self._channel(agent)) for user, agent in dialogues]
 
     def _channel(self, samples: Samples) -> Transcript:

@@ -23,7 +23,9 @@ from gametime_common.audio import Samples
 
 # Fast letters or digits, each with its comma, come to 10 tokens a second; more is Whisper in a loop.
 _TOKENS_PER_SECOND, _MAX_TOKENS = 10, 180
-_BEAMS = 4
+_BEAMS = 5
+# An accent, or a few letters, leaves Whisper unsure between many languages.
+_MAX_ENGLISH_CHANCE, _MIN_OTHER_CHANCE = 0.15, 0.4
 _STEP_SAMPLES, _RECEPTIVE_SAMPLES = 320, 400
 # Squared in parts, so that no second copy of the whole is made.
 _VARIANCE_ROWS = 2048
@@ -46,6 +48,10 @@ class Whisper:
         )
         vocabulary = TokenizerFile.from_file(str(folder / "tokenizer.json"))
         self._tokenizer = Tokenizer(vocabulary, self._model.is_multilingual, task="transcribe", language="en")
+        tokens = vocabulary.get_vocab().items()
+        self._figures = [
+            index for token, index in tokens if index < self._tokenizer.eot and re.search(r"[0-9$%£]", token)
+        ]
         self._features = FeatureExtractor(feature_size=self._model.n_mels)
         # In single precision their rounding depends on the number of threads, and can tip a close transcript.
         self._features.mel_filters = self._features.mel_filters.astype(np.float64)
@@ -58,28 +64,43 @@ class Whisper:
         prompt = [*self._tokenizer.sot_sequence, self._tokenizer.no_timestamps]
         # By the window and not the clip, so that the others in a batch make no difference.
         budget = min(_TOKENS_PER_SECOND * clips[0].window_s, _MAX_TOKENS)
+        encoded = self._model.encode(ctranslate2.StorageView.from_array(np.ascontiguousarray(features, np.float32)))
+        beams = _BEAMS if clips[0].searched else 1
         results = self._model.generate(
-            ctranslate2.StorageView.from_array(np.ascontiguousarray(features, np.float32)),
+            encoded,
             [prompt] * len(clips),
-            beam_size=_BEAMS,
-            num_hypotheses=_BEAMS,
+            beam_size=beams,
+            num_hypotheses=beams,
             # CTranslate2 spends at most half of this on new tokens.
             max_length=2 * budget,
             return_scores=True,
+            suppress_tokens=[-1, *self._figures] if clips[0].in_words else [-1],
         )
+        languages: list[str | None] = [None] * len(clips)
+        if clips[0].searched and self._model.is_multilingual:
+            languages = [_other_language(dict(chances)) for chances in self._model.detect_language(encoded)]
         return [
-            [self._text(tokens, mean) for tokens, mean in zip(result.sequences_ids, result.scores, strict=True)]
-            for result in results
+            [
+                self._text(tokens, mean, language)
+                for tokens, mean in zip(result.sequences_ids, result.scores, strict=True)
+            ]
+            for result, language in zip(results, languages, strict=True)
         ]
 
-    def _text(self, tokens: list[int], mean_log_probability: float) -> Text:
+    def _text(self, tokens: list[int], mean_log_probability: float, language: str | None) -> Text:
         text = self._tokenizer.decode(tokens).strip()
         rare = frozenset(
             word
             for word in re.findall("[a-z]{3,}", text.lower())
             if all(len(self._tokenizer.encode(f" {form}")) > 1 for form in (word, word.capitalize()))
         )
-        return Text(text, mean_log_probability * len(tokens), rare)
+        return Text(text, mean_log_probability * len(tokens), rare, language)
+
+
+def _other_language(chances: dict[str, float]) -> str | None:
+    likeliest = max(chances, key=chances.__getitem__)
+    sure = chances["<|en|>"] < _MAX_ENGLISH_CHANCE and chances[likeliest] > _MIN_OTHER_CHANCE
+    return likeliest.strip("<|>") if sure else None
 
 
 class _TimeMajorConvolutions(torch.nn.Module):

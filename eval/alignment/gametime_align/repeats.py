@@ -44,10 +44,7 @@ def reconsider_repeats(fitter: Fitter, best: Fit, short_first: bool) -> Listenin
 
 def _reworded(fitter: Fitter, best: Fit, run: list[Placed], said: Said) -> Fit:
     span = range(run[0].first, run[-1].last + 1)
-    bare = replace(said, text=said.text.rstrip(".,?!"))
+    bare = replace(said, text=said.bare)
     words = [replace(word, said=bare, unclear=True) if word.first in span else word for word in best.words]
     refitted = fitter.refit(words)
-    if len(refitted.words) != len(words):
-        return best
-    placed = zip(refitted.words, words, strict=True)
-    return replace(refitted, words=[replace(new, unclear=old.unclear) for new, old in placed])
+    return refitted if len(refitted.words) == len(words) else best

@@ -9,13 +9,14 @@ from pathlib import Path
 
 from gametime_common.console import say
 from gametime_common.errors import SetupError, require_extra
+from gametime_common.lineage import ALIGNING_RATE
 from gametime_common.processes import usable_cores
 
-RATE = 16_000
+RATE = ALIGNING_RATE
 LETTER_MODEL = "facebook/wav2vec2-base-960h"
 CUDA_MODEL, CPU_MODEL = "large-v3", "small"
 # Raise this when a change moves words: stored results then count as made with other settings.
-METHOD_REVISION = 2
+METHOD_REVISION = 3
 # More do not help one short clip.
 _MAX_THREADS = 8
 # Two clips on a core each are done sooner than one after the other on both. More would pass 3 GB of memory.

@@ -44,7 +44,7 @@ _ZERO_SAMPLE, _ZERO_POWER, _ZERO_BAND = 1e-6, 1e-12, 1e-16
 # The noise is measured between utterances or, with fewer frames than this there, in the softest percent of all.
 _MIN_NOISE_FRAMES, _SOFTEST_PERCENT = 30, 5
 # Of those frames, the ones within this multiple of their lower quartile hold no cough or click.
-_STEADY_MULTIPLE, _QUARTILE = 2, 25
+_STEADY_MULTIPLE, _QUARTILE, _UNSTEADY_MULTIPLE = 2, 25, 10
 # Silero's window in samples, how far it blurs an edge, and how late it reacts to a start and to an end.
 _VAD_FRAME, _VAD_SLACK_FRAMES, _VAD_START_LAG_FRAMES, _VAD_END_LAG_FRAMES = 512, 25, 3, 8
 # Silero hears each 3 s at this level, raised by 30 dB at most, with clicks ignored and the gain changing slowly.
@@ -71,8 +71,14 @@ class Speech:
     power: Levels  # Per frame, less the steady noise.
     audible: NDArray[np.bool_]  # Per frame: stands out from the noise.
     voiced: NDArray[np.bool_]  # Per frame: most of its power lies below 2 kHz, as a vowel's does.
+    probability: Levels  # Per frame: Silero's, that it is speech.
+    floor: float  # The power of the noise between utterances.
     stretches: list[Stretch]
     bursts: list[tuple[int, int]]  # Syllables or more, between even the shortest silences.
+    start_s: float = 0  # Where in the recording these samples begin.
+
+    def time_s(self, frame: int) -> float:
+        return round(self.start_s + frame * FRAME_S, 3)
 
 
 def below(decibels: float) -> float:
@@ -94,7 +100,7 @@ def find_speech(samples: Samples) -> Speech:
     bands = _band_power(samples)
     total = bands.sum(axis=1)
     if total.max() < SILENT_POWER:
-        return Speech(samples, total, total > SILENT_POWER, total > SILENT_POWER, [], [])
+        return Speech(samples, total, total > SILENT_POWER, total > SILENT_POWER, total, 0, [], [])
     probability = _speech_probability(samples, total)
     near_speech = ndimage.maximum_filter1d(probability, 2 * _VAD_SLACK_FRAMES + 1) > MAYBE_SPEECH
 
@@ -120,7 +126,7 @@ def find_speech(samples: Samples) -> Speech:
         for start, end in runs(loud, _BURST_GAP_FRAMES)
         if end - start >= _SYLLABLE_FRAMES and voiced[start:end].sum() >= _SHORTEST_FRAMES
     ]
-    return Speech(samples, power, audible, voiced, stretches, bursts)
+    return Speech(samples, power, audible, voiced, probability, float(noise.sum()), stretches, bursts)
 
 
 def runs(mask: NDArray[np.bool_], bridged: int = 1) -> list[tuple[int, int]]:
@@ -149,9 +155,11 @@ def _band_power(samples: Samples) -> Levels:
 def _steady_noise(bands: Levels, total: Levels, near_speech: NDArray[np.bool_]) -> Levels:
     """The spectrum between utterances. Digital silence says nothing about the noise around the speech."""
     sounding = total > _ZERO_POWER
-    between = sounding & ~near_speech
+    # Silero takes a drawn-out "s" for no speech. What is far above the softest sounds is no steady noise.
+    between = sounding & ~near_speech & (total <= _UNSTEADY_MULTIPLE * np.percentile(total[sounding], _SOFTEST_PERCENT))
     if between.sum() < _MIN_NOISE_FRAMES:
-        between = total <= np.percentile(total[: np.flatnonzero(sounding)[-1] + 1], _SOFTEST_PERCENT)
+        recorded = np.arange(len(total)) <= np.flatnonzero(sounding)[-1]
+        between = recorded & (total <= np.percentile(total[recorded], _SOFTEST_PERCENT))
     quiet = between & (total <= _STEADY_MULTIPLE * np.percentile(total[between], _QUARTILE))
     return np.asarray(bands[quiet].mean(axis=0))
 

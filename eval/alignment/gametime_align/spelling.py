@@ -35,6 +35,14 @@ class Said:
     text: str
     letters: str
 
+    @property
+    def bare(self) -> str:
+        return self.text.rstrip(".,?!:;")
+
+    @property
+    def is_letter(self) -> bool:
+        return len(self.bare) == 1 and self.bare.isalpha()
+
 
 # The ways to read one piece of text: "21" is twenty-one, or two and one.
 Readings = list[tuple[Said, ...]]
@@ -54,8 +62,18 @@ def readings_of(text: str) -> list[Readings]:
     return found
 
 
+def is_spelled(text: str) -> bool:
+    """Whether a text has three letters in a row: "C-A-T", "c a t" or "CAT"."""
+    return bool(re.search(r"(?<![\w'])(?:[a-zA-Z][ .,-]+){2}[a-zA-Z](?![\w'])|\b[A-Z]{3}", text))
+
+
+def has_amount(text: str) -> bool:
+    """Whether a text has figures that could be spoken in several ways: an amount, year, price, time or decimal."""
+    return bool(re.search(r"\d{4}|\d[,.:]\d|[$£€%]|\d\w*\W+(?:and \d|hundred|thousand|[mb]illion)", text))
+
+
 def same_reading(one: Said, other: Said) -> bool:
-    return one.letters.replace(" ", "") == other.letters.replace(" ", "")
+    return one.bare.lower() == other.bare.lower() or one.letters.replace(" ", "") == other.letters.replace(" ", "")
 
 
 def _readings(piece: str) -> Readings:

@@ -1,19 +1,44 @@
 """The alignment stage: from a folder to its jobs, on one device or on every GPU."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from gametime_align.gpus import align_on_every_gpu, spare_gpus
-from gametime_align.jobs import Job, align_jobs
+from gametime_align.jobs import Job, align_jobs, output_of
 from gametime_align.options import AlignerChoice, AlignOptions
 from gametime_align.settings import choose_settings
-from gametime_common.errors import SetupError
-from gametime_common.layout import ALIGNMENTS, AUDIO_SUFFIXES, AUDIOS, Section, find_items, items_under
+from gametime_common.digests import Digests
+from gametime_common.errors import InputError, SetupError
+from gametime_common.layout import ALIGNMENTS, AUDIO_SUFFIXES, AUDIOS, Item, Section, find_items, items_under
+from gametime_common.prompt_sets import PromptSet, open_prompts
+from gametime_common.resuming import Step, plan
 from gametime_common.selection import Selection
+from gametime_common.words import text_of
 
 
 def align_root(options: AlignOptions) -> int:
-    jobs = [Job(item, item.path(ALIGNMENTS, ".jsonl")) for item in items_under(options.root, AUDIOS)]
+    prompts, items = open_prompts(options.prompts, options.root), items_under(options.root, AUDIOS)
+    jobs = [Job(item, item.path(ALIGNMENTS, ".jsonl"), _prompt_of(item, prompts)) for item in items]
     return _align(jobs, options.root, options.aligner, options.selection)
+
+
+def plan_aligning(options: AlignOptions) -> list[Step[Item]]:
+    choice, digests = options.aligner, Digests()
+    settings = choose_settings(choice.model, choice.device, choice.plain, choice.swap_channels)
+    items = options.selection.pick(items_under(options.root, AUDIOS))
+    return plan(
+        items,
+        lambda item: output_of(Job(item, item.path(ALIGNMENTS, ".jsonl")), settings, digests),
+        options.selection.overwrite,
+    )
+
+
+def _prompt_of(item: Item, prompts: PromptSet | None) -> str:
+    """Without its prompt an item is recognised as usual. The judge names one that is missing or cannot be read."""
+    with suppress(InputError):
+        if prompts and (script := prompts.script_of(item)):
+            return text_of(script.words)
+    return ""
 
 
 def align_folder(source: Path, target: Path, choice: AlignerChoice, selection: Selection) -> int:

@@ -43,6 +43,8 @@ def degrade(condition: str, user: Samples, agent: Samples, seed: int = 0) -> Sam
             return agent * np.float32(0.02)
         case "offset":
             return agent + np.float32(0.2)
+        case "busy":
+            return in_a_busy_room(agent, seed)
         case "opus":
             return _through_opus(agent)
         case "leak":
@@ -54,6 +56,18 @@ def degrade(condition: str, user: Samples, agent: Samples, seed: int = 0) -> Sam
             leak = 0.1 * signal.fftconvolve(user, response)[: len(agent)]
             return np.asarray(agent + leak + 0.02 * noise("hiss", len(agent), seed), np.float32)
     return agent
+
+
+def in_a_busy_room(samples: Samples, seed: int = 0) -> Samples:
+    """Half a second of reverberation, and breaths about 18 dB under the voice."""
+    time_s = np.arange(RATE // 2) / RATE
+    response = np.random.default_rng(seed).standard_normal(len(time_s)) * 10 ** (-6 * time_s)
+    response *= 0.5 / np.linalg.norm(response)
+    response[0] = 1
+    sound = signal.fftconvolve(samples, response)[: len(samples)]
+    return np.asarray(
+        sound + 0.3 * noise("breaths", len(sound), seed) + 0.1 * noise("hiss", len(sound), seed), np.float32
+    )
 
 
 def _through_opus(samples: Samples) -> Samples:

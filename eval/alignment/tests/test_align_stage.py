@@ -6,12 +6,12 @@ import threading
 
 import numpy as np
 import pytest
-from scripted import EXAMPLES, files_of
+from scripted import EXAMPLES, exchange, files_of
 
 from gametime.cli import annotate_main
 from gametime_align import gpus, jobs, settings
 from gametime_align.clips import Transcript
-from gametime_common.alignment_files import read_alignment
+from gametime_common.alignment_files import read_alignment, write_alignment
 from gametime_common.audio import write_audio
 from gametime_common.errors import SetupError
 from gametime_common.layout import AUDIOS, find_sections
@@ -24,10 +24,11 @@ class LoudnessEngine:
     files_at_once = 3
 
     def __init__(self):
-        self.groups = []
+        self.groups, self.prompts = [], []
 
-    def transcribe(self, dialogues):
+    def transcribe(self, dialogues, prompts):
         self.groups.append(len(dialogues))
+        self.prompts += prompts
         if any(user.max() > 0.8 for user, _ in dialogues):
             raise IndexError("a fault in a model")
         return [tuple(Transcript((Word(f"{channel.max():.1f}", 0, 1),)) for channel in pair) for pair in dialogues]
@@ -92,9 +93,17 @@ def test_the_next_group_is_read_while_this_one_is_transcribed(tmp_path, engine, 
         record(tmp_path / f"{k}.wav")
     load, transcribe, sixth_read, waits = jobs._load, engine.transcribe, threading.Event(), []
     monkeypatch.setattr(jobs, "_load", lambda job, *rest: (job.item.id == "5" and sixth_read.set()) or load(job, *rest))
-    engine.transcribe = lambda dialogues: waits.append(sixth_read.wait(20)) or transcribe(dialogues)
+    engine.transcribe = lambda *given: waits.append(sixth_read.wait(20)) or transcribe(*given)
     assert gametime("align", tmp_path).code == 0
     assert (engine.groups, waits) == ([3, 3, 1], [True] * 3)
+
+
+def test_the_aligner_is_told_what_the_user_says_where_the_prompts_have_it(tmp_path, engine, gametime):
+    write_alignment(tmp_path / "prompts/alignments/a.jsonl", exchange("Count to five.", ""))
+    for name in "ab":
+        record(tmp_path / f"model/{name}.wav")
+    assert gametime("align", tmp_path / "model", "--prompts", tmp_path / "prompts").code == 0
+    assert engine.prompts == ["Count to five.", ""]
 
 
 def test_cuda_where_there_is_none_is_a_clear_error(tmp_path, engine, gametime):
@@ -128,7 +137,7 @@ def test_a_job_that_was_given_a_gpu_does_not_fall_back_to_the_cpu(tmp_path, engi
 
 
 def test_a_missing_cublas_stops_the_run_with_its_cure(tmp_path, engine, gametime):
-    def fail(_dialogues):
+    def fail(*_):
         raise RuntimeError("Library libcublas.so.12 is not found or cannot be loaded")
 
     engine.transcribe = fail

@@ -1,15 +1,26 @@
 """The default aligner with its real models, on synthetic speech whose times are known."""
 
+import shutil
+import subprocess
+from contextlib import suppress
+
+import av
 import numpy as np
 import pytest
+import soundfile
 from conditions import NOISES, degrade, noise
 from num2words import num2words
+from scripted import EXAMPLES
 
+from gametime import Aligner, Alignment, GameTimeError, read_alignment, score_by_rule
 from gametime.suite import voices
 from gametime.suite.tracks import Track
+from gametime_align import jobs
 from gametime_align.engines import load_engine
 from gametime_align.settings import RATE, choose_settings
-from gametime_common.audio import resample
+from gametime_common.audio import read_mono, resample
+from gametime_common.prompt_sets import words_of_text
+from gametime_common.words import text_of
 from gametime_judge.english.sounds import as_letter, as_number, likeness, same_word
 from gametime_judge.english.tokens import tokens_of
 
@@ -18,9 +29,14 @@ SENTENCE = "The library opens early on Mondays, so we can meet there."
 
 
 @pytest.fixture(scope="module")
-def engine():
+def aligner():
     pytest.importorskip("piper", reason="needs the suite extra")
-    return load_engine(choose_settings("small", "cpu"))
+    return Aligner("small", "cpu")
+
+
+@pytest.fixture(scope="module")
+def engine(aligner):
+    return aligner._engine
 
 
 def paced(texts, gap_s, start_s=1.0, voice=AGENT):
@@ -140,6 +156,119 @@ def test_a_leak_is_not_the_agent_but_shadowing_is(engine, condition):
     agent = hear(engine, shadow, user, condition)[1]
     assert texts(agent) == words
     assert_each_utterance_has_its_edges(agent, shadow)
+
+
+def test_a_rooms_tail_and_breaths_do_not_swallow_the_pauses(engine):
+    track = paced(["The train was late again.", "Nobody seemed to mind.", "seven", "yellow", "We walked home."], 0.7)
+    assert_each_utterance_has_its_edges(hear(engine, track, condition="busy")[1], track)
+
+
+def drawn_out(sound, halvings=2):
+    """Slowed down at the same pitch, closures and all."""
+    graph = av.filter.Graph()
+    nodes = [graph.add_abuffer(sample_rate=voices.RATE, format="flt", layout="mono")]
+    graph.link_nodes(
+        *nodes, *(graph.add("atempo", "0.5") for _ in range(halvings)), graph.add("abuffersink")
+    ).configure()
+    frame = av.AudioFrame.from_ndarray(sound.samples[None].astype(np.float32), "flt", "mono")
+    frame.sample_rate, parts = voices.RATE, []
+    graph.push(frame)
+    graph.push(None)
+    with suppress(av.EOFError):
+        while True:
+            parts.append(graph.pull().to_ndarray()[0])
+    return voices.Sound(sound.text, sound.duration_s * 2**halvings, np.concatenate(parts), sound.lead_s * 2**halvings)
+
+
+def test_drawn_out_words_keep_their_length(engine):
+    track = Track().after(1.0, *(drawn_out(AGENT.say(word)) for word in ("twelve", "thirteen", "fourteen", "fifteen")))
+    agent = hear(engine, track)[1]
+    edges = [(start_s, start_s + sound.duration_s) for start_s, sound in track.placed]
+    assert np.array([(token.start_s, token.end_s) for token in tokens_of(agent.words)]) == pytest.approx(
+        np.array(edges), abs=0.3
+    )
+
+
+@pytest.mark.parametrize(
+    ("written", "spoken"),
+    [
+        ("The hall holds 12,500 people.", "The hall holds twelve thousand five hundred people."),
+        ("She was born in 1987.", "She was born in nineteen eighty-seven."),
+        ("The ticket costs $4.50 today.", "The ticket costs four dollars and fifty cents today."),
+        ("We meet at 7:45 tomorrow.", "We meet at seven forty-five tomorrow."),
+        ("It weighs 2.75 pounds.", "It weighs two point seven five pounds."),
+    ],
+)
+def test_figures_come_out_as_they_were_spoken_and_pass_as_a_repeat(engine, written, spoken):
+    agent = hear(engine, paced([spoken], 0, start_s=6, voice=USER))[1]
+    assert texts(agent) == [token.text for token in tokens_of(words_of_text(spoken))]
+    repeat = Alignment(words_of_text(f"Repeat after me. {written}"), agent.words)
+    assert score_by_rule(repeat, "Repeat-Sentence").instruction_following.score == 5
+
+
+@pytest.mark.skipif(not shutil.which("espeak-ng"), reason="needs espeak-ng")
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [("de", "Gerne. Eins, zwei, drei, vier, f\u00fcnf."), ("es", "Uno, dos, tres, cuatro, cinco.")],
+)
+def test_a_count_in_another_language_gets_a_warning_and_no_pass(aligner, tmp_path, language, text):
+    subprocess.run(["espeak-ng", "-v", language, "-s", "130", "-w", tmp_path / "said.wav", text], check=True)
+    user = paced(["Count from one to five."], 0).samples(3)
+    found = aligner.align(user, np.pad(read_mono(tmp_path / "said.wav", voices.RATE), len(user)), voices.RATE)
+    assert found.language == language and "not to be English" in found.warnings[0]
+    assert (score_by_rule(found, "Sequence-Number").instruction_following.score or 0) < 4
+
+
+def test_babble_gets_a_warning_and_sense_does_not(engine):
+    babble = "Inna the prossle wendy, chup a lorrin fazz and tibby glome, so nurfle the ashpen drodge."
+    assert "may be babble" in hear(engine, paced([babble], 0))[1].warnings[-1]
+    assert hear(engine, paced([SENTENCE], 0))[1].warnings == ()
+
+
+def test_a_known_prompt_is_placed_without_whisper_unless_the_sound_says_otherwise(engine, monkeypatch):
+    clips, whisper = [], engine._batcher._whisper
+    monkeypatch.setattr(engine._batcher, "_whisper", lambda batch: clips.extend(batch) or whisper(batch))
+    track = paced(["Count from three to seven.", "Take your time."], 1.0, voice=USER)
+    user = resample(track.samples(track.end_s + 1), voices.RATE, RATE)
+
+    def user_words(known):
+        clips.clear()
+        return engine.transcribe([(user, np.zeros_like(user))], [known])[0][0]
+
+    placed = user_words("Count from 3 to 7. Take your time.")
+    assert (text_of(placed.words), clips) == ("Count from 3 to 7. Take your time.", [])
+    assert_each_utterance_has_its_edges(placed, track)
+    for other in (
+        "Count from 3 to 9. Take your time.",
+        "Count from 3 to 7.",
+        "Count from 3 to 7, quickly. Take your time.",
+    ):
+        assert texts(user_words(other)) == texts(placed) and clips
+
+
+def test_the_library_gives_the_commands_words_one_at_a_time_or_in_a_batch(aligner, tmp_path, gametime, monkeypatch):
+    monkeypatch.setattr(jobs, "load_engine", lambda _settings: aligner._engine)
+    for path in sorted(EXAMPLES.glob("*/basic*/audios/1-a*/test/*.flac")):
+        shutil.copy(path, tmp_path / f"{path.parts[-6]}.flac")
+    assert gametime("align", tmp_path, "--device", "cpu").code == 0
+    stored = [read_alignment(path).words_digest for path in sorted(tmp_path.glob("alignments/*"))]
+    (one, rate), (other, _) = (soundfile.read(path, dtype="int16") for path in sorted(tmp_path.glob("*.flac")))
+    assert aligner.align(*(one.T / 32768), rate).words_digest == stored[0]
+    assert [
+        each.words_digest for each in aligner.align([one[:, 0], other[:, 0]], [one[:, 1], other[:, 1]], rate)
+    ] == stored
+    for user, given_rate, cause in ((one, rate, "shape"), (one[:, 0] * np.nan, rate, "NaN"), (one[:, 0], 16, "rate")):
+        with pytest.raises(GameTimeError, match=cause):
+            aligner.align(user, one[:, 1], given_rate)
+
+
+@pytest.mark.slow
+def test_the_large_models_path_gives_words_and_edges():
+    """Turbo has large-v3's encoder, its 128 mel bands and its vocabulary."""
+    track = paced(["Okay, here I go.", "seven", "eight", "nine"], 0.6)
+    agent = hear(load_engine(choose_settings("large-v3-turbo", "cpu")), track)[1]
+    assert texts(agent)[-3:] == ["7", "8", "9"]
+    assert_each_utterance_has_its_edges(agent, track)
 
 
 def test_a_prompt_is_heard_once_unless_it_differs_or_is_shifted(engine, monkeypatch):

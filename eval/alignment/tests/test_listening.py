@@ -57,7 +57,8 @@ def three_words():
     loud = np.zeros(500, bool)
     for stretch in stretches:
         loud[stretch.start : stretch.end] = True
-    speech = Speech(np.repeat(loud, FRAME).astype(np.float32), loud.astype(np.float32), loud, loud, stretches, [])
+    level = loud.astype(np.float32)
+    speech = Speech(np.repeat(level, FRAME), level, loud, loud, level, 0, stretches, [])
     return speech, lambda _samples: letters_heard("".join(f"{word:_^34}" for word in ("one", "two", "six")))
 
 

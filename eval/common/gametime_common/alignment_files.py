@@ -20,13 +20,16 @@ SPEAKERS = ("USER", "AGENT")
 PAUSE_TAG = re.compile(r"""<sil\s*=\s*["']?(?P<amount>\d+(?:\.\d+)?)\s*(?P<unit>m?s)["']?\s*/?>""")
 
 _FORM = 'Write two lines like {"alignments": [["word", [0.5, 0.8], "USER"]]}, the user first.'
-_Entry = tuple[str, float | None, float | None, bool]
+# None for a clear word, and otherwise its rivals.
+_Doubt = tuple[str, ...] | None
+_Entry = tuple[str, float | None, float | None, _Doubt]
 
 
 def write_alignment(path: Path, alignment: Alignment) -> None:
     lines: list[dict[str, Any]] = [
         {"alignments": [[w.text, [round(w.start_s, 3), round(w.end_s, 3)], speaker] for w in words]}
         | ({"unclear": unclear} if (unclear := [k for k, w in enumerate(words) if w.unclear]) else {})
+        | ({"rivals": rivals} if (rivals := {k: w.rivals for k, w in enumerate(words) if w.rivals}) else {})
         for speaker, words in zip(SPEAKERS, (alignment.user, alignment.agent), strict=True)
     ]
     extras = {
@@ -37,6 +40,7 @@ def write_alignment(path: Path, alignment: Alignment) -> None:
         "prompt": alignment.prompt and asdict(alignment.prompt),
         "prompt_words": [[w.text, [w.start_s, w.end_s]] for w in alignment.prompt_words],
         "sounds_s": list(alignment.sounds_s),
+        "language": alignment.language,
         "warnings": list(alignment.warnings),
     }
     lines[0] |= {key: value for key, value in extras.items() if value}
@@ -53,12 +57,15 @@ def read_alignment(path: str | os.PathLike[str]) -> Alignment:
 
 
 def parse_alignment(data: bytes, path: Path) -> Alignment:
-    lines = _lines(parse_values(data, path))
+    return alignment_from(_lines(parse_values(data, path)), path)
+
+
+def alignment_from(lines: list[Any], path: Path) -> Alignment:
     if len(lines) > 2:
         raise InputError(f"{path}: {len(lines)} lines of words, for 2 channels. {_FORM}")
     entries = [
-        [_entry(raw, k in unclear, path) for k, raw in enumerate(_words_of(line, path))]
-        for line, unclear in zip(lines, map(_unclear, lines), strict=True)
+        [_entry(raw, doubts.get(k), path) for k, raw in enumerate(_words_of(line, path))]
+        for line, doubts in ((line, _doubts(line, path)) for line in lines)
     ]
     labels = [{speaker for speaker, _ in line if speaker} for line in entries]
     if len(lines) == 1 and len(labels[0]) < 2:
@@ -80,24 +87,25 @@ def parse_alignment(data: bytes, path: Path) -> Alignment:
             warnings.append(f"{speaker.lower()}: {untimed} word(s) had no time and sit beside their neighbours")
     user, agent = (_timed(channels[speaker], speaker, path) for speaker in SPEAKERS)
     _check_seconds([*user, *agent], path)
-    digests = {key: value for key, value in extras.items() if isinstance(value, str)}
+    texts = {key: value for key, value in extras.items() if isinstance(value, str)}
     return Alignment(
         user,
         agent,
         tuple(warnings),
         object_at(extras, "aligner"),
-        digests.get("audio_sha256"),
+        texts.get("audio_sha256"),
         as_record(Prompt, extras["prompt"], path) if isinstance(extras.get("prompt"), dict) else None,
         words_from(extras.get("prompt_words") or [], path),
-        digests.get("samples_sha256"),
-        digests.get("words_sha256"),
+        texts.get("samples_sha256"),
+        texts.get("words_sha256"),
         as_record(tuple[tuple[float, float], ...], extras["sounds_s"], path) if "sounds_s" in extras else (),
+        texts.get("language"),
     )
 
 
 def words_from(line: object, path: Path) -> tuple[Word, ...]:
     """The user's words in one line of an alignment."""
-    entries = (_entry(raw, False, path) for raw in _words_of(line, path))
+    entries = (_entry(raw, None, path) for raw in _words_of(line, path))
     words = _timed([entry for speaker, entry in entries if speaker != "AGENT"], "USER", path)
     _check_seconds(list(words), path)
     return words
@@ -130,11 +138,14 @@ def _words_of(line: object, path: Path) -> list[Any]:
     return words
 
 
-def _unclear(line: object) -> list[object]:
-    return line["unclear"] if isinstance(line, dict) and isinstance(line.get("unclear"), list) else []
+def _doubts(line: object, path: Path) -> dict[int, tuple[str, ...]]:
+    if not isinstance(line, dict) or not isinstance(line.get("unclear"), list):
+        return {}
+    rivals = as_record(dict[int, tuple[str, ...]], line["rivals"], path) if "rivals" in line else {}
+    return {index: rivals.get(index, ()) for index in line["unclear"] if isinstance(index, int)}
 
 
-def _entry(raw: object, unclear: bool, path: Path) -> tuple[str | None, _Entry]:
+def _entry(raw: object, doubt: _Doubt, path: Path) -> tuple[str | None, _Entry]:
     if not isinstance(raw, list) or not 1 <= len(raw) <= 3 or type(raw[0]) not in (str, int, float):
         raise InputError(f"{path}: {raw!r:.80} is not a word. {_FORM}")
     text, span, label = [*raw, None, None][:3]
@@ -149,7 +160,7 @@ def _entry(raw: object, unclear: bool, path: Path) -> tuple[str | None, _Entry]:
     start, end = _time(start, raw, path), _time(end, raw, path)
     if start is not None and end is not None and end < start:
         raise InputError(f"{path}: {raw!r:.80} ends before it starts. Give [start, end], not a duration.")
-    return speaker, (PAUSE_TAG.sub(" ", as_text(text)).strip(), start, end, unclear)
+    return speaker, (PAUSE_TAG.sub(" ", as_text(text)).strip(), start, end, doubt)
 
 
 def _time(value: object, word: object, path: Path) -> float | None:
@@ -167,11 +178,11 @@ def _timed(entries: list[_Entry], speaker: str, path: Path) -> tuple[Word, ...]:
     if entries and not known:
         raise InputError(f"{path}: no {speaker} word has a time. Align the recording again.")
     words: list[Word] = []
-    for text, start, end, unclear in entries:
+    for text, start, end, doubt in entries:
         if start is None:
             start = end if end is not None else words[-1].end_s if words else known[0]
         if text:
-            words.append(Word(text, start, start if end is None else max(start, end), unclear))
+            words.append(Word(text, start, start if end is None else max(start, end), doubt is not None, doubt or ()))
     return tuple(sorted(words, key=lambda word: word.start_s))
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,6 +14,7 @@ DEFAULT_ROOT = Path("data/gametime-outputs")
 AUDIOS, ALIGNMENTS, REPORT = "audios", "alignments", "report"
 # In the order in which tables look for them.
 SCORE_FOLDERS = LLM_SCORES, HYBRID_SCORES, RULE_SCORES = "scores", "scores-hybrid", "scores-rules"
+PEOPLES_SCORES = "scores-people"
 # Beside a file of the first kind, one of the second with the same stem is its original, and is passed over.
 _USUAL_SUFFIXES = (".wav", ".flac", ".ogg", ".opus", ".mp3")
 _OTHER_SUFFIXES = (
@@ -38,6 +40,7 @@ CATEGORY_FOLDERS = {"basic_instructions": "basic", "advanced_instructions": "adv
 # Marks a folder of ours that a search for recordings must pass over, such as a report with copied audio.
 OUTPUT_MARKER = ".gametime-report"
 _PAIR = ("input", "output")
+ONE_SIDE = re.compile(r"(.+)_(user|agent)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,12 +100,18 @@ class Item:
     def sources(self) -> tuple[Path, ...]:
         """The one file, or the user's and the agent's where they were saved apart."""
         paths = tuple(map(Path, self.files))
-        if len(paths) > 1 and tuple(path.stem.lower() for path in paths) != _PAIR:
+        if len(paths) > 1 and not is_pair(paths):
             raise InputError(f"{' and '.join(self.files)}: two files for one item. Remove or rename one.")
         return paths
 
     def path(self, stage: str, suffix: str) -> Path:
         return self.section.folder / f"{stage}/{self.stem}{suffix}"
+
+
+def is_pair(paths: Sequence[Path]) -> bool:
+    """Whether these are the user's and the agent's side of one recording, in that order."""
+    stems = tuple(path.stem.lower() for path in paths)
+    return stems == _PAIR or [(side := ONE_SIDE.fullmatch(stem)) and side[2] for stem in stems] == ["user", "agent"]
 
 
 def find_sections(root: Path) -> list[Section]:
@@ -193,17 +202,31 @@ def find_items(section: Section, folder: Path, suffixes: tuple[str, ...]) -> lis
         files = [(stem, suffix) for stem, suffix in split if suffix.lower() in suffixes]
         files = [(stem, suffix) for stem, suffix in files if stem not in usual or suffix.lower() not in _OTHER_SUFFIXES]
         paired = suffixes == AUDIO_SUFFIXES and set(_PAIR) <= {stem.lower() for stem, _ in files}
+        joined = _joined_sides([stem for stem, _ in files]) if suffixes == AUDIO_SUFFIXES else {}
         for stem, suffix in files:
             if not paired:
-                found.setdefault(f"{prefix}/{stem}".lstrip("/"), []).append(f"{parent}{os.sep}{stem}{suffix}")
+                found.setdefault(f"{prefix}/{joined.get(stem, stem)}".lstrip("/"), []).append(
+                    f"{parent}{os.sep}{stem}{suffix}"
+                )
             elif stem.lower() in _PAIR:
                 found.setdefault(prefix or folder.name, []).append(f"{parent}{os.sep}{stem}{suffix}")
     by_key: dict[str, Item] = {}
     for stem, paths in sorted(found.items()):
-        item = Item(section, stem, tuple(sorted(paths, key=str.lower)))
+        item = Item(section, stem, tuple(sorted(paths, key=_user_first)))
         twin = by_key.get(item.key)
         by_key[item.key] = Item(section, twin.stem, twin.files + item.files) if twin else item
     return list(by_key.values())
+
+
+def _joined_sides(stems: Sequence[str]) -> dict[str, str]:
+    """The id for each `<id>_user` and `<id>_agent` that has its other half."""
+    sides = [side for side in map(ONE_SIDE.fullmatch, stems) if side]
+    halves = Counter(name for name, _ in {(side[1], side[2].lower()) for side in sides})
+    return {side[0]: side[1] for side in sides if halves[side[1]] == 2}
+
+
+def _user_first(file: str) -> tuple[bool, str]:
+    return file.lower().rpartition(".")[0].endswith("_agent"), file.lower()
 
 
 def _walk(folder: str, prefix: str, above: set[str]) -> Iterator[tuple[str, str, list[str]]]:

@@ -16,8 +16,8 @@ from gametime_common.words import Alignment
 if TYPE_CHECKING:
     from gametime_common.audio import Samples
 
-# That of the aligner, which has the samples in hand.
-SAMPLES_RATE = 16_000
+# The rate at which the aligner hears recordings, and so has their samples in hand to hash.
+ALIGNING_RATE = 16_000
 
 
 def samples_digest(user: "Samples", agent: "Samples") -> str:
@@ -34,13 +34,13 @@ def has_same_audio(alignment: Alignment, sources: Sequence[Path], digests: Diges
         from gametime_common.audio import read_dialogue
 
         with suppress(InputError):
-            return alignment.samples_sha256 == samples_digest(*read_dialogue(sources, SAMPLES_RATE))
+            return alignment.samples_sha256 == samples_digest(*read_dialogue(sources, ALIGNING_RATE))
     return False
 
 
 def content_digest(alignment: Alignment) -> str:
     """Of all that a judge reads."""
-    unclear = [word.unclear for word in (*alignment.user, *alignment.agent)]
+    unclear = [word.rivals or word.unclear for word in (*alignment.user, *alignment.agent)]
     prompt = [word.text for word in alignment.prompt_words], alignment.prompt and alignment.prompt.text
     return digest_of(
         json.dumps([alignment.words_digest, unclear, list(alignment.warnings), prompt, *alignment.sounds_s]).encode()

@@ -11,7 +11,7 @@ from gametime_common.alignment_files import PAUSE_TAG, digest_of, parse_prompt, 
 from gametime_common.asks import Prompt
 from gametime_common.errors import InputError, SetupError
 from gametime_common.json_files import read_bytes
-from gametime_common.layout import ALIGNMENTS, AUDIOS, Item, items_under
+from gametime_common.layout import ALIGNMENTS, AUDIOS, Item, find_sections, items_under
 from gametime_common.sidecars import read_sidecar, sidecar_path
 from gametime_common.tasks import prompt_id
 from gametime_common.words import Word
@@ -65,6 +65,19 @@ class PromptSet:
         if not (words := parse_prompt(read_bytes(path), path)):
             raise InputError(f"{path}: the prompt has no words. Download it again.")
         return Script(words)
+
+
+def open_prompts(folder: Path | None, root: Path) -> PromptSet | None:
+    """For --prompts."""
+    prompts = PromptSet(folder) if folder else None
+    if folder and not prompts:
+        raise SetupError(
+            f"--prompts {folder}: no prompt's words are there. Give the folder that `gametime download prompts` or "
+            "`gametime suite` wrote."
+        )
+    if folder and {s.folder for s in find_sections(folder)} & {s.folder for s in find_sections(root)}:
+        raise SetupError(f"--prompts {folder}: these are a model's recordings. Give the prompts' own folder.")
+    return prompts
 
 
 def _by_id(items: Iterable[Item]) -> dict[str, Item]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 from gametime_common.console import Tally
 from gametime_common.errors import InputError
@@ -37,6 +37,36 @@ def decide(output: Output | None) -> Decision:
     if output.stale:
         return Decision.KEEP if output.precious else Decision.MAKE
     return Decision.SKIP if output.alike else Decision.KEEP
+
+
+@dataclass(frozen=True, slots=True)
+class Step(Generic[Job]):
+    """What a run would do with one job. `decision` is None where its output cannot be read."""
+
+    job: Job
+    decision: Decision | None
+    why: str
+
+
+def plan(jobs: Iterable[Job], output_of: Callable[[Job], Output | None], overwrite: bool) -> list[Step[Job]]:
+    def step(job: Job) -> Step[Job]:
+        if overwrite:
+            return Step(job, Decision.MAKE, "--overwrite is given")
+        try:
+            output = output_of(job)
+        except InputError as error:
+            return Step(job, None, str(error))
+        return Step(job, decide(output), _why(output))
+
+    return list(map(step, jobs))
+
+
+def _why(output: Output | None) -> str:
+    if output is None:
+        return "there is none yet"
+    if output.stale:
+        return "its input has changed" + (", but it cannot be made again as it is" if output.precious else "")
+    return "it is finished" if output.alike else "it was made elsewhere or with other settings"
 
 
 def pending(

@@ -3,7 +3,7 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gametime_common.layout import Item
 
@@ -13,9 +13,11 @@ class Selection:
     limit: int | None = None
     shard: tuple[int, int] = (0, 1)
     overwrite: bool = False
+    # For a job that is sent again: with --overwrite, it would otherwise start from the beginning each time.
+    done: frozenset[Item] = frozenset()
 
     def without(self, done: Iterable[Item]) -> "Selection":
-        return _Resumed(self.limit, self.shard, self.overwrite, frozenset(done))
+        return replace(self, done=frozenset(done))
 
     def pick(self, items: Sequence[Item]) -> list[Item]:
         """The first `limit` ids of each sub-task over all models, then this shard's part of them.
@@ -29,14 +31,8 @@ class Selection:
             first = {(task[0], key) for task, found in keys.items() for key in sorted(found)[: self.limit]}
             items = [item for item in items if (item.category, item.key) in first]
         index, count = self.shard
-        return [item for item in items if zlib.crc32(item.key.encode(errors="replace")) % count == index]
-
-
-@dataclass(frozen=True, slots=True)
-class _Resumed(Selection):
-    """For a job that is sent again: with --overwrite, it would otherwise start from the beginning each time."""
-
-    done: frozenset[Item] = frozenset()
-
-    def pick(self, items: Sequence[Item]) -> list[Item]:
-        return [item for item in Selection.pick(self, items) if item not in self.done]
+        return [
+            item
+            for item in items
+            if zlib.crc32(item.key.encode(errors="replace")) % count == index and item not in self.done
+        ]

@@ -18,12 +18,13 @@ MILLISECOND_WORD_LENGTH = 20
 
 @dataclass(frozen=True, slots=True)
 class Word:
-    """`unclear` marks a word of which the aligner is unsure."""
+    """`unclear` marks a word of which the aligner is unsure, and `rivals` are what else the sound could be."""
 
     text: str
     start_s: float
     end_s: float
     unclear: bool = False
+    rivals: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if not 0 <= self.start_s <= self.end_s < math.inf:
@@ -42,7 +43,7 @@ class Alignment:
     came from a generated suite, whose request is known exactly. `prompt_words` are those of a prompt
     from the release, on that prompt's own clock. `samples_sha256` outlasts a lossless conversion of the audio, and
     `words_sha256` is of the words as the aligner gave them. `sounds_s` are the spans of the agent's loud sounds that
-    have no words.
+    have no words. `language` is the code of another language than English that the agent seems to speak.
     """
 
     user: Sequence[Word]
@@ -55,6 +56,7 @@ class Alignment:
     samples_sha256: str | None = None
     words_sha256: str | None = None
     sounds_s: Sequence[tuple[float, float]] = ()
+    language: str | None = None
 
     def __post_init__(self) -> None:
         check_seconds([*self.user, *self.agent])
