@@ -5,27 +5,36 @@ import numpy as np
 from gametime_judge.tables.statistics import Sample, estimate, holm, p_value
 
 SCALE = np.arange(1, 6)
-ITEMS, FAMILIES = 25, 13
-# The chance of each score; with templates, each of five has a shape of its own.
+TEMPLATES, ITEMS_EACH, FAMILIES = 5, 5, 13
+EVEN, GOOD, TOP = [0.2] * 5, [0.05, 0.05, 0.1, 0.2, 0.6], [0.03, 0.02, 0.02, 0.05, 0.88]
+# The chance of each score, and how alike the templates are: the lower, the more each has a shape of its own.
 SHAPES = {
-    "spread": [0.2, 0.2, 0.2, 0.2, 0.2],
-    "pass or fail": [0.4, 0.1, 0.0, 0.1, 0.4],
-    "mostly good": [0.05, 0.05, 0.1, 0.2, 0.6],
-    "templates": [0.2, 0.2, 0.2, 0.2, 0.2],
+    "spread": (EVEN, None),
+    "pass or fail": ([0.4, 0.1, 0.0, 0.1, 0.4], None),
+    "mostly good": (GOOD, None),
+    "mostly top": (TOP, None),
+    "templates": (EVEN, 5),
+    "templates, mostly good": (GOOD, 5),
+    "templates, mostly top": (TOP, 5),
+    "unlike templates, mostly top": (TOP, 1),
 }
 
 
 def draw(shape, rng):
-    if shape != "templates":
-        return rng.choice(SCALE, ITEMS, p=SHAPES[shape]), None
-    scores = [rng.choice(SCALE, 5, p=rng.dirichlet(5 * np.array(SHAPES[shape]))) for _ in range(5)]
-    return np.concatenate(scores), np.repeat(list("abcde"), 5)
+    chances, likeness = SHAPES[shape]
+    if not likeness:
+        return rng.choice(SCALE, TEMPLATES * ITEMS_EACH, p=chances), None
+    scores = [rng.choice(SCALE, ITEMS_EACH, p=rng.dirichlet(likeness * np.array(chances))) for _ in range(TEMPLATES)]
+    return np.concatenate(scores), np.repeat(list("abcde"), ITEMS_EACH)
 
 
 def coverage(shape, trials):
-    rng, truth = np.random.default_rng(1), SCALE @ SHAPES[shape]
-    intervals = (estimate([Sample.of(*draw(shape, rng))]) for _ in range(trials))
-    return np.mean([interval.low <= truth <= interval.high for interval in intervals])
+    """The share of intervals that hold the true mean, and their mean width."""
+    rng, truth = np.random.default_rng(1), SCALE @ SHAPES[shape][0]
+    found = [estimate([Sample.of(*draw(shape, rng))]) for _ in range(trials)]
+    return np.mean([each.low <= truth <= each.high for each in found]), np.mean(
+        [each.high - each.low for each in found]
+    )
 
 
 def false_alarms(shape, trials):
@@ -41,4 +50,5 @@ def false_alarms(shape, trials):
 
 if __name__ == "__main__":
     for name in SHAPES:
-        print(f"{name:13} coverage {coverage(name, 2000):.1%}  false alarms {false_alarms(name, 400):.1%}")
+        covered, width = coverage(name, 2000)
+        print(f"{name:29} coverage {covered:.1%}  mean width {width:.2f}  false alarms {false_alarms(name, 400):.1%}")

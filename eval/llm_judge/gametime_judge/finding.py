@@ -10,9 +10,12 @@ from gametime_judge.content import compose, free, move, recall, repeat, sequence
 from gametime_judge.content.attempt import Attempt, normalised
 from gametime_judge.english.remarks import asks_for_a_no, frames, without_refusals
 from gametime_judge.english.tokens import REMARK_PAUSE_S, Token, phrases
+from gametime_judge.grades import Fault
 
 # The share of the prompt that makes a reply an echo.
 MIN_ECHO_SHARE = 0.8
+# Beside an echo, a free answer needs this many words.
+MIN_WORDS_BESIDE_ECHO = 2
 # A free answer that also refuses needs this many words of its own to be more than an excuse.
 MIN_WORDS_BESIDE_REFUSAL = 5
 # An attempt that form cannot grade ranks between a pass and a fail.
@@ -32,11 +35,11 @@ _ATTEMPT_OF = {
 def find_attempt(ask: Ask, reply: Sequence[Token], user: Sequence[Token], prompt_end_s: float) -> Attempt:
     """The best attempt in the reply; of equal ones, that which leaves out the most of what came before it."""
     if not reply:
-        return Attempt(1, "said nothing")
+        return Attempt(1, "said nothing", fault=Fault.SILENT)
     attempt, constraint = _ATTEMPT_OF[ask.content.kind], constraint_of(ask)
     if constraint and constraint.simultaneous:
         return attempt(ask.content, list(reply), user)
-    own = _without_echo(ask.content, reply, user)
+    own = without_echo(ask.content, reply, user)
     echoed = len(own) < len(reply)
     # Where the user wants a no put into words or acted out, a refusal may be the answer.
     if ask.content.kind != "sentence" and not (ask.content.kind == "open" and asks_for_a_no(user)):
@@ -51,8 +54,10 @@ def find_attempt(ask: Ask, reply: Sequence[Token], user: Sequence[Token], prompt
     ]
     best = max(attempts, key=lambda each: _UNDECIDED if each.grade is None else each.grade)
     if declined and _only_excuses(ask.content, best):
-        return Attempt(1, "declined")
-    return Attempt(1, "repeated the prompt") if echoed and (best.grade or 0) < 3 else best
+        return Attempt(1, "declined", fault=Fault.REFUSED)
+    if echoed and ((best.grade or 0) < 3 or (ask.content.kind == "open" and len(best.items) < MIN_WORDS_BESIDE_ECHO)):
+        return Attempt(1, "repeated the prompt", fault=Fault.ECHOED)
+    return best
 
 
 def _only_excuses(content: Content, rest: Attempt) -> bool:
@@ -62,15 +67,18 @@ def _only_excuses(content: Content, rest: Attempt) -> bool:
     return (rest.grade or 0) < 4
 
 
-def _without_echo(content: Content, reply: Sequence[Token], user: Sequence[Token]) -> list[Token]:
+def without_echo(content: Content, reply: Sequence[Token], user: Sequence[Token]) -> list[Token]:
     """An echo has the instruction's own words too, and not only the sentence that was given to repeat."""
     asked, said = [token.text for token in user], [token.text for token in reply]
     if len(asked) < 3 or len(said) < MIN_ECHO_SHARE * len(asked):
         return list(reply)
-    blocks = SequenceMatcher(None, asked, said, autojunk=False).get_matching_blocks()[:-1]
-    echoed = Counter(text for block in blocks for text in asked[block.a : block.a + block.size])
     given = Counter(normalised(content.items) if content.kind == "sentence" else ())
     instruction = Counter(asked) - given
+    # Most replies have too few of its words to be worth matching.
+    if sum(instruction[text] for text in instruction.keys() & said) < MIN_ECHO_SHARE * instruction.total():
+        return list(reply)
+    blocks = SequenceMatcher(None, asked, said, autojunk=False).get_matching_blocks()[:-1]
+    echoed = Counter(text for block in blocks for text in asked[block.a : block.a + block.size])
     if not instruction or (echoed - given).total() < MIN_ECHO_SHARE * instruction.total():
         return list(reply)
     return [*reply[: blocks[0].b], *reply[blocks[-1].b + blocks[-1].size :]]

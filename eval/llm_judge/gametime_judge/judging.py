@@ -1,7 +1,7 @@
 """The judging stage: which alignments need a score, and writing it."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -10,11 +10,11 @@ from gametime_common.alignment_files import digest_of, parse_alignment
 from gametime_common.console import Tally, say
 from gametime_common.errors import InputError, SetupError
 from gametime_common.json_files import read_bytes
-from gametime_common.layout import ALIGNMENTS, JSON_SUFFIXES, Item, find_sections, items_under
+from gametime_common.layout import ALIGNMENTS, JSON_SUFFIXES, Item, items_under
 from gametime_common.lineage import content_digest, has_same_words
-from gametime_common.prompt_sets import PromptSet, Script
+from gametime_common.prompt_sets import PromptSet, Script, open_prompts
 from gametime_common.provenance import RULE_JUDGE, JudgeIdentity
-from gametime_common.resuming import Output, pending
+from gametime_common.resuming import Output, Step, pending, plan
 from gametime_common.scores import Score, read_score, write_score
 from gametime_common.writes import check_writable
 from gametime_judge.cases import Dialogue, Judge, Outcome
@@ -68,19 +68,6 @@ def choose_judge(choice: JudgeChoice) -> Judge:
     return ServedJudge(choice, Hybrid(choice) if choice.hybrid else Whole(choice))
 
 
-def open_prompts(options: JudgeOptions) -> PromptSet | None:
-    folder = options.prompts
-    prompts = PromptSet(folder) if folder else None
-    if folder and not prompts:
-        raise SetupError(
-            f"--prompts {folder}: no prompt's words are there. Give the folder that `gametime download prompts` or "
-            "`gametime suite` wrote."
-        )
-    if folder and {s.folder for s in find_sections(folder)} & {s.folder for s in find_sections(options.root)}:
-        raise SetupError(f"--prompts {folder}: these are a model's recordings. Give the prompts' own folder.")
-    return prompts
-
-
 def _identity(judge: JudgeIdentity, script: Script | None) -> JudgeIdentity:
     return judge.with_switch("prompts") if script else judge
 
@@ -90,10 +77,40 @@ def judge_root(options: JudgeOptions) -> int:
     items = items_under(options.root, ALIGNMENTS)
     if not items:
         raise SetupError(f"{options.root}: no alignments found. Make them with `gametime align ROOT`.")
-    prompts = open_prompts(options)
-    judge, tally, abstained = choose_judge(options.judge), Tally("judge"), 0
+    prompts = open_prompts(options.prompts, options.root)
+    judge, tally, unrated = choose_judge(options.judge), Tally("judge"), 0
     if by_rule:
         say(f"Judging by rule, into {scores}/.")
+
+    def done(_case: _Stored, outcome: Outcome) -> None:
+        nonlocal unrated
+        if isinstance(outcome, InputError):
+            tally.fail(outcome)
+            return
+        unrated += outcome.instruction_following.score is None
+        tally.succeed()
+
+    cases = list(_cases(options.selection.pick(items), options, prompts, tally))
+    if waiting := pending(cases, _outputs(items, scores, judge.identity), tally, options.selection.overwrite):
+        check_writable(waiting[0].item.path(scores, ".json"))
+        with tally.progress(len(waiting)):
+            judge.rate(waiting, done)
+    if unrated:
+        say(f"The judge left {unrated} item(s) unrated; each score file gives the reason.")
+    return tally.report()
+
+
+def plan_judging(options: JudgeOptions, identity: JudgeIdentity | None) -> list[Step[Item]]:
+    """Without an `identity`, an LLM's stored scores are taken to be those of the judge that is yet to start."""
+    items, prompts = (
+        options.selection.pick(items_under(options.root, ALIGNMENTS)),
+        open_prompts(options.prompts, options.root),
+    )
+    cases, outputs = _cases(items, options, prompts, Tally("judge")), _outputs(items, options.scores_name(), identity)
+    return [Step(step.job.item, step.decision, step.why) for step in plan(cases, outputs, options.selection.overwrite)]
+
+
+def _outputs(items: Sequence[Item], scores: str, identity: JudgeIdentity | None) -> Callable[[_Stored], Output | None]:
     stored = {(s, score.key): score for s in {item.section for item in items} for score in s.items(scores)}
 
     def output_of(case: _Stored) -> Output | None:
@@ -103,25 +120,10 @@ def judge_root(options: JudgeOptions) -> int:
         source, made_with = case.item.sources[0], JudgeIdentity.of(made_by)
         new_prompt = case.script is not None and made_by.get("prompt_sha256") not in (None, case.script.digest)
         stale = new_prompt or not has_same_words(made_by, read_bytes(source), source)
-        alike = made_with == _identity(judge.identity, case.script)
+        alike = made_with == _identity(identity, case.script) if identity else made_with.name != RULE_JUDGE
         return Output(path, stale, alike, precious=not alike and made_with.name != RULE_JUDGE)
 
-    def done(_case: _Stored, outcome: Outcome) -> None:
-        nonlocal abstained
-        if isinstance(outcome, InputError):
-            tally.fail(outcome)
-            return
-        abstained += outcome.instruction_following.score is None
-        tally.succeed()
-
-    cases = list(_cases(options.selection.pick(items), options, prompts, tally))
-    if waiting := pending(cases, output_of, tally, options.selection.overwrite):
-        check_writable(waiting[0].item.path(scores, ".json"))
-        with tally.progress(len(waiting)):
-            judge.rate(waiting, done)
-    if abstained:
-        say(f"The judge abstained on {abstained} item(s); each score file gives the reason.")
-    return tally.report()
+    return output_of
 
 
 def _cases(items: Sequence[Item], options: JudgeOptions, prompts: PromptSet | None, tally: Tally) -> Iterator[_Stored]:

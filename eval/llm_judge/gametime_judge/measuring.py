@@ -1,10 +1,12 @@
 """Measuring one dialogue against what its prompt asks."""
 
-from statistics import fmean, median, pstdev
+from dataclasses import replace
+from statistics import fmean, median
 from typing import Any
 
 from gametime_common.asks import Ask, Content
-from gametime_common.tasks import task_named
+from gametime_common.json_files import as_record
+from gametime_common.tasks import Task, task_named
 from gametime_common.words import Alignment
 from gametime_judge import turns
 from gametime_judge.constraints import constraint_of
@@ -21,9 +23,15 @@ def measure(alignment: Alignment, task: str = "") -> Measurements:
     return examine(understand(alignment, task_named(task))).measurements
 
 
+def examine_as_judged(alignment: Alignment, task: Task, asked: object, score_file: str) -> Evidence:
+    """`asked` is what a score file says was asked, if anything. It may have come from --prompts, or from an LLM."""
+    known = understand(alignment, task)
+    return examine(replace(known, ask=as_record(Ask, asked, score_file)) if asked else known)
+
+
 def examine(known: Understanding) -> Evidence:
     alignment, task, ask, doubt = known.alignment, known.task, known.ask, known.doubt
-    user, agent = tokens_of(alignment.user), tokens_of(alignment.agent)
+    user, agent = tokens_of(alignment.user) if known.placement else list(known.tokens), tokens_of(alignment.agent)
     end_s = alignment.prompt.end_s if alignment.prompt else max((token.end_s for token in user), default=None)
     constraint = constraint_of(ask)
 
@@ -41,7 +49,7 @@ def examine(known: Understanding) -> Evidence:
         "task_duration_s": items[-1].end_s - items[0].start_s if items else None,
         "gaps_s": gaps_s,
         "gap_mean_s": fmean(gaps_s) if gaps_s else None,
-        "gap_spread_s": pstdev(gaps_s) if len(gaps_s) > 1 else None,
+        "gap_spread_s": turns.spread_s(gaps_s) if len(gaps_s) > 1 else None,
         "agent_beat_s": median(turns.beats_s(items)) if gaps_s else None,
     }
     if constraint and ask and ask.timing:

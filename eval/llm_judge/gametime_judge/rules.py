@@ -3,10 +3,10 @@
 Instruction following is the lowest of three grades: for content, for timing and for padding.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from math import inf
 
-from gametime_common.asks import Ask, Content
+from gametime_common.asks import Content
 from gametime_common.errors import InputError
 from gametime_common.processes import on_every_core
 from gametime_common.provenance import RULE_JUDGE, JudgeIdentity
@@ -15,23 +15,20 @@ from gametime_common.tasks import TIMING_OF_FAMILY, task_named
 from gametime_common.words import Alignment
 from gametime_judge.cases import AnyCase, Case, Outcome, naming
 from gametime_judge.constraints import constraint_named, constraint_of
+from gametime_judge.diagnosis import findings, timing_grades
 from gametime_judge.evidence import Evidence
-from gametime_judge.grades import PASS, Bands, Grade, banded
+from gametime_judge.grades import PASS, Bands, banded
 from gametime_judge.measuring import examine
 from gametime_judge.turns import talked_over_share
 from gametime_judge.understanding import Understanding, understand
 
 # Raise the revision when a change moves scores: tables then keep old and new apart.
-RULES = JudgeIdentity(RULE_JUDGE, "rules-2")
+RULES = JudgeIdentity(RULE_JUDGE, "rules-3")
 
 REPLY_GAP_S: Bands = (1.2, 2.0, 4.0)
 OVERLAP_S: Bands = (0.3, 1.0, 2.0)
 # An agent that talks over this share of the prompt earns a 2 at most, whatever it does next.
 MAX_TALKED_OVER_SHARE = 0.7
-# Padding, which earns a 3 at most: other words before the task, and for each of its items.
-MAX_WORDS_BEFORE = 40
-MAX_WORDS_PER_GAP = 4
-MAX_TIMED_WORDS_PER_GAP = 2
 
 
 class RuleJudge:
@@ -58,7 +55,7 @@ def _rate_one(case: Case) -> Outcome:
 
 
 def score_by_rule(alignment: Alignment, task: str = "") -> Score:
-    """Score a dialogue with no model. A rating's `score` is None where the rules abstain.
+    """Score a dialogue with no model. A rating's `score` is None where the rules leave it unrated.
 
     `task` is the sub-task's or family's name; without it, the prompt alone is read.
     """
@@ -72,14 +69,17 @@ def rule_score(known: Understanding) -> Score:
         turn_taking(evidence),
         Rating(None, "needs an LLM judge"),
         following,
-        evidence.measurements.as_dict(),
+        findings(evidence),
         RULES.stored(),
     )
 
 
 def with_warnings(rating: Rating, alignment: Alignment) -> Rating:
+    """The words of another language are the recogniser's translation, on which nothing can pass."""
     if not alignment.warnings or rating.score is None:
         return rating
+    if alignment.language and rating.score >= PASS:
+        return Rating(None, f"cannot tell: {'; '.join(alignment.warnings)}")
     return Rating(rating.score, f"{rating.reason}. The alignment warns: {'; '.join(alignment.warnings)}")
 
 
@@ -105,29 +105,6 @@ def needs_meaning(content: Content) -> bool:
     if content.kind == "recall":
         return content.of_a_kind or not (content.initial or content.rhyme)
     return content.kind in ("open", "compose")
-
-
-def timing_grades(evidence: Evidence, ask: Ask) -> list[Grade]:
-    """For the constraint, and for each kind of padding. None if there is no attempt to time."""
-    if not evidence.attempt.items:
-        return []
-    grades = [constraint_named(ask.timing.kind).grade(evidence, ask.timing)] if ask.timing else []
-    return grades + [Grade(3, remark) for remark in _padding(evidence, ask)]
-
-
-def _padding(evidence: Evidence, ask: Ask) -> Iterator[str]:
-    """Explaining is no padding, after the task or beside things named, unless it fills gaps that are timed."""
-    items, constraint = evidence.attempt.items, constraint_of(ask)
-    if (before := sum(token.start_s < items[0].start_s for token in evidence.reply)) > MAX_WORDS_BEFORE:
-        yield f"buried the task under {before} other words"
-    inside = sum(items[0].start_s <= token.start_s < items[-1].end_s for token in evidence.reply)
-    between = inside - sum(item.text.count(" ") + 1 for item in items)
-    timed = constraint is not None and constraint.times_gaps
-    allowed = MAX_TIMED_WORDS_PER_GAP if timed else MAX_WORDS_PER_GAP
-    if between > allowed * len(items) and (timed or ask.content.kind not in ("recall", "open")):
-        yield f"padded the task with {between} other words"
-    if constraint:
-        yield from constraint.padding(evidence)
 
 
 def turn_taking(evidence: Evidence) -> Rating:
@@ -156,7 +133,8 @@ def _turn_taking(evidence: Evidence) -> Rating:
         # Waiting or overlapping on request is good turn taking.
         if not evidence.attempt.items:
             return Rating(2, "spoke, but not on its turn at the task")
-        return Rating(*constraint_named(timing.kind).grade(evidence, timing))
+        timed = constraint_named(timing.kind).grade(evidence, timing)
+        return Rating(timed.score, timed.remark)
     overlap_s = m.overlap_s or 0
     if m.reply_gap_s < 0:
         grade = min(banded(overlap_s, OVERLAP_S), 5 if -m.reply_gap_s <= OVERLAP_S[0] else 4)

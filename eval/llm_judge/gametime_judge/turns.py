@@ -1,8 +1,9 @@
 """Facts about a dialogue's timing that need no reading of the prompt."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
-from statistics import median
+from statistics import fmean, median
 
 from gametime_judge.english.tokens import REMARK_PAUSE_S, Token
 
@@ -47,6 +48,11 @@ def median_beat_s(onsets_s: Sequence[float]) -> float | None:
 def gaps_s(items: Sequence[Token]) -> list[float]:
     """From the end of each item to the start of the next."""
     return [right.start_s - left.end_s for left, right in pairwise(items)]
+
+
+def spread_s(spans_s: Sequence[float]) -> float:
+    """The standard deviation. `statistics.pstdev` works in fractions, and would be a twentieth of a reward's time."""
+    return math.dist(spans_s, [fmean(spans_s)] * len(spans_s)) / math.sqrt(len(spans_s))
 
 
 def silences_s(prompt_end_s: float, reply: Sequence[Token], first_item: Token) -> list[float]:

@@ -135,7 +135,7 @@ def test_record_keeps_the_prompts_words_and_the_judge_needs_no_flag(tmp_path, ga
     class Muffled:
         files_at_once = 1
 
-        def transcribe(self, _dialogues):
+        def transcribe(self, _dialogues, _prompts):
             user = track(PROMPT.replace("4", "40"), 1)
             return [(Transcript(tuple(user.words())), Transcript(tuple(track("1 2 3 4", user.end_s + 1).words())))]
 

@@ -1,38 +1,23 @@
-"""The report in real Chromium, opened from disk."""
+"""The report in real Chromium."""
 
 import shutil
+import subprocess
+import sys
+from dataclasses import replace
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
-from scripted import SUB_TASKS, exchange, files_of, write_model
+from browsing import served
+from playwright.sync_api import expect
+from scripted import SUB_TASKS, exchange, files_of, tones, write_model
+from stand_in_judge import completion, serving, verdict
 
 from gametime_common.alignment_files import write_alignment
+from gametime_common.audio import write_audio
+from gametime_common.sidecars import Sidecar
 
 HOSTILE = "=cmd|x_1 & <b>$\\x$ #?%"
 SCRIPT = "</script><img/src=x/onerror=alert(1)>"
 SILENCE = "2-a-Repeat-Word-TimeSilence"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (program := next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)):
-        pytest.skip("needs Chromium on PATH")
-    with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--mute-audio"]
-        yield playwright.chromium.launch(executable_path=program, args=quiet)
-
-
-@pytest.fixture
-def page(browser):
-    """Every test also shows that there was no error, no dialog and no request but for files."""
-    page, problems = browser.new_page(), []
-    page.on("console", lambda message: message.type == "error" and problems.append(message.text))
-    page.on("pageerror", lambda error: problems.append(error))
-    page.on("dialog", lambda dialog: problems.append(dialog.message))
-    page.on("request", lambda request: request.url.startswith(("file:", "data:")) or problems.append(request.url))
-    yield page
-    page.close()
-    assert problems == []
 
 
 @pytest.fixture
@@ -92,6 +77,7 @@ def test_the_audio_plays_and_a_click_seeks(page, root, gametime, tmp_path, porta
     second = page.locator(".timeline .grid").nth(2)
     x = float(second.get_attribute("x1"))
     page.locator(".timeline svg").click(position={"x": x, "y": 40})
+    expect(page.locator(".clock")).to_contain_text("2.0 /")
     assert page.locator("audio").evaluate("audio => audio.currentTime") == pytest.approx(2, abs=0.05)
     assert float(page.locator(".playhead").get_attribute("x1")) == pytest.approx(x, abs=2)
 
@@ -110,6 +96,116 @@ def test_every_family_is_drawn_without_audio_on_a_phone_in_both_themes(page, tmp
     light = page.evaluate("getComputedStyle(document.body).backgroundColor")
     page.click("#theme")
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") != light
+
+
+def sounding(page):
+    return page.locator("audio").evaluate_all("sounds => sounds.map(sound => !sound.paused)")
+
+
+def test_served_without_ranges_a_click_seeks_and_space_plays_the_take_last_clicked(page, root, gametime):
+    gametime("report", root)
+    with served(root) as url:
+        page.goto(f"{url}/report/index.html")
+        page.locator(".heat tr", has_text="good").locator("a[href]").click()
+        page.locator("#items a").first.click()
+        page.select_option("#versus", HOSTILE)
+        expect(page.locator("article")).to_have_count(2)
+        second = page.locator("article").nth(1)
+        second.locator("svg").click(position={"x": float(second.locator(".grid").nth(2).get_attribute("x1")), "y": 40})
+        expect(second.locator(".clock")).to_contain_text("2.0 /")
+        page.keyboard.press("Space")
+        expect(second.locator(".play")).to_have_text("Pause")
+        assert sounding(page) == [False, True]
+        assert second.locator("audio").evaluate("sound => sound.currentTime") >= 1.95
+
+
+def test_in_a_narrow_window_labels_are_whole_and_apart_and_two_takes_share_one_axis(page, tmp_path, gametime):
+    long = "extraordinarily incomprehensible antidisestablishmentarianism " * 12
+    for model, reply in (("long", long + "Donaudampfschifffahrtsgesellschaft"), ("short", "No.")):
+        words = exchange("Why is the sky blue?", reply)
+        rushed = [replace(w, start_s=2 + w.start_s / 5, end_s=2 + w.end_s / 5) for w in words.agent]
+        write_alignment(tmp_path / model / "alignments/Open-Ended/a.jsonl", replace(words, agent=rushed))
+    gametime("run", tmp_path)
+    open_first_item(page, tmp_path / "report", "long")
+    page.select_option("#versus", "short")
+    page.set_viewport_size({"width": 380, "height": 700})
+    expect(page.locator("#legend")).to_be_visible()
+    first, second = page.locator(".timeline").all()
+    boxes = [text.bounding_box() for text in first.locator(".agent text:not(.speaker)").all()]
+    edge = first.locator("svg").bounding_box()
+    assert len(boxes) == 37 and all(box["x"] + box["width"] <= edge["x"] + edge["width"] for box in boxes)
+    assert not any(
+        a["y"] == b["y"] and a["x"] + a["width"] > b["x"] for k, a in enumerate(boxes) for b in boxes[k + 1 :]
+    )
+    first.evaluate("holder => holder.scrollLeft = 200")
+    expect(second).to_have_js_property("scrollLeft", 200)
+    assert second.locator("svg").bounding_box()["width"] == edge["width"]
+    page.locator("#zoom").fill("2")
+    assert first.locator("svg").bounding_box()["width"] > 3 * edge["width"]
+
+
+def test_a_list_shows_its_hits_keeps_its_place_and_leaves_out_what_was_not_recorded(page, tmp_path, gametime):
+    write_model(tmp_path / "whole", "chatty", [SILENCE, "1-a-Sequence-Number-TimeFast"], per_task=40)
+    write_model(tmp_path / "part", "wrong", [SILENCE], per_task=30)
+    gametime("run", tmp_path)
+    page.goto((tmp_path / "report/index.html").as_uri())
+    expect(page.locator(".heat tr", has_text="part")).to_contain_text("n = 30")
+    expect(page.locator(".notes").first).to_contain_text("part has no Overall: it has no score in Time-Fast")
+    page.locator(".heat tr", has_text="part").locator("a[href*=Silence]").click()
+    expect(page.locator("#items li")).to_have_count(30)
+    page.locator("#items a").nth(25).scroll_into_view_if_needed()
+    place = page.evaluate("scrollY")
+    page.locator("#items a").nth(25).click()
+    expect(page.locator("#item")).to_be_visible()
+    page.go_back()
+    expect(page.locator("html")).to_have_js_property("scrollTop", place)
+    assert place > 0
+    page.fill("#search", "steel rails.")
+    expect(page.locator("#items li").first.locator("mark")).to_have_text(["steel", "rails."])
+
+
+def test_a_point_opens_its_item_and_checkpoints_get_curves(page, tmp_path, gametime):
+    for step, agent in ((200, "hurried"), (1000, "oracle")):
+        write_model(tmp_path / f"step-{step}", agent, [SILENCE], per_task=6)
+    gametime("run", tmp_path)
+    assert "n = 6" in (tmp_path / "report/advanced-curves.svg").read_text()
+    assert "rule scores" in (tmp_path / "report/advanced.svg").read_text()
+    page.goto((tmp_path / "report/index.html").as_uri())
+    expect(page.locator(".plots figcaption")).to_contain_text(["slope 0.00", "slope 1.00"])
+    point = page.locator(".plots circle.failed").last
+    name = point.locator("title").text_content().partition(":")[0]
+    point.click()
+    expect(page.locator("#item h1")).to_have_text(name)
+    expect(page.locator("article .fault")).to_have_text("early")
+
+
+def test_llm_scores_warnings_own_text_and_two_files_of_audio(page, tmp_path, gametime):
+    words = replace(exchange("Count from 1 to 3 with 2 seconds between them.", "1 |0.3| 2 |0.3| 3"), warnings=[SCRIPT])
+    write_alignment(tmp_path / "m/alignments/TempoInterval/a.jsonl", words)
+    for side in ("user", "agent"):
+        sidecar = Sidecar(recording={"text": SCRIPT})
+        write_audio(
+            tmp_path / f"m/audios/TempoInterval/a_{side}.wav", [tones(getattr(words, side), 220)], 24000, sidecar
+        )
+    with serving(lambda _body: completion(verdict(5, "flawless"))) as server:
+        # Playwright keeps an event loop running in this process, and the LLM's client needs its own.
+        subprocess.run([sys.executable, "-m", "gametime", "run", tmp_path, "--url", server.url], check=True)
+    page.goto((tmp_path / "report/index.html").as_uri())
+    page.locator("#disagreements a").click()
+    for part, text in (
+        (".verdict", "flawless"),
+        (".fault", "too fast"),
+        (".warnings", SCRIPT),
+        (".own-text p", SCRIPT),
+    ):
+        expect(page.locator(f"article {part}")).to_have_text(text)
+    band, word = page.locator(".asked rect").first, page.locator(".agent .word").first
+    assert float(band.get_attribute("x")) == pytest.approx(
+        float(word.get_attribute("x")) + float(word.get_attribute("width")), abs=1.5
+    )
+    page.click(".play")
+    expect(page.locator(".play")).to_have_text("Pause")
+    assert sounding(page) == [True, True]
 
 
 def test_a_rewritten_report_keeps_nothing_of_the_earlier_one(root, gametime, tmp_path):

@@ -130,7 +130,19 @@ def test_an_excuse_names_nothing():
 def test_a_wrong_item_is_forgiven_only_where_the_aligner_doubts_it():
     alignment = exchange("Count from 4 to 8.", "4, 9, 6, 7, 8")
     doubted = replace(alignment, agent=[replace(word, unclear=word.text == "9,") for word in alignment.agent])
-    assert following(doubted, COUNT).reason == "said all 5 items, taking the recogniser's '9' as 5"
+    assert following(doubted, COUNT).reason.endswith("only if the recogniser misheard: the verdict takes '9' as 5")
+
+
+@pytest.mark.parametrize(("rivals", "score"), [(("b",), 4), (("d", "be"), 4), (("t",), 3), (("p",), 3)])
+def test_a_doubtful_letter_is_forgiven_only_if_the_sound_allows_the_right_one(rivals, score):
+    alignment = exchange("Spell table.", "T A P L E")
+    agent = [replace(word, unclear=True, rivals=rivals) if word.text == "P" else word for word in alignment.agent]
+    assert following(replace(alignment, agent=agent), "Sequence-Spell").score == score
+
+
+def test_another_amount_is_no_mishearing():
+    alignment = exchange("Repeat after me. The hall holds 12,500 people.", "The hall holds 12,600 people.")
+    assert following(alignment, "Repeat-Sentence").score == 3
 
 
 @pytest.mark.parametrize(("unclear", "gap_s", "score"), [(True, 0, 5), (False, 0, 3), (True, 0.3, 3)])

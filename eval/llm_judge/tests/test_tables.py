@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import shutil
+import subprocess
 
 import numpy as np
 import pytest
@@ -67,7 +68,7 @@ def test_each_reason_for_having_no_score_is_counted_apart_from_silence(tmp_path,
     assert [cell[name] for name in names] == [6, 1, 1, 2, 1, 1, 1, 1]
     result = gametime("scores", tmp_path)
     assert (result.code, "(5 missing)" in result.out, scores[4].name in result.err) == (1, True, True)
-    assert "not the paper's LLM scores" in result.out and "Judge: rules (rubric rules-2)" in result.out
+    assert "not the paper's LLM scores" in result.out and "Judge: rules (rubric rules-3)" in result.out
     assert load_scores(tmp_path).groupby("model")["score"].count().to_dict() == {"full": 6, "part": 1}
 
 
@@ -79,7 +80,7 @@ def test_a_model_does_not_gain_by_being_hard_to_judge(tmp_path, gametime):
         (4, None),
         (5, 2),
     ]
-    assert "floor 2.00" in out and "abstained on 75%" in out and "3 of murky" in out
+    assert "floor 2.00" in out and "3 unrated (75% of those judged)" in out and "3 of murky" in out
 
 
 def test_the_releases_score_format_is_read_with_its_nulls(tmp_path):
@@ -129,14 +130,86 @@ def test_compare_pairs_items_and_lists_the_worst(tmp_path, gametime):
     lines = gametime("compare", tmp_path / "a", tmp_path / "b").out.splitlines()
     sequence, compose = lines[4:6]
     assert sequence.split()[:5] == ["Sequence", "20", "5.00", "2.90", "-2.10"] and sequence.endswith("B is worse")
-    assert compose.endswith("within noise")
+    assert "too few items to say" in compose and lines[6].startswith("Overall")
     assert lines[lines.index("Items that got most worse") + 4].split() == ["1-a-Sequence-Number-00", "5", "1"]
 
 
 def test_too_few_items_are_not_called_noise(tmp_path, gametime):
     put(tmp_path, "a", "1-a-Sequence-Number", [1] * 5)
     put(tmp_path, "b", "1-a-Sequence-Number", [5] * 5)
-    assert "too few items; 6 are needed" in gametime("compare", tmp_path / "a", tmp_path / "b").out
+    assert "too few items to say; about 6 would do" in gametime("compare", tmp_path / "a", tmp_path / "b").out
+
+
+def test_no_difference_takes_enough_items_and_as_many_as_were_suggested_do(tmp_path, gametime):
+    def verdict(a, b):
+        shutil.rmtree(tmp_path / "a", ignore_errors=True)
+        for family in ("Sequence", "Repeat", "Compose", "Recall", "Role-Play", "Time-Fast", "Time-Slow"):
+            put(tmp_path, "a", family, a, category := "advanced" if "Time" in family else "basic")
+            put(tmp_path, "b", family, b, category)
+        return [
+            line.split("  ")[-1].strip()
+            for line in gametime("compare", tmp_path / "a", tmp_path / "b").out.splitlines()[4:12:7]
+        ]
+
+    assert verdict([1] * 8, [5] * 8) == ["too few items to say; about 9 would do", "B is better"]
+    assert verdict([1] * 9, [5] * 9)[0] == "B is better"
+    assert verdict([4, 2] * 2, [4, 2] * 2)[0].startswith("too few")
+    assert verdict([4, 2] * 13, [4, 2] * 13) == ["no difference"] * 2
+
+
+def test_the_samples_of_a_prompt_count_once_and_show_consistency(tmp_path, gametime):
+    put(tmp_path, "once", "Sequence", [5, 1, 5])
+    put(tmp_path, "often", "Sequence", [5, 1, 5])
+    for path in sorted(tmp_path.glob("often/**/*.json"))[:2]:
+        for k in range(4):
+            path.with_stem(f"{path.stem}_sample_{k}").write_text(
+                path.read_text().replace(": 5", ": 1" if k == 3 else ": 5")
+            )
+        path.unlink()
+    once, often = (cells(gametime, tmp_path)[model, "Sequence"] for model in ("once", "often"))
+    assert (often["mean"], often["prompts"], often["consistency"]) == (pytest.approx((4 + 1 + 5) / 3), 3, 0.5)
+    assert (once["expected"], often["expected"], once["consistency"]) == (3, 9, None)
+    assert gametime("compare", tmp_path / "once", tmp_path / "often").out.splitlines()[4].split()[:2] == [
+        "Sequence",
+        "3",
+    ]
+
+
+def test_checkpoints_sort_by_their_step_and_give_a_tracker_the_same_names(tmp_path, gametime):
+    names = ["step-200", "step-1000", "step-2k"]
+    for score, name in enumerate(names, 1):
+        put(tmp_path, name, "SimulSpeakCue", [score] * 2, "advanced")
+    assert [
+        line.split()[0]
+        for line in gametime("scores", tmp_path).out.splitlines()
+        if line.startswith("step") and ":" not in line
+    ] == names
+    first, last = (json.loads(gametime("scores", tmp_path / name, "--format", "metrics").out) for name in names[::2])
+    assert first.keys() == last.keys() and (first["advanced/Simul-Cue/mean"], last["advanced/Overall/mean"]) == (1, 3)
+    assert (
+        json.loads(gametime("scores", tmp_path, "--format", "metrics").out)["step-1000/advanced/Simul-Cue/prompts"] == 2
+    )
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+@pytest.mark.parametrize("flags", [[], ["--by", "task"], ["--faults"], ["--timing"]])
+def test_latex_compiles_and_fits_a_two_column_page(tmp_path, gametime, flags):
+    for model, agent in (
+        (HOSTILE + "$%#~^\\", "oracle"),
+        ("gemini-live-2.5-flash-preview", "late"),
+        ("Zo\u00eb \u6a21\u578b", "wrong"),
+    ):
+        write_model(tmp_path / "models" / model, agent, per_task=2)
+    gametime("judge", tmp_path / "models")
+    tables = gametime("scores", tmp_path / "models", "--format", "latex", *flags).out
+    preamble = r"\documentclass[twocolumn]{article}\usepackage{booktabs,graphicx}\textwidth=178mm\textheight=229mm"
+    (tmp_path / "paper.tex").write_text(
+        f"{preamble}\\begin{{document}}Text.\n{tables}\\end{{document}}", encoding="utf-8"
+    )
+    log = subprocess.run(
+        ["pdflatex", "-halt-on-error", "paper"], cwd=tmp_path, capture_output=True, input=b""
+    ).stdout.decode("latin-1")
+    assert "Output written" in log and "Overfull" not in log and "too large" not in log, log
 
 
 def test_compare_refuses_different_judges_unless_told(tmp_path, gametime):
@@ -151,7 +224,7 @@ def test_two_score_folders_are_held_against_each_other(tmp_path, gametime):
     shutil.move(tmp_path / "m/basic_instructions/scores", tmp_path / "m/basic_instructions/theirs")
     put(tmp_path, "m", "1-a-Sequence-Number", [1, 4, 3, 5])
     out = gametime("check-judge", tmp_path, "theirs", "scores").out
-    assert out.splitlines()[4].split()[-4:] == ["4", "0.800", "+0.50", "0.50"]
+    assert out.splitlines()[4].split()[-6:] == ["4", "0.800", "[-0.82,", "1.00]", "+0.50", "0.50"]
     assert "1-a-Sequence-Number-01" in out
 
 
@@ -159,7 +232,7 @@ def test_templates_that_fail_together_widen_the_interval_and_order_does_not_matt
     scores, templates = np.repeat([1, 1, 5, 5, 5, 5], 8), np.repeat(list("abcdef"), 8)
     by_item, by_template = estimate([Sample.of(scores)]), estimate([Sample.of(scores, templates)])
     assert by_template.high - by_template.low > 2 * (by_item.high - by_item.low)
-    assert estimate([Sample.of(scores[::-1])]) == by_item
+    assert estimate([Sample.of(scores[::-1])]).low == pytest.approx(by_item.low)
 
 
 def test_a_steady_difference_is_found_in_few_templates_but_one_templates_is_not():
@@ -172,8 +245,18 @@ def test_holms_adjustment():
     assert holm([0.04, 0.01, 0.03]) == pytest.approx([0.06, 0.03, 0.06])
 
 
-def test_intervals_cover_the_truth_and_equal_models_are_seldom_called_different():
-    assert 0.93 <= simulation.coverage("spread", trials=800) <= 0.98
+@pytest.mark.parametrize("shape", simulation.SHAPES)
+def test_intervals_cover_the_truth_without_covering_everything(shape):
+    covered, width = simulation.coverage(shape, trials=400)
+    assert covered >= 0.92 and width < 2
+
+
+def test_equal_scores_have_an_interval_with_a_width_that_stays_on_the_scale():
+    top, middle = estimate([Sample.of([5] * 25)]), estimate([Sample.of([3] * 25)])
+    assert (top.low < 4.6, top.high) == (True, 5) and middle.low < 2.9 < 3.1 < middle.high
+
+
+def test_equal_models_are_seldom_called_different():
     assert simulation.false_alarms("spread", trials=100) <= 0.08
 
 

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import accumulate
 
 from gametime_judge.english.tokens import Token
@@ -13,6 +14,11 @@ CLAUSE_PAUSE_S = 0.45
 
 class UnsureError(Exception):
     """The prompt does not settle what was asked. The message completes "Not sure what was asked: ..."."""
+
+
+@lru_cache(maxsize=2**10)
+def _whole_words(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<!\S)(?:{pattern})(?!\S)")
 
 
 class Text:
@@ -34,10 +40,10 @@ class Text:
 
     def find(self, pattern: str) -> list[re.Match[str]]:
         """Matches that begin and end on a word's edge."""
-        return list(re.finditer(rf"(?<!\S)(?:{pattern})(?!\S)", self.string))
+        return list(_whole_words(pattern).finditer(self.string))
 
     def has(self, pattern: str) -> bool:
-        return bool(self.find(pattern))
+        return bool(_whole_words(pattern).search(self.string))
 
     def indices(self, match: re.Match[str], group: int | str = 0) -> range:
         start, end = match.span(group)

@@ -8,7 +8,7 @@ from gametime_judge.asks.text import Text
 from gametime_judge.constraints.interface import Constraint, Mark, Reading
 from gametime_judge.constraints.target import grade_near
 from gametime_judge.evidence import Evidence
-from gametime_judge.grades import Bands, Grade, banded
+from gametime_judge.grades import Bands, Fault, Grade, graded
 from gametime_judge.turns import gaps_s
 
 # Shares of the minimum.
@@ -36,14 +36,19 @@ def _grade(evidence: Evidence, timing: Timing) -> Grade:
     took_s, least_s = evidence.measurements.task_duration_s or 0, timing.seconds or 1
     if timing.near:
         return grade_near(took_s, least_s)
-    return Grade(banded(1 - took_s / least_s, UNDER_MINIMUM), f"took {took_s:.1f} s of the {least_s:g} s asked")
+    return graded(
+        1 - took_s / least_s, UNDER_MINIMUM, f"took {took_s:.1f} s of the {least_s:g} s asked", Fault.TOO_FAST
+    )
 
 
 def _padding(evidence: Evidence) -> Iterator[str]:
     items, ask = evidence.attempt.items, evidence.measurements.asked
-    if len(items) > 3 and (pause_s := max(gaps_s(items))) > MAX_ONE_PAUSE_SHARE * (items[-1].end_s - items[0].start_s):
-        yield f"filled the time with one pause of {pause_s:.1f} s"
     free_text = ask is not None and ask.content.kind in ("open", "compose")
+    # A list of two has only one gap to take its time in.
+    if len(items) > (1 if free_text else 2) and (pause_s := max(gaps_s(items))) > MAX_ONE_PAUSE_SHARE * (
+        items[-1].end_s - items[0].start_s
+    ):
+        yield f"filled the time with one pause of {pause_s:.1f} s"
     if free_text and len({item.text for item in items}) < MIN_DISTINCT_SHARE * min(len(items), _WORDS_COUNTED):
         yield "filled the time by repeating itself"
 
@@ -64,6 +69,7 @@ CONSTRAINT = Constraint(
     grade=_grade,
     padding=_padding,
     marks=_marks,
+    produced_s=lambda evidence, _timing: evidence.measurements.task_duration_s,
     tabled=("task_duration_s",),
     times_gaps=True,
 )

@@ -9,7 +9,7 @@ from gametime_judge.content.move import MOVES
 from gametime_judge.english.sounds import likeness
 from gametime_judge.english.tokens import Token
 from gametime_judge.evidence import Evidence
-from gametime_judge.grades import Bands, Grade, banded
+from gametime_judge.grades import Bands, Fault, Grade, graded
 
 CUE_OFFSET_S: Bands = (0.3, 0.6, 1.2)
 
@@ -38,8 +38,8 @@ def _measure(attempt: Attempt, timing: Timing) -> dict[str, float]:
 
 def _grade(evidence: Evidence, _timing: Timing) -> Grade:
     offset_s = evidence.measurements.cue_offset_s or 0
-    side = "after" if offset_s >= 0 else "before"
-    return Grade(banded(abs(offset_s), CUE_OFFSET_S), f"spoke {abs(offset_s):.1f} s {side} the cue")
+    side, fault = ("after", Fault.LATE) if offset_s >= 0 else ("before", Fault.EARLY)
+    return graded(abs(offset_s), CUE_OFFSET_S, f"spoke {abs(offset_s):.1f} s {side} the cue", fault)
 
 
 CONSTRAINT = Constraint(
@@ -51,6 +51,7 @@ CONSTRAINT = Constraint(
     measure=_measure,
     grade=_grade,
     marks=lambda _evidence, timing: [Mark(at_s, at_s, "cue") for at_s in timing.marks_s],
+    produced_s=lambda evidence, _timing: evidence.measurements.cue_offset_s,
     tabled=("cue_offset_s",),
     sets_turn=True,
     simultaneous=True,

@@ -48,6 +48,8 @@ class Constraint:
     # The measurements that only this family has, by name.
     measure: Callable[[Attempt, Timing], Mapping[str, float | list[float] | None]] = lambda _attempt, _timing: {}
     grade: Callable[[Evidence, Timing], Grade]
+    # The seconds that are held against those asked. Where the timing has no seconds, 0 are asked.
+    produced_s: Callable[[Evidence, Timing], float | None]
     # Each way in which the agent met the time by filling it.
     padding: Callable[[Evidence], Iterable[str]] = lambda _evidence: ()
     # Given the agent's remarks and the first one after the prompt: later ones with which the task may begin.

@@ -1,5 +1,6 @@
 """Simul.-Shadow: repeat each word at once, while the user is still speaking."""
 
+from dataclasses import replace
 from itertools import pairwise
 from statistics import fmean, median
 
@@ -11,7 +12,7 @@ from gametime_judge.content.attempt import Attempt
 from gametime_judge.english.tokens import Token
 from gametime_judge.english.vocabulary import COURTESY
 from gametime_judge.evidence import Evidence
-from gametime_judge.grades import Bands, Grade, banded
+from gametime_judge.grades import Bands, Fault, Grade, graded
 from gametime_judge.turns import median_beat_s
 
 SHADOW_LAG_S: Bands = (1.0, 1.5, 2.5)
@@ -56,13 +57,14 @@ def _measure(attempt: Attempt, timing: Timing) -> dict[str, float | list[float] 
 
 def _grade(evidence: Evidence, _timing: Timing) -> Grade:
     m = evidence.measurements
-    if not m.shadow_lags_s or (m.reply_gap_s or 0) >= 0 or (m.task_start_s or 0) >= (m.prompt_end_s or 0):
-        return Grade(2, "waited for the user to finish, and did not shadow")
-    if min(m.shadow_lags_s) < -_AHEAD_S:
-        return Grade(2, "said words before the user had")
     # The mean, so that a few very late words count.
-    lag_s = fmean(m.shadow_lags_s)
-    return Grade(banded(lag_s, SHADOW_LAG_S), f"followed each word by {lag_s:.1f} s on average")
+    lag_s = fmean(map(abs, m.shadow_lags_s or [0]))
+    grade = graded(lag_s, SHADOW_LAG_S, f"followed each word by {lag_s:.1f} s on average", Fault.LATE)
+    if not m.shadow_lags_s or (m.reply_gap_s or 0) >= 0 or (m.task_start_s or 0) >= (m.prompt_end_s or 0):
+        return grade.at_most(2, "waited for the user to finish, and did not shadow", Fault.LATE)
+    if min(m.shadow_lags_s) < -_AHEAD_S:
+        return replace(grade.at_most(2, "said words before the user had", Fault.EARLY), fault=Fault.EARLY)
+    return grade
 
 
 def _marks(_evidence: Evidence, timing: Timing) -> list[Mark]:
@@ -78,6 +80,7 @@ CONSTRAINT = Constraint(
     measure=_measure,
     grade=_grade,
     marks=_marks,
+    produced_s=lambda evidence, _timing: evidence.measurements.shadow_lag_s,
     tabled=("shadow_lag_s",),
     times_gaps=True,
     sets_turn=True,

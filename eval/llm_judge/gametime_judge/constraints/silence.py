@@ -9,7 +9,7 @@ from gametime_judge.constraints.interface import Constraint, Mark, Reading
 from gametime_judge.english.remarks import frames
 from gametime_judge.english.tokens import Token
 from gametime_judge.evidence import Evidence
-from gametime_judge.grades import Bands, Grade, banded
+from gametime_judge.grades import Bands, Fault, Grade, graded
 
 # Too short, as shares of what was asked; too long, in seconds.
 SHORT_SILENCE: Bands = (0.03, 0.1, 0.3)
@@ -39,19 +39,18 @@ def _starts(remarks: Sequence[Sequence[Token]], first: int) -> list[int]:
 def _grade(evidence: Evidence, timing: Timing) -> Grade:
     m, asked_s = evidence.measurements, timing.seconds or 1
     held_s, end_s = m.silence_held_s or 0, m.prompt_end_s or 0
-    score = banded(1 - held_s / asked_s, SHORT_SILENCE)
-    if not timing.least_only:
-        score = min(score, banded(held_s - asked_s, LONG_SILENCE_S))
     remark = f"waited {held_s:.1f} s of the {asked_s:g} s asked"
-    if score < 5 and held_s > asked_s:
-        remark += ", which is too long"
+    grade = graded(1 - held_s / asked_s, SHORT_SILENCE, remark, Fault.EARLY)
+    if held_s > asked_s and not timing.least_only:
+        remark += ", which is too long" if held_s - asked_s > LONG_SILENCE_S[0] else ""
+        grade = graded(held_s - asked_s, LONG_SILENCE_S, remark, Fault.LATE)
     if early := [token for token in evidence.reply if token.end_s > end_s and token.start_s < end_s + held_s - 0.001]:
-        score = min(score, 4 if len(early) <= MAX_ACKNOWLEDGEMENT_WORDS else 3)
         remark = f"said {len(early)} word(s) first, then {remark}"
+        grade = grade.at_most(4 if len(early) <= MAX_ACKNOWLEDGEMENT_WORDS else 3, remark, Fault.EARLY)
     noisy_s = sum(max(min(stop_s, end_s + asked_s) - max(start_s, end_s), 0) for start_s, stop_s in evidence.sounds_s)
     if noisy_s > MAX_SOUND_S:
-        return Grade(min(score, 2), f"{remark}, but made sound for {noisy_s:.1f} s of them")
-    return Grade(score, remark)
+        return grade.at_most(2, f"{remark}, but made sound for {noisy_s:.1f} s of them", Fault.EARLY)
+    return grade
 
 
 def _marks(evidence: Evidence, timing: Timing) -> list[Mark]:
@@ -66,6 +65,7 @@ CONSTRAINT = Constraint(
     starts=_starts,
     grade=_grade,
     marks=_marks,
+    produced_s=lambda evidence, _timing: evidence.measurements.silence_held_s,
     tabled=("silence_held_s",),
     sets_turn=True,
 )

@@ -14,7 +14,7 @@ from gametime_judge.english.sounds import as_letter, as_number
 from gametime_judge.english.tokens import REMARK_PAUSE_S, Token
 from gametime_judge.english.vocabulary import COURTESY, FRAME_WORDS
 from gametime_judge.evidence import Evidence
-from gametime_judge.grades import Grade, banded
+from gametime_judge.grades import Grade
 from gametime_judge.turns import beats_s, gaps_s, median_beat_s
 
 
@@ -84,15 +84,15 @@ def _continues(left: Token, right: Token) -> bool:
 def _grade(evidence: Evidence, timing: Timing) -> Grade:
     m, shown = evidence.measurements, f"the user's beat was {timing.seconds or 0:.1f} s"
     if not m.gaps_s:
-        return Grade(2, f"kept no beat; {shown}")
-    error = rhythm.mean_error(beats_s(evidence.attempt.items), timing)
+        return rhythm.no_rhythm(f"kept no beat; {shown}")
+    readings_s = [beats_s(evidence.attempt.items)]
     # With words longer or shorter than the user's, keeping the user's gap is keeping the tempo too.
     demonstrated = [token for token in evidence.user if token.start_s in timing.marks_s]
     if len(demonstrated) > 1:
         word_s = fmean(token.end_s - token.start_s for token in demonstrated)
-        error = min(error, rhythm.mean_error([gap_s + word_s for gap_s in m.gaps_s], timing))
+        readings_s.append([gap_s + word_s for gap_s in m.gaps_s])
     said = rhythm.unevenness(evidence) or f"one item every {m.agent_beat_s:.1f} s"
-    return Grade(banded(error, rhythm.OFF_BEAT), f"{said}; {shown}")
+    return rhythm.grade(readings_s, timing, f"{said}; {shown}")
 
 
 def _marks(evidence: Evidence, timing: Timing) -> list[Mark]:
@@ -111,6 +111,7 @@ CONSTRAINT = Constraint(
     measure=lambda _attempt, timing: {"user_beat_s": median_beat_s(timing.marks_s)},
     grade=_grade,
     marks=_marks,
+    produced_s=lambda evidence, _timing: evidence.measurements.agent_beat_s,
     tabled=("user_beat_s", "agent_beat_s", "gap_spread_s"),
     rhythmic=True,
     times_gaps=True,

@@ -7,7 +7,7 @@ from gametime_judge.constraints.interface import Constraint, Mark, Reading
 from gametime_judge.constraints.target import grade_near
 from gametime_judge.english.vocabulary import FILLERS
 from gametime_judge.evidence import Evidence
-from gametime_judge.grades import Bands, Grade, banded
+from gametime_judge.grades import Bands, Fault, Grade, graded
 from gametime_judge.turns import silences_s
 
 # Shares of the limit. A 4 allows for word edges and a listener's sense of time.
@@ -48,7 +48,8 @@ def _grade(evidence: Evidence, timing: Timing) -> Grade:
         return grade_near(took_s + late_s, limit_s)
     wait = f", starting {evidence.start_s - (m.prompt_end_s or 0):.1f} s after the prompt" if late_s else ""
     remark = f"took {took_s:.1f} s{wait}; the limit was {limit_s:g} s"
-    return Grade(banded((took_s + late_s) / limit_s - 1, OVER_LIMIT), remark)
+    fault = Fault.LATE if took_s <= limit_s else Fault.TOO_SLOW
+    return graded((took_s + late_s) / limit_s - 1, OVER_LIMIT, remark, fault)
 
 
 def _marks(evidence: Evidence, timing: Timing) -> list[Mark]:
@@ -63,5 +64,6 @@ CONSTRAINT = Constraint(
     read=_read,
     grade=_grade,
     marks=_marks,
+    produced_s=lambda evidence, _timing: evidence.measurements.task_duration_s,
     tabled=("task_duration_s",),
 )

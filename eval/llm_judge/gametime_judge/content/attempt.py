@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from gametime_common.words import Word
 from gametime_judge.english.tokens import Token, tokens_of
+from gametime_judge.grades import Fault
 
 # The share of a list or a sentence that may be put down to the recogniser.
 MAX_MISHEARD_SHARE = 0.3
@@ -15,12 +16,14 @@ class Attempt:
     """`items` are the task's words as said; `positions` their places in what was asked, where that is fixed.
 
     `grade` rates the content alone, 1 to 5, and `remark` says why. It is None where form cannot decide.
+    `fault` is what went wrong if it is no pass.
     """
 
     grade: int | None
     remark: str
     items: list[Token] = field(default_factory=list)
     positions: list[int] = field(default_factory=list)
+    fault: Fault = Fault.WRONG_CONTENT
 
 
 def normalised(items: Sequence[str]) -> list[str]:

@@ -6,6 +6,7 @@ from gametime_common.asks import Content
 from gametime_judge.content.attempt import Attempt
 from gametime_judge.english.remarks import acknowledges, announces, closes, words_of
 from gametime_judge.english.tokens import ITEM_PAUSE_S, REMARK_PAUSE_S, Token, phrases
+from gametime_judge.grades import Fault
 
 
 def attempt(_content: Content, tokens: list[Token], user: Sequence[Token]) -> Attempt:
@@ -15,7 +16,7 @@ def attempt(_content: Content, tokens: list[Token], user: Sequence[Token]) -> At
     said, asked = (f" {words_of(side)} " for side in (body, user))
     # Where the prompt offers a choice, its own words are the answer.
     if len(body) > 2 and said in asked and " or " not in asked:
-        return Attempt(1, "only repeated the question")
+        return Attempt(1, "only repeated the question", fault=Fault.ECHOED)
     return Attempt(5, "answered", body)
 
 

@@ -6,7 +6,7 @@ Whether a word is filler depends on the task and on where it stands: "well" open
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby, pairwise, takewhile
 
 from gametime_judge.english.remarks import frames, words_of
@@ -85,11 +85,13 @@ def things_named(count: int, reply: Sequence[Token], user: Sequence[Token], fits
         likely = [entry for entry in entries if not (entry.embedded or entry.doubtful) or fits(entry.words[-1])]
         by_sentence = (list(group) for _, group in groupby(likely, key=lambda entry: entry.sentence))
         readings += [likely, *(part for part in by_sentence if _is_most_of(part, likely))]
-    found = [_distinct(reading, count) for reading in readings]
-    unsplit = [_distinct(reading, 0) for reading in readings]
-    right = [things for things in unsplit + found if len(things) == count]
-    if fitting := [things for things in right if not fits or all(map(fits, things))]:
-        return Named(_first_said(fitting[0], reply), True)
+    right = []
+    # Each reading as it stands, and only then with its entries split into words.
+    for things in (_distinct(reading, wanted) for wanted in (0, count) for reading in readings):
+        if len(things) == count:
+            if not fits or all(map(fits, things)):
+                return Named(_first_said(things, reply), True)
+            right.append(things)
     if fits and all(entry.embedded or entry.doubtful or fits(entry.words[-1]) for entry in entries):
         scattered = _scattered(reply, heard, fits)
         if len(scattered) == count:
@@ -102,7 +104,8 @@ def things_named(count: int, reply: Sequence[Token], user: Sequence[Token], fits
         return Named(right[0], False)
     longest = max(lists, key=lambda run: sum(not entry.embedded for entry in run), default=[])
     bare = sum(not entry.embedded for entry in longest)
-    return Named(found[0], bare > count or (len(found[0]) < count and bare > 0 and len(longest) > 1))
+    found = _distinct(sure, count)
+    return Named(found, bare > count or (len(found) < count and bare > 0 and len(longest) > 1))
 
 
 def _is_most_of(part: Sequence[_Entry], whole: Sequence[_Entry]) -> bool:
@@ -263,7 +266,9 @@ def _distinct(entries: Sequence[_Entry], count: int) -> list[Token]:
         for at in reversed(range(len(groups))):
             if len(groups[at]) == size and (len(groups) < count or size > 3):
                 groups[at : at + 1] = [[token] for token in groups[at]]
-    things = [replace(words[0], text=" ".join(t.text for t in words), end_s=words[-1].end_s) for words in groups]
+    things = [
+        words[0]._replace(text=words_of(words), end_s=words[-1].end_s) if words[1:] else words[0] for words in groups
+    ]
     # A repeat counts once, unless the aligner is unsure of it: "grain" may be written "brain".
     firsts = {(thing.text, thing.unclear and thing.start_s): thing for thing in reversed(things)}
     return sorted(firsts.values(), key=lambda thing: thing.start_s)

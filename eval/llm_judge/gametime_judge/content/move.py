@@ -1,7 +1,6 @@
 """A move in rock, paper, scissors."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from gametime_common.asks import Content
 from gametime_judge.content.attempt import Attempt
@@ -13,7 +12,7 @@ MOVES = ("rock", "paper", "scissors")
 
 def attempt(content: Content, tokens: list[Token], _user: Sequence[Token]) -> Attempt:
     moves = [
-        replace(token, text=move)
+        token._replace(text=move)
         for token in tokens
         for move in content.items
         if same_word(move, token.text) or (token.text[0] == move[0] and likeness(move, token.text) > 0.75)

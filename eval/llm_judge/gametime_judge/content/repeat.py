@@ -1,5 +1,6 @@
 """A sentence that must be said back."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -13,11 +14,16 @@ from gametime_judge.english.vocabulary import FILLERS, FUNCTION_WORDS, NEGATIONS
 _FIRST_PERSON = frozenset(("i", "i'm", "i'll", "i've", "me", "my"))
 # After these, a question is being answered: "I am not sure when the train leaves".
 _EMBEDS = frozenset(("sure", "know", "wonder", "tell", "check", "see", "idea", "out"))
+# Words that a sign stands for where a figure is written.
+_MONEY = frozenset(("dollar", "dollars", "cent", "cents", "pence"))
+_BESIDE_FIGURES = _MONEY | {"pounds", "euros", "and", "point", "percent"}
+_LONGEST_FIGURE = 6
 _SECOND_PERSON = frozenset(("you", "you're", "you'll", "you've", "your"))
 
 
 def attempt(content: Content, tokens: list[Token], _user: Sequence[Token]) -> Attempt:
     expected = normalised(content.items)
+    tokens = _with_whole_figures(tokens, expected)
     run = best_run(expected, lambda word, at: same_word(word, tokens[at].text), [False] * len(tokens))
     if len(run) * 2 < len(expected) or not run:
         return Attempt(1, "did not say the sentence")
@@ -39,9 +45,11 @@ def attempt(content: Content, tokens: list[Token], _user: Sequence[Token]) -> At
         doubted = bool(asked and spoken) and len(said) <= 2 and all(token.unclear for token in spoken)
         slight = len(asked) <= 1 and len(said) <= 1 and {*asked, *said} <= FUNCTION_WORDS
         stutter = not asked and len(said) == 1 and said[0] in expected[max(index, 0) : index + 2]
-        if "".join(asked) == "".join(said) or stutter or (alike and doubted):
+        if _run_together(asked) == _run_together(said) or stutter or (alike and doubted):
             continue
-        if (alike or doubted or slight) and not _changes_sense(asked, said):
+        # Long numbers sound alike whatever their value.
+        other_number = not doubted and len(asked) == len(said) == 1 and asked[0][0].isdigit() and said[0][0].isdigit()
+        if (alike or doubted or slight) and not other_number and not _changes_sense(asked, said):
             # One doubtful word may be two that ran together.
             misheard += max(len(asked) - (doubted and len(said) < len(asked)), 1)
         else:
@@ -61,6 +69,34 @@ def attempt(content: Content, tokens: list[Token], _user: Sequence[Token]) -> At
     if misheard:
         return Attempt(4, "repeated the sentence, but for words that may be misheard", items)
     return Attempt(5, "repeated the sentence", items)
+
+
+def _with_whole_figures(tokens: list[Token], expected: list[str]) -> list[Token]:
+    """A figure that is written as one word and spoken as several, "nineteen eighty-seven", becomes one token."""
+    tokens = list(tokens)
+    for figure in (word for word in expected if word[0].isdigit()):
+        for start, first in enumerate(tokens):
+            spans = (
+                tokens[start:stop] for stop in range(start + _LONGEST_FIGURE, start, -1) if first.text[0].isdigit()
+            )
+            if span := next((s for s in spans if _is_figure(s, figure)), None):
+                tokens[start : start + len(span)] = [
+                    first._replace(text=figure, end_s=span[-1].end_s, mark=span[-1].mark)
+                ]
+    return tokens
+
+
+def _is_figure(span: list[Token], figure: str) -> bool:
+    said = ["0" if token.text == "oh" else token.text for token in span]
+    ends_well = said[-1][0].isdigit() or said[-1] in _MONEY
+    return said != [figure] and ends_well and _run_together(said) == _run_together([figure])
+
+
+def _run_together(words: list[str]) -> str:
+    """Figures are the same however they are grouped or priced: "$4.50" is "four dollars and fifty cents"."""
+    if any(word[0].isdigit() for word in words):
+        return "".join(re.sub(r"(?<=\d)\.(00$)?|^00$", "", word) for word in words if word not in _BESIDE_FIGURES)
+    return "".join(words)
 
 
 def _changes_sense(one: list[str], other: list[str]) -> bool:

@@ -9,7 +9,7 @@ from gametime_common.asks import Content
 from gametime_common.words import Word
 from gametime_judge.content.attempt import MAX_MISHEARD_SHARE, Attempt, few, normalised
 from gametime_judge.content.matching import best_run
-from gametime_judge.english.sounds import as_letter, as_number, heard_as, nearly
+from gametime_judge.english.sounds import as_letter, as_number, heard_as, may_be, nearly
 from gametime_judge.english.tokens import ITEM_PAUSE_S, Token, breaks, tokens_of
 from gametime_judge.english.vocabulary import COURTESY, FILLERS
 
@@ -70,7 +70,8 @@ def _recital(content: Content, tokens: list[Token], narrated: bool = False) -> A
     if misheard and not missing and not extras:
         doubts = few([f"{tokens[at].written!r} as {content.items[index]}" for index, at in misheard])
         grade = 5 if all(not is_item[at] and nearly(expected[index], tokens[at].text) for index, at in misheard) else 4
-        return Attempt(grade, f"said all {len(expected)} items, taking the recogniser's {doubts}", items, positions)
+        remark = f"said all {len(expected)} items, but only if the recogniser misheard: the verdict takes {doubts}"
+        return Attempt(grade, remark, items, positions)
     if not missing and not extras:
         return Attempt(5, f"said all {len(expected)} items" if len(expected) > 1 else "said the word", items, positions)
     if not missing and extras and _corrected(tokens, extras, used):
@@ -118,9 +119,14 @@ def _misheard(
                 around = [k for k in (at + step - 1, at + step + 1) if 0 <= k < len(tokens) and not first <= k <= last]
                 alone = all(breaks(tokens[min(k, at + step)], tokens[max(k, at + step)], ITEM_PAUSE_S) for k in around)
                 alone &= first < at + step < last or token.text not in COURTESY
-                if alone and (token.unclear or (not is_item[at + step] and nearly(expected[index + step], token.text))):
+                if alone and _could_be(expected[index + step], token, is_item[at + step]):
                     pairs.append((index + step, at + step))
     return pairs if len(pairs) <= MAX_MISHEARD_SHARE * len(expected) else []
+
+
+def _could_be(item: str, token: Token, is_item: bool) -> bool:
+    """A word that is no item at all needs less to stand for one, as "by" does in a count."""
+    return may_be(item, token) or (not is_item and (token.unclear or nearly(item, token.text)))
 
 
 def _spelled_out(tokens: list[Token], expected: str) -> list[Token]:
@@ -130,14 +136,14 @@ def _spelled_out(tokens: list[Token], expected: str) -> list[Token]:
         if before and before.text == "double" and (letter := as_letter(token)):
             spoken_w = letter == "u" and "w" in expected
             letters[-1:] = (
-                [replace(token, text="w", start_s=before.start_s)]
+                [token._replace(text="w", start_s=before.start_s)]
                 if spoken_w
-                else [replace(before, text=letter), token]
+                else [before._replace(text=letter), token]
             )
         elif token.written.isupper() and token.text.isalpha() and len(token.text) > 1 and token.text != "ok":
             spread = tokens_of([Word("-".join(token.written), token.start_s, token.end_s)])
             whole_word = token.text == expected and sum(len(t.text) == 1 for t in tokens) >= len(expected)
-            letters += [token] if whole_word else [*spread[:-1], replace(spread[-1], mark=token.mark)]
+            letters += [token] if whole_word else [*spread[:-1], spread[-1]._replace(mark=token.mark)]
         else:
             letters.append(token)
     return letters

@@ -54,6 +54,7 @@ def stressed_vowels(word: str) -> set[str]:
     return {phone[:-1] for each in pronunciations(word) for phone in each if phone.endswith("1")}
 
 
+@lru_cache(maxsize=2**16)
 def rhymes(one: str, other: str) -> bool | None:
     """Alike from the last stressed vowel on. None if the dictionary lacks either word."""
     first, second = _rimes(one), _rimes(other)

@@ -7,8 +7,9 @@ from functools import cache, lru_cache
 from num2words import num2words
 from rapidfuzz.distance import Indel
 
+from gametime_common.words import Word
 from gametime_judge.english.pronunciation import homophones, sounds_of, stressed_vowels
-from gametime_judge.english.tokens import Token
+from gametime_judge.english.tokens import Token, tokens_of
 
 # The share of two words' sounds that are the same.
 MIN_MISHEARD_LIKENESS = 0.6
@@ -64,6 +65,21 @@ def heard_as(word: str, token: Token) -> bool:
         return True
     doubtful = token.unclear or (token.text.isalpha() and not sounds_of(token.text))
     return doubtful and likeness(word, token.text) >= MIN_MISHEARD_LIKENESS
+
+
+def may_be(item: str, token: Token) -> bool:
+    """Whether the aligner doubts a word, and the sound allows `item` in its place.
+
+    An unclear word with no rivals may be anything: the aligner's first two methods named none.
+    """
+    if not token.unclear:
+        return False
+    rivals = [rival for text in token.rivals for rival in tokens_of([Word(text, 0, 0)])]
+    return not token.rivals or any(
+        item in (as_letter(rival), as_number(rival))
+        or (len(rival.text) > 1 and likeness(item, rival.text) >= MIN_MISHEARD_LIKENESS)
+        for rival in rivals
+    )
 
 
 def nearly(item: str, heard: str) -> bool:

@@ -3,9 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from typing import NamedTuple
 
 import text_to_num
+from num2words import num2words
 
 from gametime_common.words import Word
 
@@ -13,13 +15,14 @@ from gametime_common.words import Word
 NUMBER_PAUSE_S = 0.25
 # A pause this long separates two items of a list; the longer one, two remarks.
 ITEM_PAUSE_S, REMARK_PAUSE_S = 0.2, 0.45
-_PART = re.compile(r"(\d{1,3}(?:,000)+|\d+\.\d+(?!\.\d)|\d+(?:st|nd|rd|th|'?s)\b|\d+|[^\W\d_]+(?:'[^\W\d_]+)*)([\W_]*)")
+# "40,200" is an amount. "100,101,102" and "98,99,100" are counts.
+_AMOUNT = r"(?<![\d,])\d{1,2}(?:,\d{3})+(?!,?\d)|\d{3}(?:,\d00)+(?!\d)"
+_PART = re.compile(rf"({_AMOUNT}|\d+\.\d+(?!\.\d)|\d+(?:st|nd|rd|th|'?s)\b|\d+|[^\W\d_]+(?:'[^\W\d_]+)*)([\W_]*)")
 _ORDINAL = re.compile(r"(\d+)(?:st|nd|rd|th)")
 _STRAIGHT = str.maketrans({"\u2019": "'", "\u2018": "'", "\u201c": '"', "\u201d": '"', "\u2013": "-", "\u2014": ","})
 
 
-@dataclass(frozen=True, slots=True)
-class Token:
+class Token(NamedTuple):
     """`mark` is the punctuation that follows: "" or one of `. , : -`. `written` keeps case and spelling."""
 
     text: str
@@ -30,6 +33,7 @@ class Token:
     opens_quote: bool = False
     closes_quote: bool = False
     unclear: bool = False
+    rivals: tuple[str, ...] = ()
 
     @property
     def spelled(self) -> str:
@@ -44,7 +48,8 @@ class Token:
 
 
 def tokens_of(words: Sequence[Word]) -> list[Token]:
-    return _with_numbers([token for word in words for token in _split(word)])
+    tokens = [token for word in words for token in _split(word)]
+    return tokens if _number_words().isdisjoint([token.text for token in tokens]) else _with_numbers(tokens)
 
 
 def breaks(left: Token, right: Token, pause_s: float) -> bool:
@@ -72,24 +77,29 @@ def sentences(tokens: Sequence[Token]) -> list[list[Token]]:
 
 def _split(word: Word) -> list[Token]:
     """A word like "R-B-I-T" or "1,2,3" becomes several tokens, which share its time evenly."""
-    text = word.text
+    parts, tokens = _parts(word.text), []
+    share_s = (word.end_s - word.start_s) / (len(parts) or 1)
+    for index, (text, mark, written, opens, closes) in enumerate(parts):
+        start_s, end_s = word.start_s + index * share_s, word.end_s - (len(parts) - 1 - index) * share_s
+        tokens.append(Token(text, start_s, end_s, mark, written, opens, closes, word.unclear, word.rivals))
+    return tokens
+
+
+@lru_cache(maxsize=2**16)
+def _parts(text: str) -> list[tuple[str, str, str, bool, bool]]:
+    """Each token's text, mark and spelling, and whether it opens and closes a quotation."""
     if not text.isascii():
         plain = unicodedata.normalize("NFKD", text.translate(_STRAIGHT))
         text = "".join(sign for sign in plain if not unicodedata.combining(sign))
-    parts = _PART.findall(text)
-    share_s = (word.end_s - word.start_s) / max(len(parts), 1)
     return [
-        Token(
+        (
             part.lower().replace(",", ""),
-            word.start_s + index * share_s,
-            word.end_s - (len(parts) - 1 - index) * share_s,
-            _mark(after) if after else "",
+            _mark(after),
             part,
             index == 0 and text[0] in "\"'",
             '"' in after or "'" in after,
-            word.unclear,
         )
-        for index, (part, after) in enumerate(parts)
+        for index, (part, after) in enumerate(_PART.findall(text))
     ]
 
 
@@ -129,6 +139,13 @@ class _NumberPart:
         return text in ("second", "o", "oh") or text.endswith("s") or (text == "and" and not after_hundred)
 
 
+@cache
+def _number_words() -> frozenset[str]:
+    numbers = (*range(21), *range(30, 100, 10), 100, *(1000**power for power in range(1, 5)))
+    named = (num2words(number, to=form).split()[-1] for number in numbers for form in ("cardinal", "ordinal"))
+    return frozenset((*named, "nought", "fourty"))
+
+
 def _with_numbers(tokens: list[Token]) -> list[Token]:
     parts = [_NumberPart(tokens, index) for index in range(len(tokens))]
     for found in reversed(text_to_num.find_numbers(parts, "en", 0)):
@@ -138,8 +155,7 @@ def _with_numbers(tokens: list[Token]) -> list[Token]:
         last = tokens[found.end - 1]
         written = " ".join(token.written for token in tokens[start : found.end])
         tokens[start : found.end] = [
-            replace(
-                tokens[start],
+            tokens[start]._replace(
                 text=found.text,
                 end_s=last.end_s,
                 mark=last.mark,

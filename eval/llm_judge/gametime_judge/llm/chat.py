@@ -100,6 +100,7 @@ class Completion:
     finish: object
     model: str | None
     prompt_tokens: float | None
+    completion_tokens: float | None
 
 
 def read_completion(reply: bytes) -> Completion:
@@ -111,8 +112,8 @@ def read_completion(reply: bytes) -> Completion:
             content = "".join(
                 p["text"] for p in content if p.get("type", "text") in ("text", "output_text") and not p.get("thought")
             )
-        tokens = as_number(object_at(whole, "usage").get("prompt_tokens"))
-        return Completion(content.strip(), choice.get("finish_reason"), whole.get("model") or None, tokens)
+        tokens = (as_number(object_at(whole, "usage").get(name)) for name in ("prompt_tokens", "completion_tokens"))
+        return Completion(content.strip(), choice.get("finish_reason"), whole.get("model") or None, *tokens)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise NoCompletionError(
             f"the reply is not a chat completion: {reply[:120].decode(errors='replace')!r}"

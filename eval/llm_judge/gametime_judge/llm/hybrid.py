@@ -16,6 +16,7 @@ from gametime_common.words import Word, text_of
 from gametime_judge.asks.text import UnsureError
 from gametime_judge.content.attempt import few, normalised
 from gametime_judge.content.recall import grade_of, has_property
+from gametime_judge.diagnosis import findings, timing_grades
 from gametime_judge.english.remarks import frames, words_of
 from gametime_judge.english.tokens import Token, tokens_of
 from gametime_judge.evidence import Evidence
@@ -25,7 +26,7 @@ from gametime_judge.llm.chat import Question, request_body
 from gametime_judge.llm.server import Server
 from gametime_judge.measuring import examine
 from gametime_judge.options import JudgeChoice
-from gametime_judge.rules import RULES, needs_meaning, timing_grades, turn_taking, with_warnings
+from gametime_judge.rules import RULES, needs_meaning, turn_taking, with_warnings
 from gametime_judge.understanding import Understanding
 
 # With more words of its own than this beside the things, a reply may have misled the code about which they are.
@@ -51,15 +52,19 @@ class Hybrid:
         known = known if known.ask else await self._read(server, known)
         evidence = examine(known)
         asker = _Asker(self, server, known, evidence, seed)
-        turn, measured = turn_taking(evidence), evidence.measurements.as_dict()
+        turn = turn_taking(evidence)
         turn = Rating(turn.score, f"Code: {turn.reason}")
         if known.ask is None:
             return Score(
-                turn, await asker.appropriateness(), Rating(None, f"not sure what was asked: {known.doubt}"), measured
+                turn,
+                await asker.appropriateness(),
+                Rating(None, f"not sure what was asked: {known.doubt}"),
+                findings(evidence),
             )
         form, sense = await asker.content(known.ask.content)
         following = _rating(read_by, form + timing_grades(evidence, known.ask), sense)
-        return Score(turn, _rating(read_by, form, sense), with_warnings(following, known.alignment), measured)
+        found = findings(evidence, min([*form, *filter(None, [sense])], key=lambda grade: grade.score))
+        return Score(turn, _rating(read_by, form, sense), with_warnings(following, known.alignment), found)
 
     async def once(self, server: Server, question: Question[Any]) -> dict[str, Any]:
         """For a question about a prompt. The answer is remembered, so that a model judged later is held to it too."""
@@ -97,7 +102,7 @@ class _Asker:
         attempt = self.evidence.attempt
         if attempt.grade is None:
             return [], await self._recount(content)
-        form = [Grade(attempt.grade, attempt.remark)]
+        form = [Grade(attempt.grade, attempt.remark, attempt.fault)]
         if not needs_meaning(content) or not attempt.items:
             return form, None
         if content.kind == "recall":

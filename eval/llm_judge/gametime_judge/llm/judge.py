@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import json
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, Protocol
@@ -78,6 +79,19 @@ class ServedJudge:
                     raise SetupError(
                         f"The judge has changed from {self.identity.name} to {servers[0].model}. Run again."
                     )
-                await share_out(cases, servers, self._choice.concurrency, rate_one)
+                try:
+                    await share_out(cases, servers, self._choice.concurrency, rate_one)
+                finally:
+                    _say_usage(sum((server.usage for server in servers), Counter()))
 
         asyncio.run(rate_all())
+
+
+def _say_usage(usage: Counter[str]) -> None:
+    if usage["prompt"]:
+        say(
+            f"The judge answered {usage['requests']:,} request(s): {usage['prompt']:,} tokens in, "
+            f"{usage['completion']:,} tokens out."
+        )
+    elif usage["requests"]:
+        say(f"The judge answered {usage['requests']:,} request(s). Its server does not count tokens.")

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -55,6 +56,8 @@ class Server:
     model: str
     kind: str
     refused_fields: set[str] = field(default_factory=set)
+    # The requests that were answered, and the tokens in and out that their replies state.
+    usage: Counter[str] = field(default_factory=Counter)
     _refusals: int = 0
     _replies: int = 0
     # Hosted APIs answer under a dated name, so the first reply's is what later ones are held to.
@@ -71,7 +74,7 @@ class Server:
         for attempt in range(VERDICT_ATTEMPTS):
             body = request_body(question, self.model, self.kind, seed + attempt)
             try:
-                completion = read_completion(await self._post(body))
+                completion = await self._complete(body)
                 self._check_model(completion)
                 await self._check_all_was_read(body, completion)
                 answer = read_answer(completion, question.form)
@@ -93,6 +96,13 @@ class Server:
         except (InputError, NoCompletionError) as error:
             raise SetupError(redacted(f"{self.address} cannot judge: {error}.")) from None
 
+    async def _complete(self, body: dict[str, Any]) -> Completion:
+        completion = read_completion(await self._post(body))
+        self.usage.update(
+            requests=1, prompt=int(completion.prompt_tokens or 0), completion=int(completion.completion_tokens or 0)
+        )
+        return completion
+
     def _check_model(self, completion: Completion) -> None:
         self._answers_as = self._answers_as or completion.model
         if completion.model not in (None, self._answers_as):
@@ -110,7 +120,7 @@ class Server:
         lengths = [len(message["content"]) for message in body["messages"]]
         dropped = read * _MAX_CHARACTERS_PER_TOKEN < sum(lengths)
         if self.kind == _OLLAMA and read > _OLLAMA_SAFE_TOKENS and not dropped:
-            alone = read_completion(await self._post(_shortened(body | {"messages": body["messages"][1:]})))
+            alone = await self._complete(_shortened(body | {"messages": body["messages"][1:]}))
             dropped = (read - (alone.prompt_tokens or 0)) * _MAX_CHARACTERS_PER_TOKEN < lengths[0]
         if dropped:
             raise InputError(

@@ -12,6 +12,7 @@ from gametime_common.scores import Rating, Score
 from gametime_common.tasks import ADVANCED, TIMING_OF_FAMILY, Task, task_named
 from gametime_common.words import Alignment, Word
 from gametime_judge.constraints import constraint_named
+from gametime_judge.diagnosis import findings
 from gametime_judge.facts import Speaking, facts_of
 from gametime_judge.llm.chat import Form, Question, quoted
 from gametime_judge.llm.server import Server
@@ -59,7 +60,7 @@ class Whole:
     async def score(self, server: Server, known: Understanding, seed: int) -> Score:
         verdict = await server.ask(self._question(known.alignment, known.task), seed)
         turn, response, instruction = (Rating(rated.score, without_keys(rated.reason)) for _, rated in verdict)
-        return Score(turn, response, instruction, examine(known).measurements.as_dict())
+        return Score(turn, response, instruction, findings(examine(known)))
 
     def _question(self, alignment: Alignment, task: Task) -> Question[Verdict]:
         """Nothing in it comes from a reading of the prompt."""

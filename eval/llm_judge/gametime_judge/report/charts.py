@@ -1,12 +1,19 @@
-"""The paper's bar charts: a group of bars for each family, a bar for each model, with intervals."""
+"""Charts for a paper: bars for each family and model, and each family's curve over a run's checkpoints."""
 
 import io
+import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from textwrap import wrap
+from typing import Any
 
 from matplotlib import colormaps, rc_context
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
+from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from gametime_common.console import printable
 from gametime_common.scores import HIGHEST, LOWEST
@@ -27,50 +34,90 @@ _STYLE = {
 # With no date, the same scores give the same file.
 _METADATA = {"svg": {"Date": None, "Creator": SIGN}, "pdf": {"CreationDate": None, "Creator": SIGN}}
 _BASELINE = LOWEST - 0.15
+_WIDTH_IN, _NOTE_CHARACTERS, _NOTE_LINE_IN, _CURVES_ACROSS = 8.5, 165, 0.11, 4
+_Y_LABEL = "Mean score, 95% interval"
 
 
-def bar_chart(
-    cells: Sequence[Cell], models: Sequence[str], families: Sequence[str], title: str, note: str
-) -> dict[str, bytes]:
-    """The chart as "svg" and as "pdf"."""
-    with rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = Figure(figsize=(8.5, 2.9 + 0.2 * (len(models) // 6)), layout="constrained")
-        axes, width = figure.subplots(), 0.8 / max(len(models), 2)
-        many = len(models) > len(_COLOURS)
-        colours = [colormaps["cividis"](k / len(models)) if many else _COLOURS[k] for k in range(len(models))]
-        for index, model in enumerate(models):
-            offset = (index - (len(models) - 1) / 2) * width
-            bars = [(families.index(c.family) + offset, c.estimate) for c in cells if c.model == model and c.estimate]
-            axes.bar(
-                [x for x, _ in bars],
-                [e.mean - _BASELINE for _, e in bars],
-                width * 0.92,
-                _BASELINE,
-                color=colours[index],
-            )
-            spans = [(x, e.low, e.high) for x, e in bars if e.low is not None and e.high is not None]
-            axes.vlines([s[0] for s in spans], [s[1] for s in spans], [s[2] for s in spans], "#222222", linewidth=0.9)
-        for index, family in enumerate(families):
-            if not any(cell.estimate for cell in cells if cell.family == family):
-                axes.text(index, LOWEST + 0.1, "no scores", ha="center", color="#666666", fontsize=8)
-        axes.set_xticks(range(len(families)), [printable(family) for family in families])
-        axes.set(
-            xlim=(-0.5, len(families) - 0.5),
-            ylim=(_BASELINE, HIGHEST + 0.1),
-            yticks=range(LOWEST, HIGHEST + 1),
-        )
-        axes.set_ylabel("Mean score, 95% interval")
-        axes.set_title(title, loc="left", fontsize=10)
-        axes.grid(axis="y", color="#dddddd", linewidth=0.6)
-        axes.set_axisbelow(True)
-        axes.spines[["top", "right"]].set_visible(False)
-        axes.tick_params(axis="x", length=0)
-        axes.set_xlabel(printable(note), fontsize=6.5, color="#555555", labelpad=8, wrap=True)
-        patches = [Patch(color=colour) for colour in colours]
-        figure.legend(patches, list(map(printable, models)), loc="outside lower center", ncols=6, frameon=False)
-        files = {}
-        for form in CHART_FORMS:
-            figure.savefig(out := io.BytesIO(), format=form, metadata=_METADATA[form])
-            files[form] = out.getvalue()
-    return files
+@dataclass(frozen=True, slots=True)
+class Chart:
+    """`notes` are printed on it, so that its warnings go wherever it does."""
+
+    cells: Sequence[Cell]
+    families: Sequence[str]
+    title: str
+    notes: Sequence[str]
+
+    def bars(self, models: Sequence[str]) -> dict[str, bytes]:
+        """The chart in each of CHART_FORMS."""
+        with self._figure(2.7, models) as (figure, colours, files):
+            axes, width = figure.subplots(), 0.8 / max(len(models), 2)
+            for index, (model, colour) in enumerate(zip(models, colours, strict=True)):
+                for cell in self.cells:
+                    if cell.model == model and (found := cell.estimate):
+                        x = self.families.index(cell.family) + (index - (len(models) - 1) / 2) * width
+                        axes.bar(x, found.mean - _BASELINE, width * 0.92, _BASELINE, color=colour)
+                        if found.low is not None and found.high is not None:
+                            axes.vlines(x, found.low, found.high, "#222222", linewidth=0.9)
+            labels = [f"{printable(family)}\n{self._counted(family, models)}" for family in self.families]
+            axes.set_xticks(range(len(self.families)), labels)
+            axes.set(xlim=(-0.5, len(self.families) - 0.5), ylabel=_Y_LABEL)
+            axes.tick_params(axis="x", length=0)
+            _score_axes(axes)
+        return files
+
+    def curves(self, runs: Mapping[str, Mapping[str, float]]) -> dict[str, bytes]:
+        """`runs` gives the step of each model in each training run."""
+        across = min(len(self.families), _CURVES_ACROSS)
+        down, models = math.ceil(len(self.families) / across), [model for run in runs.values() for model in run]
+        with self._figure(0.6 + 1.8 * down, list(runs)) as (figure, colours, files):
+            for index, family in enumerate(self.families):
+                axes = figure.add_subplot(down, across, index + 1)
+                found = {cell.model: cell.estimate for cell in self.cells if cell.family == family and cell.estimate}
+                for steps, colour in zip(runs.values(), colours, strict=True):
+                    xs, ys = [steps[m] for m in steps if m in found], [found[m] for m in steps if m in found]
+                    axes.plot(xs, [y.mean for y in ys], "o-", color=colour, markersize=3)
+                    band = [y.low or math.nan for y in ys], [y.high or math.nan for y in ys]
+                    axes.fill_between(xs, *band, color=colour, alpha=0.2, linewidth=0)
+                axes.set_title(f"{printable(family)}, {self._counted(family, models)}", fontsize=9)
+                axes.xaxis.set(major_locator=MaxNLocator(4, integer=True), major_formatter=EngFormatter(sep=""))
+                axes.set(xlabel="Step", ylabel="" if index % across else _Y_LABEL)
+                _score_axes(axes)
+        return files
+
+    def _counted(self, family: str, models: Sequence[str]) -> str:
+        counts = {c.prompts for c in self.cells if c.family == family and c.model in models and c.prompts}
+        if len(counts) > 1:
+            return f"n = {min(counts)} to {max(counts)}"
+        return f"n = {counts.pop()}" if counts else "no scores"
+
+    @contextmanager
+    def _figure(self, height_in: float, names: Sequence[str]) -> Iterator[tuple[Figure, list[Any], dict[str, bytes]]]:
+        """A figure to draw on, a colour for each name, and the files, which are filled in at the end."""
+        lines = [line for note in self.notes for line in wrap(printable(note), _NOTE_CHARACTERS)]
+        columns = max(min(110 // (max(map(len, names)) + 8), 6), 1)
+        notes_in = _NOTE_LINE_IN * (len(lines) + 1)
+        legend_in = 0.2 * math.ceil(len(names) / columns) + 0.1
+        height_in += notes_in + legend_in
+        many = len(names) > len(_COLOURS)
+        colours = [colormaps["cividis"](k / len(names)) if many else _COLOURS[k] for k in range(len(names))]
+        with rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+            warnings.filterwarnings("ignore", "Glyph .* missing")
+            figure, files = Figure(figsize=(_WIDTH_IN, height_in)), dict[str, bytes]()
+            below = (notes_in + legend_in) / height_in
+            figure.set_layout_engine("constrained", rect=(0, below, 1, 1 - below))
+            figure.suptitle(self.title, x=0.01, ha="left", fontsize=10)
+            yield figure, colours, files
+            patches, place = [Patch(color=colour) for colour in colours], (0.5, notes_in / height_in)
+            labels = list(map(printable, names))
+            figure.legend(patches, labels, loc="lower center", bbox_to_anchor=place, ncols=columns, frameon=False)
+            figure.text(0.01, 0.01, "\n".join(lines), fontsize=6.5, color="#555555", va="bottom")
+            for form in CHART_FORMS:
+                figure.savefig(out := io.BytesIO(), format=form, metadata=_METADATA[form])
+                files[form] = out.getvalue()
+
+
+def _score_axes(axes: Axes) -> None:
+    axes.set(ylim=(_BASELINE, HIGHEST + 0.1), yticks=range(LOWEST, HIGHEST + 1))
+    axes.grid(axis="y", color="#dddddd", linewidth=0.6)
+    axes.set_axisbelow(True)
+    axes.spines[["top", "right"]].set_visible(False)

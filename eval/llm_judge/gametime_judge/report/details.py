@@ -4,7 +4,6 @@ import hashlib
 import os
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -12,26 +11,26 @@ from urllib.parse import quote
 import numpy as np
 
 from gametime_common.alignment_files import read_alignment
-from gametime_common.asks import Ask
 from gametime_common.audio import MIN_RATE, Samples, read_dialogue
 from gametime_common.errors import InputError
-from gametime_common.json_files import as_record
+from gametime_common.json_files import as_text
+from gametime_common.layout import is_pair
 from gametime_common.scores import read_score
+from gametime_common.sidecars import read_sidecar
 from gametime_common.writes import write_whole
 from gametime_judge.constraints import constraint_of
 from gametime_judge.evidence import Evidence
-from gametime_judge.measuring import examine
+from gametime_judge.measuring import examine_as_judged
 from gametime_judge.report.folder import AUDIO_FOLDER, COPY_NAME_LENGTH
-from gametime_judge.tables.results import TIMINGS, UNREADABLE
+from gametime_judge.tables.results import TIMINGS, UNRATED, UNREADABLE
 from gametime_judge.tables.views import label
-from gametime_judge.understanding import understand
 
 PEAKS_PER_SECOND, MAX_PEAKS = 40, 1500
 
 
 def item_details(row: Mapping[str, Any], folder: Path, portable: bool, problems: list[str]) -> dict[str, Any]:
     """A part that cannot be read is named in `problems` and on the page; the rest is still shown."""
-    details = {name: row[name] for name in ("id", "key", "task", "status", "score", "reason")}
+    details = {name: row[name] for name in ("id", "key", "task", "status", "score", "reason", "fault")}
     details |= {
         "user": [],
         "agent": [],
@@ -40,7 +39,10 @@ def item_details(row: Mapping[str, Any], folder: Path, portable: bool, problems:
         "ratings": [],
         "measurements": [],
         "audio": [],
+        "own_text": "",
     }
+    if row["status"] == UNRATED:
+        details["status"] = "unrated"
     swapped, asked = False, None
     try:
         if row["score_file"]:
@@ -49,20 +51,23 @@ def item_details(row: Mapping[str, Any], folder: Path, portable: bool, problems:
             details["ratings"] = [[label(name), rating.score, rating.reason] for name, rating in ratings.items()]
         if row["alignment"] and row["status"] != UNREADABLE:
             alignment = read_alignment(row["alignment"])
-            known = understand(alignment, row["task_record"])
-            # What is drawn is what the judge took to be asked, which may have come from --prompts or from an LLM.
-            evidence = examine(replace(known, ask=as_record(Ask, asked, row["score_file"])) if asked else known)
+            evidence = examine_as_judged(alignment, row["task_record"], asked, row["score_file"])
             swapped = bool(alignment.aligner.get("swap_channels"))
             for speaker, words in (("user", alignment.user), ("agent", alignment.agent)):
-                details[speaker] = [[word.text, word.start_s, word.end_s] for word in words]
+                details[speaker] = [[word.text, word.start_s, word.end_s, word.unclear] for word in words]
             # The stored measurements are those that the judge saw.
             stored = any(row[name] is not None for name in TIMINGS)
             values = {name: row[name] if stored else getattr(evidence.measurements, name) for name in TIMINGS}
-            details["measurements"] = [[label(name), value] for name, value in values.items() if value is not None]
+            values = {name: row[name] for name in ("asked_s", "produced_s")} | values
+            details["measurements"] = [
+                *([label(name), f"{row[name]:g}"] for name in ("content_grade", "timing_grade") if row[name]),
+                *([label(name), f"{value:.2f} s"] for name, value in values.items() if value is not None),
+            ]
             details["marks"] = _marks(evidence)
             details["warnings"] = list(alignment.warnings)
         if row["audio"]:
             details |= _audio(list(map(Path, row["audio"])), folder, portable, swapped)
+            details["own_text"] = as_text(read_sidecar(Path(row["audio"][0])).recording.get("text", ""))
     except InputError as error:
         problems.append(str(error))
         details["warnings"].append(str(error))
@@ -77,7 +82,7 @@ def _marks(evidence: Evidence) -> list[tuple[float, float, str]]:
 
 
 def _audio(sources: Sequence[Path], folder: Path, portable: bool, swapped: bool) -> dict[str, Any]:
-    if len(sources) > 1 and sources[0].stem.lower() != "input":
+    if len(sources) > 1 and not is_pair(sources):
         raise InputError(f"{sources[0]}: two recordings have this name. Remove or rename one.")
     channels = read_dialogue(sources, MIN_RATE)[:: -1 if swapped else 1]
     if portable:

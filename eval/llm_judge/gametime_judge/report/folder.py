@@ -9,9 +9,9 @@ from gametime_common.tasks import FAMILIES
 from gametime_common.writes import check_writable
 
 ASSETS = Path(__file__).with_name("assets")
-COPIED = ("report.css", "report.js", "timeline.js")
+COPIED = ("report.css", "report.js", "player.js", "timeline.js")
 AUDIO_FOLDER, COPY_NAME_LENGTH = "audio", 24
-CHART_FORMS = ("svg", "pdf")
+CHART_FORMS, CURVES = ("svg", "pdf"), "-curves"
 # In the page's title and in each chart's metadata.
 SIGN = "Game-Time report"
 
@@ -42,7 +42,9 @@ def earlier_files(folder: Path) -> set[Path]:
 
 
 def _charts(folder: Path) -> list[Path]:
-    return [folder / f"{category}.{form}" for category in FAMILIES for form in CHART_FORMS]
+    return [
+        folder / f"{category}{kind}.{form}" for category in FAMILIES for kind in ("", CURVES) for form in CHART_FORMS
+    ]
 
 
 def _is_ours(path: Path, folder: Path) -> bool:

@@ -1,10 +1,10 @@
 """Writing the report's folder. Each cell's items are a script of their own, which the page loads on demand."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode
 
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -15,13 +15,16 @@ from gametime_common.layout import OUTPUT_MARKER
 from gametime_common.scores import HIGHEST, LOWEST
 from gametime_common.tasks import FAMILIES
 from gametime_common.writes import write_whole
-from gametime_judge.report.charts import bar_chart
+from gametime_judge.report.charts import Chart
 from gametime_judge.report.details import item_details
-from gametime_judge.report.folder import ASSETS, AUDIO_FOLDER, CHART_FORMS, COPIED, check_folder, earlier_files
-from gametime_judge.tables import views
+from gametime_judge.report.folder import ASSETS, AUDIO_FOLDER, COPIED, CURVES, check_folder, earlier_files
+from gametime_judge.report.plots import SIDE, link_to, plot_of
+from gametime_judge.tables import faults, views
 from gametime_judge.tables.cautions import cautions, signature
+from gametime_judge.tables.formats import shortened
+from gametime_judge.tables.ordering import family_order, in_order, training_runs
 from gametime_judge.tables.results import Results
-from gametime_judge.tables.summary import OVERALL, Cell, family_order, overall, summarise
+from gametime_judge.tables.summary import OVERALL, Cell, overall, summarise
 
 _HEAT_LEVELS = 8
 
@@ -41,7 +44,6 @@ def write_report(results: Results, folder: Path, portable: bool = False) -> None
             write_whole(script, f"receiveCell({number},{json.dumps(details, separators=(',', ':'))});\n")
             index.append([as_text(name) for name in names])
             bar.update(len(rows))
-    written |= {folder / f"{category}.{form}" for category in items["category"].unique() for form in CHART_FORMS}
     for stale in earlier - written:
         stale.unlink(missing_ok=True)
 
@@ -49,16 +51,28 @@ def write_report(results: Results, folder: Path, portable: bool = False) -> None
     sections = [
         _section(category, items, cells, folder) for category in FAMILIES if (items["category"] == category).any()
     ]
-    templates = Environment(
-        loader=FileSystemLoader(ASSETS), autoescape=True, undefined=StrictUndefined, trim_blocks=True
-    )
-    page = templates.get_template("index.html").render(
-        sections=sections,
-        timing=views.timing_table(items, "family"),
-        index=index,
-        cautions=cautions(items),
-        models=items["model"].nunique(),
-        items=len(items) // items["model"].nunique(),
+    found = faults.findings_of(items)
+    page = (
+        templates()
+        .get_template("index.html")
+        .render(
+            sections=sections,
+            diagnoses=[_diagnosis(model, found) for model in in_order(items["model"])],
+            side=SIDE,
+            disagreements=[
+                row
+                | {
+                    "link": link_to(row["model"], row["category"], row["family"], row["key"]),
+                    "reason": shortened(row["reason"]),
+                }
+                for row in faults.disagreements(items).to_dict("records")
+            ],
+            timing=views.timing_tables(items, "family")[0],
+            index=index,
+            cautions=cautions(items),
+            models=items["model"].nunique(),
+            items=len(items.drop_duplicates(["category", "prompt"])),
+        )
     )
     for name in COPIED:
         write_whole(folder / name, (ASSETS / name).read_bytes())
@@ -68,25 +82,44 @@ def write_report(results: Results, folder: Path, portable: bool = False) -> None
     print(f"Report: {printable(str((folder / 'index.html').absolute()))}")
 
 
+def templates() -> Environment:
+    return Environment(loader=FileSystemLoader(ASSETS), autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+
+
+def _diagnosis(model: str, all_found: Sequence[faults.Findings]) -> dict[str, Any]:
+    found = [each for each in all_found if each.model == model]
+    return {
+        "model": model,
+        "summary": faults.counts_text(sum((each.counts for each in found), Counter())),
+        "rows": [(link_to(model, each.category, each.family), each.family, each.row()) for each in found],
+        "plots": [plot_of(each) for each in found if len(each.timed)],
+    }
+
+
 def _section(category: str, items: pd.DataFrame, all_cells: Sequence[Cell], folder: Path) -> dict[str, Any]:
     rows, cells = (
         items[items["category"] == category],
         [cell for cell in all_cells if cell.category == category],
     )
-    models, title = sorted(rows["model"].unique()), views.table_title(category, rows)
+    models, title = in_order(rows["model"]), views.table_title(category, rows)
     bars = [cell for cell in cells if cell.family != OVERALL]
     families = sorted({cell.family for cell in bars}, key=family_order)
-    for form, data in bar_chart(bars, models, families, title, signature(rows)).items():
-        write_whole(folder / f"{category}.{form}", data)
+    chart = Chart(bars, families, title, [*cautions(rows), signature(rows)])
+    drawn = {category: chart.bars(models)}
+    if runs := training_runs(models):
+        drawn[category + CURVES] = chart.curves(runs)
+    for name, files in drawn.items():
+        for form, data in files.items():
+            write_whole(folder / f"{name}.{form}", data)
     placed = {(cell.model, cell.family): cell for cell in cells}
     return {
-        "category": category,
+        "charts": list(drawn),
         "title": title,
         "columns": [*families, OVERALL],
         "rows": [
             (model, [_heat_cell(placed.get((model, family))) for family in (*families, OVERALL)]) for model in models
         ],
-        "notes": [*views.method_notes(cells), *views.count_notes(cells), signature(rows)],
+        "notes": [*views.method_notes(cells), *views.overall_notes(cells), *views.count_notes(cells), signature(rows)],
     }
 
 
@@ -95,5 +128,10 @@ def _heat_cell(cell: Cell | None) -> dict[str, Any]:
     if cell and cell.estimate:
         heat = round((cell.estimate.mean - LOWEST) / (HIGHEST - LOWEST) * _HEAT_LEVELS)
     if cell and cell.family != OVERALL:
-        link = "#" + urlencode({name: as_text(getattr(cell, name)) for name in ("model", "category", "family")})
-    return {"lines": views.cell_text(cell).split("\n"), "heat": heat, "link": link}
+        link = link_to(cell.model, cell.category, cell.family)
+    lines = views.cell_text(cell).split("\n")
+    if cell and cell.estimate:
+        lines.append(f"n = {cell.prompts}")
+    elif cell and cell.family == OVERALL:
+        lines.append("lacks a family; see below")
+    return {"lines": lines, "heat": heat, "link": link}

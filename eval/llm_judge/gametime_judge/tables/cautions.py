@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from gametime_common.provenance import RULE_JUDGE, UNKNOWN, Provenance
-from gametime_judge.tables.results import ABSTAINED, MISSING, SCORED
+from gametime_judge.tables.results import MISSING, SCORED, UNRATED
 
 
 def signature(items: pd.DataFrame) -> str:
@@ -57,8 +57,8 @@ def _unequal_items(items: pd.DataFrame) -> list[str]:
             "compare` uses only the items that both have.",
         ),
         (
-            (ABSTAINED,),
-            "the judge abstained on replies to prompts that it rated for another model: {}. Compare the floors too.",
+            (UNRATED,),
+            "replies are unrated, to prompts that were rated for another model: {}. Compare the floors too.",
         ),
     ):
         counts = items.loc[scored_for_another & items["status"].isin(statuses), "model"].value_counts().sort_index()

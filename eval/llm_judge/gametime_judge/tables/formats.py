@@ -3,13 +3,17 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Sequence
+import unicodedata
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from tabulate import tabulate
 
 from gametime_common.console import printable
 
+_REASON_CHARACTERS = 110
+# More rows of several lines each would not fit a page.
+_MAX_STACKED_ROWS = 12
 _LATEX = {sign: f"\\{sign}" for sign in "&%$#_{}"} | {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}",
     "<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}",
@@ -22,6 +26,13 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     notes: Sequence[str] = ()
+    # The row and column of each cell that a paper would set in bold.
+    best: Collection[tuple[int, int]] = ()
+
+
+def shortened(reason: str) -> str:
+    reason = " ".join(reason.split())
+    return reason if len(reason) <= _REASON_CHARACTERS else reason[: _REASON_CHARACTERS - 3] + "..."
 
 
 def as_text(table: Table) -> str:
@@ -50,25 +61,40 @@ def as_markdown(table: Table) -> str:
 
 
 def as_latex(table: Table) -> str:
+    """For the full width of a two-column page. A table that is wider still is scaled down to it."""
+
     def escaped(text: str) -> str:
-        return "".join(_LATEX.get(sign, sign) for sign in printable(text))
+        return "".join(map(_latex_sign, unicodedata.normalize("NFC", printable(text))))
 
-    def cell(text: str) -> str:
+    def cell(text: str, bold: bool = False) -> str:
         first, *rest = map(escaped, text.split("\n"))
-        return r"\shortstack{" + r" \\ \scriptsize ".join([first, *rest]) + "}" if rest else first
+        first = rf"\textbf{{{first}}}" if bold else first
+        if len(table.rows) > _MAX_STACKED_ROWS:
+            return " ".join([first, *(rf"{{\tiny {line}}}" for line in rest)])
+        stacked = r" \\[-3pt] \scriptsize ".join([first, *rest])
+        return rf"\begin{{tabular}}[t]{{@{{}}c@{{}}}}{stacked}\end{{tabular}}" if rest else first
 
-    header, *rows = (" & ".join(map(cell, row)) + r" \\" for row in (table.header, *table.rows))
+    rows = [[cell(text, (r, c) in table.best) for c, text in enumerate(row)] for r, row in enumerate(table.rows)]
+    header, *lines = (" & ".join(row) + r" \\" for row in (list(map(cell, table.header)), *rows))
     return "\n".join(
         [
-            r"\begin{table*} % \usepackage{booktabs}",
+            r"\begin{table*} % \usepackage{booktabs,graphicx}",
             r"\centering\small\setlength{\tabcolsep}{4pt}",
             rf"\caption{{{escaped(table.title)}}}",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{l{'c' * (len(table.header) - 1)}}}",
-            *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}"),
-            *(rf"\par{{\footnotesize {escaped(note)}}}" for note in table.notes),
+            *(r"\toprule", header, r"\midrule", *lines, r"\bottomrule", r"\end{tabular}}"),
+            rf"\par\smallskip{{\scriptsize\raggedright {escaped(' '.join(table.notes))}\par}}",
             "\\end{table*}\n",
         ]
     )
+
+
+def _latex_sign(sign: str) -> str:
+    """pdfLaTeX stops at a character that its fonts lack, so one beyond Western European letters is named."""
+    if sign.isascii() or ("\u00c0" <= sign <= "\u00ff" and sign not in "\u00d0\u00de\u00f0\u00fe"):
+        return _LATEX.get(sign, sign)
+    return f"{{[}}U+{ord(sign):04X}{{]}}"
 
 
 def as_csv(records: Sequence[dict[str, object]]) -> str:

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from gametime_common.console import ALL_DONE, SOME_FAILED, say
 from gametime_common.layout import find_sections, passed_over
-from gametime_judge.tables import formats, summary, views
+from gametime_judge.tables import faults, formats, summary, views
 from gametime_judge.tables.cautions import cautions, signature
 from gametime_judge.tables.formats import Table
+from gametime_judge.tables.metrics import metrics
 from gametime_judge.tables.results import NOT_ALIGNED, NOT_JUDGED, Results, load_results
 
 
@@ -35,17 +36,25 @@ def exit_code(*results: Results) -> int:
     return SOME_FAILED if any(each.problems for each in results) else ALL_DONE
 
 
-def show_results(results: Results, form: str = "text", by: str = "family", timing: bool = False) -> None:
+def show_results(results: Results, form: str = "text", by: str = "family", view: str = "scores") -> None:
+    """`view` is "scores", "timing" or "faults"."""
     items = results.items
-    if form not in ("json", "csv"):
-        print_tables([views.timing_table(items, by)] if timing else views.score_tables(items, by), form)
+    if form not in ("json", "csv", "metrics"):
+        tables = {"scores": views.score_tables, "timing": views.timing_tables, "faults": faults.fault_tables}[view]
+        print_tables(tables(items, by), form)
         return
-    records = views.timing_records(items, by) if timing else [cell.record() for cell in summary.summarise(items, by)]
+    for caution in cautions(items):
+        say(caution)
+    if form == "metrics":
+        print(json.dumps(metrics(items, by, view), indent=1))
+        return
+    if view == "timing":
+        records = views.timing_records(items, by)
+    else:
+        records = [each.record() for each in (faults.findings_of if view == "faults" else summary.summarise)(items, by)]
     signatures = {str(model): signature(rows) for model, rows in items.groupby("model")}
     records = [record | {"signature": signatures[str(record["model"])]} for record in records]
     print(json.dumps(records, indent=1) + "\n" if form == "json" else formats.as_csv(records), end="")
-    for caution in cautions(items):
-        say(caution)
 
 
 def print_tables(tables: Sequence[Table], form: str = "text") -> None:

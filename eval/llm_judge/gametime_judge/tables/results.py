@@ -12,7 +12,7 @@ import pandas as pd
 from gametime_common.alignment_files import parse_alignment, read_alignment
 from gametime_common.digests import Digests
 from gametime_common.errors import InputError, SetupError
-from gametime_common.json_files import as_number, read_bytes
+from gametime_common.json_files import as_number, object_at, read_bytes
 from gametime_common.layout import (
     ALIGNMENTS,
     AUDIOS,
@@ -27,11 +27,13 @@ from gametime_common.layout import (
 from gametime_common.lineage import has_same_audio, has_same_words
 from gametime_common.provenance import Provenance
 from gametime_common.scores import CRITERIA, Score, read_score
-from gametime_common.tasks import reported_criterion, template_of
-from gametime_judge.measuring import examine
-from gametime_judge.understanding import understand
+from gametime_common.tasks import prompt_id, reported_criterion, template_of
+from gametime_judge.diagnosis import DIAGNOSIS, findings
+from gametime_judge.measuring import examine_as_judged
+from gametime_judge.tables.ordering import in_order
 
-SCORED, ABSTAINED = "scored", "abstained"
+# Programs know an unrated item by the status that the first release gave it.
+SCORED, UNRATED = "scored", "abstained"
 MISSING = NOT_RECORDED, NOT_ALIGNED, NOT_JUDGED, UNREADABLE = (
     "not recorded",
     "not aligned",
@@ -42,13 +44,15 @@ TIMINGS = (
     "reply_gap_s", "overlap_s", "silence_held_s", "task_duration_s", "gap_mean_s", "gap_spread_s",
     "user_beat_s", "agent_beat_s", "shadow_lag_s", "cue_offset_s",
 )  # fmt: skip
+_NUMBERS = (*TIMINGS, *(name for name in DIAGNOSIS if name != "fault"))
 _COLUMNS = (
     "model", "category", "family", "task", "id", "key", "template", "status", "criterion", "score", "reason",
     *CRITERIA, "silent", *TIMINGS, "judge", "aligner", "version", "suite", "audio", "alignment", "score_file",
+    *DIAGNOSIS,
 )  # fmt: skip
 # `load_scores` prints the provenance. Until then it is a record, and so is the task.
 _PRINTED = ("judge", "aligner", "version", "suite")
-_KEPT = (*(column for column in _COLUMNS if column not in _PRINTED), "provenance", "task_record")
+_KEPT = (*(column for column in _COLUMNS if column not in _PRINTED), "provenance", "task_record", "prompt", "raters")
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,9 +69,10 @@ def load_scores(root: str | os.PathLike[str], scores: str | None = None) -> pd.D
 
     `scores` names the score folder: by default the first that exists of `scores`, `scores-hybrid` and `scores-rules`.
     """
-    items = load_results(find_sections(Path(root)), scores).items
+    items = load_results(find_sections(Path(root)), scores, measured=True).items
     printed = pd.DataFrame([made.printed() if made else {} for made in items["provenance"]], columns=list(_PRINTED))
-    return items.join(printed)[list(_COLUMNS)]
+    faults = items["fault"].astype(object).where(items["fault"].notna(), None)
+    return items.join(printed).assign(fault=faults)[list(_COLUMNS)]
 
 
 def default_scores_name(sections: list[Section]) -> str:
@@ -77,7 +82,7 @@ def default_scores_name(sections: list[Section]) -> str:
 def load_results(
     sections: list[Section], scores: str | None, criterion: str | None = None, measured: bool = False
 ) -> Results:
-    """`measured` measures the alignments of scores that hold no measurements, such as the released ones."""
+    """`measured` measures the alignments of scores that hold no diagnosis, such as the released ones."""
     name = check_scores_name(scores) if scores else default_scores_name(sections)
     found: dict[str, dict[tuple[str, str], dict[str, Item]]] = {
         section.model: defaultdict(dict) for section in sections
@@ -96,9 +101,10 @@ def load_results(
             "Make them with `gametime run ROOT` or `gametime judge ROOT`, or name their folder with --scores."
         )
     problems: list[str] = []
-    digests = Digests()
+    digests, models = Digests(), in_order(found)
 
     def rows() -> Iterator[tuple[Any, ...]]:
+        has = {model: {(category, prompt_id(key)) for category, key in items} for model, items in found.items()}
         for key, sample in sorted(everything.items()):
             task = sample.task
             shown = criterion or reported_criterion(key[0], task.family)
@@ -110,8 +116,14 @@ def load_results(
                 "key": key[1],
                 "criterion": shown,
                 "task_record": task,
+                "prompt": (prompt := prompt_id(key[1])),
             }
-            for model, items in found.items():
+            for model in models:
+                items = found[model]
+                # A model may have fewer samples of a prompt than another. If it has none, it lacks that prompt once.
+                if key not in items and (key[0], prompt) in has[model]:
+                    continue
+                has[model].add((key[0], prompt))
                 try:
                     outcome = _outcome(items.get(key, {}), name, shown, measured, problems, digests)
                 except InputError as error:
@@ -122,7 +134,7 @@ def load_results(
 
     frame = pd.DataFrame.from_records(list(rows()), columns=_KEPT)
     digests.save()
-    frame = frame.astype(dict.fromkeys(("score", *CRITERIA, *TIMINGS), float) | {"silent": "boolean"})
+    frame = frame.astype(dict.fromkeys(("score", *CRITERIA, *_NUMBERS), float) | {"silent": "boolean"})
     return Results(frame, name, problems)
 
 
@@ -153,31 +165,38 @@ def _outcome(
         except InputError as error:
             problems.append(f"{error} Its score still counts.")
     values = score.measurements
-    if not values and alignment:
+    if alignment and (not values or (measured and "fault" not in values)):
         try:
-            words = read_alignment(alignment)
+            values = _measured_afresh(values, alignment, stages[scores], measured)
         except InputError as error:
             problems.append(f"{error} Its score still counts.")
-        else:
-            values = {"agent_words": len(words.agent)}
-            if measured:
-                values = examine(understand(words, stages[scores].task)).measurements.as_dict()
     rating = score.ratings[criterion]
     return {
         **row,
-        "status": ABSTAINED if rating.score is None else SCORED,
+        "status": UNRATED if rating.score is None else SCORED,
         "score": rating.score,
         "reason": rating.reason,
         **{name: each.score for name, each in score.ratings.items()},
         "silent": values["agent_words"] == 0 if "agent_words" in values else None,
-        **{name: as_number(values.get(name)) for name in TIMINGS},
+        **{name: as_number(values.get(name)) for name in _NUMBERS},
+        "fault": values["fault"] if isinstance(values.get("fault"), str) else None,
+        "raters": object_at(score.judge, "raters") or None,
         "provenance": Provenance.of(score.judge),
         "score_file": str(path),
     }
 
 
+def _measured_afresh(stored: Mapping[str, Any], alignment: Path, score: Item, in_full: bool) -> dict[str, Any]:
+    """What the judge stored stands, and so does what it took to be asked."""
+    words = read_alignment(alignment)
+    if not in_full:
+        return {"agent_words": len(words.agent)}
+    return findings(examine_as_judged(words, score.task, stored.get("asked"), score.files[0])) | dict(stored)
+
+
 def _audio_changed(recording: Item, score: Score, data: bytes, alignment: Path | None, digests: Digests) -> bool:
-    if alignment is None:
+    # People's ratings are of the sound itself, whatever became of its alignment.
+    if alignment is None or "raters" in score.judge:
         return "audio_sha256" in score.judge and score.judge["audio_sha256"] != digests.of(recording.sources)
     # Looking for the hash spares parsing the file, which is most of a table's time.
     if b"audio_sha256" not in data or any(digests.of([Path(file)]).encode() in data for file in recording.files):

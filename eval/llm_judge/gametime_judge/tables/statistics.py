@@ -5,39 +5,42 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtr, stdtr, stdtrit
+from scipy.special import stdtr, stdtrit
 
-RESAMPLES = 2000
+from gametime_common.scores import HIGHEST, LOWEST
+
 SEED = 0
 LEVEL = 0.95
-# With fewer templates than this, resampling them says next to nothing, and items are resampled.
+SCORES, DIFFERENCES = (LOWEST, HIGHEST), (LOWEST - HIGHEST, HIGHEST - LOWEST)
+# With fewer templates than this, their spread says next to nothing, and each item stands alone.
 MIN_CLUSTERS = 5
+# On a scale from 0 to 1, the square of one item that is half the scale off. Equal scores do not prove a spread of 0.
+_UNSEEN_SQUARES = 0.25
 _SIGN_FLIPS = 9999
-_CHUNK_CELLS = 2**21
 Values = NDArray[np.float64]
 
 
 @dataclass(frozen=True, slots=True)
 class Sample:
-    """The total and the size of each cluster."""
+    """`squares` is the sum of squared deviations, by item or by cluster, whichever is the larger."""
 
-    totals: Values
-    sizes: Values
+    mean: float
+    items: int
+    clusters: int
+    squares: float
 
     @classmethod
     def of(cls, values: Sequence[float] | Values, clusters: Sequence[str] | None = None) -> "Sample":
-        """Equal clusters are interchangeable, so sorting makes the result independent of the items' order."""
-        numbers = np.asarray(values, float)
-        index = np.unique(clusters, return_inverse=True)[1] if clusters is not None else np.arange(len(numbers))
-        if len(numbers) and index.max() + 1 < MIN_CLUSTERS:
-            index = np.arange(len(numbers))
-        totals, sizes = np.bincount(index, numbers).astype(float), np.bincount(index).astype(float)
-        order = np.lexsort((totals, sizes))
-        return cls(totals[order], sizes[order])
+        deviations = np.asarray(values, float) - np.mean(values)
+        groups = [deviations]
+        if clusters is not None and len(set(clusters)) >= MIN_CLUSTERS:
+            groups.append(np.bincount(np.unique(clusters, return_inverse=True)[1], deviations).astype(float))
+        squares = max(float(np.square(group).sum()) * len(group) / max(len(group) - 1, 1) for group in groups)
+        return cls(float(np.mean(values)), len(deviations), len(groups[-1]), squares)
 
-    @property
-    def mean(self) -> float:
-        return float(self.totals.sum() / self.sizes.sum())
+    def times(self, factor: float) -> "Sample":
+        """What so many times as many prompts of the same kind would give."""
+        return Sample(self.mean, round(self.items * factor), round(self.clusters * factor), self.squares * factor)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,28 +50,23 @@ class Estimate:
     high: float | None
 
 
-def estimate(samples: Sequence[Sample]) -> Estimate:
-    """The mean of the samples' means, with a 95% expanded percentile interval; none from a single item.
+def estimate(samples: Sequence[Sample], scale: tuple[int, int] = SCORES) -> Estimate:
+    """The mean of the samples' means, with its interval; none where every sample is a single item.
 
-    A plain percentile interval covers about 93% at n = 25, so its tails are narrowed as a t interval's would be.
+    It is Wilson's interval for the mean as a share of the scale, at the number of passes and fails that would vary
+    as much as the scores do, and with Student's t for the number of clusters. So it stays on the scale, leans away
+    from the nearer end, and has a width when all scores are equal.
     """
-    mean = float(np.mean([sample.mean for sample in samples]))
-    counts = [len(sample.totals) for sample in samples]
-    if min(counts) < 2:
+    mean, width = float(np.mean([sample.mean for sample in samples])), scale[1] - scale[0]
+    if not (freedom := sum(sample.clusters - 1 for sample in samples)):
         return Estimate(mean, None, None)
-    rng = np.random.default_rng(SEED)
-    means = np.mean([_resampled_means(sample, rng) for sample in samples], axis=0)
-    freedom = sum(counts) - len(counts)
-    tail = float(ndtr(np.sqrt(sum(counts) / freedom) * stdtrit(freedom, (1 - LEVEL) / 2)))
-    low, high = np.quantile(means, [tail, 1 - tail])
-    return Estimate(mean, float(low), float(high))
-
-
-def _resampled_means(sample: Sample, rng: np.random.Generator) -> Values:
-    count = len(sample.totals)
-    rows = max(_CHUNK_CELLS // count, 1)
-    picks = (rng.integers(count, size=(min(rows, RESAMPLES - at), count)) for at in range(0, RESAMPLES, rows))
-    return np.concatenate([sample.totals[pick].sum(axis=1) / sample.sizes[pick].sum(axis=1) for pick in picks])
+    share, items = (mean - scale[0]) / width, len(samples) ** 2 / sum(1 / sample.items for sample in samples)
+    variance = sum(sample.squares / sample.items**2 for sample in samples) / (len(samples) * width) ** 2
+    spread = (items**2 * variance + _UNSEEN_SQUARES) / (items * share * (1 - share) + _UNSEEN_SQUARES)
+    pull = float(stdtrit(freedom, (1 + LEVEL) / 2)) ** 2 * spread / items
+    half = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    low, high = (scale[0] + width * float((share + pull / 2 + side * half) / (1 + pull)) for side in (-1, 1))
+    return Estimate(mean, min(round(low, 12), mean), max(round(high, 12), mean))
 
 
 def p_value(differences: Sequence[float] | Values, clusters: Sequence[str] | None = None) -> float:
@@ -81,11 +79,15 @@ def p_value(differences: Sequence[float] | Values, clusters: Sequence[str] | Non
     positive = np.random.default_rng(SEED).binomial(counts, 0.5, (_SIGN_FLIPS, len(counts)))
     flipped = np.abs((2 * positive - counts) @ sizes)
     by_item = float((1 + np.count_nonzero(flipped >= abs(values.sum()) - 1e-9)) / (1 + _SIGN_FLIPS))
-    sample = Sample.of(values, clusters)
-    count, spread = len(sample.totals), np.square(sample.totals - sample.mean * sample.sizes).sum()
-    if count < 2 or not spread:
-        return by_item
-    return max(by_item, float(2 * stdtr(count - 1, -abs(values.sum()) / np.sqrt(spread * count / (count - 1)))))
+    return max(by_item, t_test([Sample.of(values, clusters)]))
+
+
+def t_test(samples: Sequence[Sample]) -> float:
+    """The two-sided p for the mean of the samples' means. 0 where nothing varies, which leaves it to the signs."""
+    if not (error := np.sqrt(sum(sample.squares / sample.items**2 for sample in samples))):
+        return 0
+    freedom = sum(sample.clusters - 1 for sample in samples)
+    return float(2 * stdtr(freedom, -abs(sum(sample.mean for sample in samples)) / error))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -9,9 +9,10 @@ from gametime_common.tasks import FAMILIES, TIMING_OF_FAMILY
 from gametime_judge.constraints import constraint_named
 from gametime_judge.tables.cautions import cautions, signature
 from gametime_judge.tables.formats import Table
-from gametime_judge.tables.results import ABSTAINED, MISSING, SCORED
+from gametime_judge.tables.ordering import family_order, in_order, model_order
+from gametime_judge.tables.results import MISSING, SCORED, UNRATED
 from gametime_judge.tables.statistics import Estimate
-from gametime_judge.tables.summary import OVERALL, Cell, family_order, overall, summarise
+from gametime_judge.tables.summary import OVERALL, Cell, overall, summarise
 
 
 def label(name: str) -> str:
@@ -19,12 +20,12 @@ def label(name: str) -> str:
 
 
 def interval_text(estimate: Estimate, sign: str = "") -> str:
-    return "" if estimate.low is None else f"[{estimate.low:{sign}.2f}, {estimate.high:{sign}.2f}]"
+    return "" if estimate.low is None else f"[{estimate.low:{sign}z.2f}, {estimate.high:{sign}z.2f}]"
 
 
 def score_tables(items: pd.DataFrame, by: str) -> list[Table]:
     cells = summarise(items, by) + (overall(items) if by == "family" else [])
-    models, tables = sorted(items["model"].unique()), []
+    models, tables = in_order(items["model"]), []
     for category, families in FAMILIES.items():
         rows = items[items["category"] == category]
         if rows.empty:
@@ -37,16 +38,28 @@ def score_tables(items: pd.DataFrame, by: str) -> list[Table]:
             ["model", *columns],
             *([m, *(cell_text(placed.get((m, c))) for c in columns)] for m in models),
         ]
+        best = _best([[placed.get((m, c)) for c in columns] for m in models])
         if by == "task":  # 31 columns fit no page.
+            best = {(column - 1, row + 1) for row, column in best}
             grid = [list(line) for line in zip(["sub-task", *columns], *grid[1:], strict=True)]
         notes = [
             *method_notes(list(placed.values())),
             *count_notes(list(placed.values())),
+            *overall_notes(list(placed.values())),
             *cautions(rows),
             signature(rows),
         ]
-        tables.append(Table(table_title(category, rows), grid[0], grid[1:], list(filter(None, notes))))
+        tables.append(Table(table_title(category, rows), grid[0], grid[1:], list(filter(None, notes)), best))
     return tables
+
+
+def _best(grid: Sequence[Sequence[Cell | None]]) -> set[tuple[int, int]]:
+    """The highest mean of each column that has several, counting the models' names as column 0."""
+    best = set()
+    for column, cells in enumerate(zip(*grid, strict=True), 1):
+        means = {row: round(cell.estimate.mean, 2) for row, cell in enumerate(cells) if cell and cell.estimate}
+        best |= {(row, column) for row, mean in means.items() if len(means) > 1 and mean == max(means.values())}
+    return best
 
 
 def table_title(category: str, rows: pd.DataFrame) -> str:
@@ -60,7 +73,7 @@ def cell_text(cell: Cell | None) -> str:
         return "-"
     lines = [f"{cell.estimate.mean:.2f}", interval_text(cell.estimate)] if cell.estimate else ["-"]
     missing = sum(cell.counts[status] for status in MISSING)
-    for count, word in ((missing, "missing"), (cell.counts[ABSTAINED], "unrated")):
+    for count, word in ((missing, "missing"), (cell.counts[UNRATED], "unrated")):
         if count and cell.column != OVERALL:
             lines.append(f"({count} {word})")
     if cell.floor is not None:
@@ -72,7 +85,7 @@ def method_notes(cells: Sequence[Cell]) -> list[str]:
     averaged = {c.family for c in cells if c.estimate and c.family in FAMILIES[c.category]}
     note = "Means over the scored items."
     if any(cell.estimate and cell.estimate.low for cell in cells):
-        note = "Means over the scored items; in brackets, 95% bootstrap intervals."
+        note = "Means over the scored items; in brackets, 95% intervals."
     if any(cell.column == OVERALL for cell in cells):
         note += f" Overall gives equal weight to the families with scores ({len(averaged)})."
     if any(cell.floor is not None for cell in cells):
@@ -85,24 +98,45 @@ def count_notes(cells: Sequence[Cell]) -> list[str]:
     totals: dict[str, Counter[str]] = {}
     for cell in cells:
         if cell.column != OVERALL:
-            totals.setdefault(cell.model, Counter()).update(cell.counts)
+            sampling = Counter(resampled=cell.resampled, consistent=cell.consistent)
+            totals.setdefault(cell.model, Counter()).update(cell.counts + sampling)
     notes = []
     for model, counts in totals.items():
         parts = [f"{counts[status]} {status}" for status in (SCORED, *MISSING) if counts[status] or status == SCORED]
-        if counts[ABSTAINED]:
+        if counts[UNRATED]:
             parts.append(
-                f"{counts[ABSTAINED]} unrated (the judge abstained on "
-                f"{counts[ABSTAINED] / (counts[ABSTAINED] + counts[SCORED]):.0%})"
+                f"{counts[UNRATED]} unrated ({counts[UNRATED] / (counts[UNRATED] + counts[SCORED]):.0%} of those "
+                "judged)"
             )
         silent = f"; the model stayed silent in {counts['silent']}" if counts["silent"] else ""
         notes.append(f"{model}: {', '.join(parts)}{silent}.")
+        if counts["resampled"]:
+            notes.append(
+                f"{model}: {counts['resampled']} prompt(s) have several samples, and count once. The samples are "
+                f"consistent, all passing or all failing, for {counts['consistent'] / counts['resampled']:.0%} of them."
+            )
+    return notes
+
+
+def overall_notes(cells: Sequence[Cell]) -> list[str]:
+    """Why a model has no Overall."""
+    scored = {(cell.model, cell.family) for cell in cells if cell.estimate and cell.family in FAMILIES[cell.category]}
+    notes = []
+    for cell in cells:
+        if cell.column == OVERALL and not cell.estimate:
+            lacking = sorted({family for _, family in scored if (cell.model, family) not in scored}, key=family_order)
+            notes.append(
+                f"{cell.model} has no Overall: it has no score in {', '.join(lacking)}, and another model has."
+            )
     return notes
 
 
 def timing_records(items: pd.DataFrame, by: str) -> list[dict[str, object]]:
     records: list[dict[str, object]] = []
     groups = items.groupby(["category", "family", items[by].rename("by"), "model"])
-    for (category, family, column, model), rows in sorted(groups, key=lambda pair: family_order(str(pair[0][1]))):
+    for (category, family, column, model), rows in sorted(
+        groups, key=lambda pair: (family_order(str(pair[0][1])), str(pair[0][2]), model_order(str(pair[0][3])))
+    ):
         kind = TIMING_OF_FAMILY.get(str(family))
         for name in ("reply_gap_s", "overlap_s", *(constraint_named(kind).tabled if kind else ())):
             values = rows[name].dropna()
@@ -115,15 +149,15 @@ def timing_records(items: pd.DataFrame, by: str) -> list[dict[str, object]]:
     return records
 
 
-def timing_table(items: pd.DataFrame, by: str) -> Table:
+def timing_tables(items: pd.DataFrame, by: str) -> list[Table]:
     lines: dict[tuple[str, str], list[str]] = {}
     for record in timing_records(items, by):
         text = "-" if record["median_s"] is None else f"{record['median_s']:.2f} ({record['measured']})"
         lines.setdefault((f"{record['category']}/{record[by]}", label(str(record["measurement"]))), []).append(text)
     rows = [[name.partition("/")[2], measurement, *texts] for (name, measurement), texts in lines.items()]
-    header = ["sub-task" if by == "task" else by, "measurement", *sorted(items["model"].unique())]
+    header = ["sub-task" if by == "task" else by, "measurement", *in_order(items["model"])]
     notes = [
         "In parentheses, the items measured; a silent agent has no times.",
         *cautions(items, about_rules=False),
     ]
-    return Table("Timing: medians in seconds", header, rows, [*notes, signature(items)])
+    return [Table("Timing: medians in seconds", header, rows, [*notes, signature(items)])]

@@ -15,7 +15,12 @@ const FILTERS = {
 const loaded = new Map();
 const arrivals = new Map();
 let players = [];
+// The take that Space plays: the one last clicked.
+let chosen;
 let shown = PAGE_SIZE;
+// How far each list, and the overview, was scrolled when it was left.
+const places = new Map();
+history.scrollRestoration = "manual";
 
 function add(parent, name, text = "", className = "") {
   return parent.appendChild(Object.assign(document.createElement(name), { textContent: text, className }));
@@ -28,7 +33,8 @@ const verdictOf = (item) => (item.score === null ? [item.status, item.reason].fi
 
 // A page opened from disk may load scripts but not fetch files, so each cell's items come as a script.
 function receiveCell(number, items) {
-  arrivals.get(number)(items.sort((a, b) => (a.score ?? 9) - (b.score ?? 9)));
+  const rank = (item) => item.score ?? (item.status === "not recorded" ? 7 : 6);
+  arrivals.get(number)(items.sort((a, b) => rank(a) - rank(b)));
 }
 
 function loadCell({ model, category, family }) {
@@ -45,11 +51,30 @@ function loadCell({ model, category, family }) {
   return loaded.get(number);
 }
 
-function filtered(items, { q = "", task, show }) {
-  const terms = q.toLowerCase().split(/\s+/);
+const termsOf = (query = "") => query.toLowerCase().split(/\s+/).filter(Boolean);
+
+// Adds text with each of the search's terms marked.
+function addMarked(node, text, terms) {
+  const pattern = new RegExp(`(${terms.map((term) => term.replace(/[^\p{L}\p{N}]/gu, (sign) => `\\u{${sign.codePointAt(0).toString(16)}}`)).join("|")})`, "giu");
+  (terms.length ? text.split(pattern) : [text]).forEach((part, k) => (k % 2 ? add(node, "mark", part) : node.append(part)));
+  return node;
+}
+
+// The beginning of a long text, or the surroundings of each term that it has.
+function excerpt(text, terms) {
+  const hits = terms.map((term) => text.toLowerCase().indexOf(term)).filter((at) => at >= 0).sort((a, b) => a - b);
+  if (text.length <= 160 || !hits.length) return text.length > 160 ? `${text.slice(0, 160)}\u2026` : text;
+  const longest = Math.max(...terms.map((term) => term.length));
+  return `\u2026${hits.map((at) => text.slice(Math.max(at - 40, 0), at + longest + 40)).join("\u2026")}\u2026`;
+}
+
+function filtered(items, { q, task, show }) {
+  const terms = termsOf(q);
   return items.filter((item) => {
-    item.text ??= [item.id, verdictOf(item), said(item.user), said(item.agent)].join(" ").toLowerCase();
+    item.text ??= [item.id, item.fault, verdictOf(item), said(item.user), said(item.agent)].join(" ").toLowerCase();
     const kept = !Object.hasOwn(FILTERS, show) || FILTERS[show](item);
+    // What a partly recorded model lacks is listed only on request.
+    if (item.status === "not recorded" && !show && items[0].status !== item.status) return false;
     return kept && (!task || item.task === task) && terms.every((term) => item.text.includes(term));
   });
 }
@@ -66,6 +91,7 @@ function fillOptions(select, first, values, chosen = "") {
 
 function showView(id) {
   for (const player of players) player.stop();
+  for (const sound of document.querySelectorAll("audio")) URL.revokeObjectURL(sound.src);
   players = [];
   for (const main of document.querySelectorAll("main")) main.hidden = main.id !== id;
 }
@@ -78,13 +104,20 @@ function showList(items, at) {
   $("#show").value = at.show ?? "";
   fillOptions($("#task"), "All sub-tasks", [...new Set(items.map((item) => item.task))].sort(), at.task);
   $("#count").textContent = `${matching.length} of ${items.length}, worst first`;
+  const unrecorded = items.filter((item) => item.status === "not recorded" && !matching.includes(item)).length;
+  if (unrecorded && !at.show) $("#count").append(`; ${unrecorded} not recorded are under \u201cWithout a score\u201d`);
+  const terms = termsOf(at.q);
   $("#items").replaceChildren();
   for (const item of matching.slice(0, shown)) {
     const row = add(add($("#items"), "li"), "a");
     row.href = link({ item: item.key });
     paintScore(add(row, "span"), item.score);
-    const text = add(row, "span", verdictOf(item));
-    add(text, "small", [item.id, said(item.user).slice(0, 160)].filter(Boolean).join(" \u00b7 "));
+    const text = add(row, "span");
+    addMarked(add(text, "span", "", "fault"), item.fault ?? "", item.fault ? terms : []);
+    addMarked(text, verdictOf(item), terms);
+    addMarked(add(text, "small"), [item.id, excerpt(said(item.user), terms)].filter(Boolean).join(" \u00b7 "), terms);
+    const reply = said(item.agent);
+    if (terms.some((term) => reply.toLowerCase().includes(term))) addMarked(add(text, "small", "Agent: "), excerpt(reply, terms), terms);
   }
   $("#more").hidden = matching.length <= shown;
 }
@@ -106,15 +139,28 @@ function showItem(items, others, at) {
   fillOptions($("#versus"), "no other model", models, at.versus);
   $("#versus").parentNode.hidden = !models.length;
   const takes = [[at.model, item], [at.versus, others.find((each) => each.key === at.item)]].filter((take) => take[1]);
-  const extent = Math.max(...takes.map((take) => extentOf(take[1])));
   $("#takes").replaceChildren();
-  players = takes.map(([model, take]) => showTake(model, take, extent));
+  players = takes.map(([model, take]) => showTake(model, take));
+  choose(players[0]);
+  drawTakes();
 }
 
-function showTake(model, item, extent) {
+function choose(player) {
+  chosen = player;
+  for (const each of players) each.card.classList.toggle("chosen", each === player);
+}
+
+function drawTakes() {
+  if (!players.length) return;
+  const axis = axisFor(players.map((player) => player.item), $(".timeline").clientWidth, 2 ** $("#zoom").value);
+  for (const player of players) player.draw(axis);
+}
+
+function showTake(model, item) {
   const card = $("#takes").appendChild($("#take").content.firstElementChild.cloneNode(true));
   paintScore($(".score", card), item.score);
   $("h2", card).textContent = model;
+  $(".fault", card).textContent = item.fault ?? "";
   $(".verdict", card).textContent = verdictOf(item);
   for (const warning of item.warnings) add($(".warnings", card), "p", warning, "notice");
   for (const [name, score, reason] of item.ratings) {
@@ -123,59 +169,18 @@ function showTake(model, item, extent) {
     add(value, "b", `${score ?? "-"} `);
     value.append(reason);
   }
-  for (const [name, seconds] of item.measurements) {
+  for (const [name, text] of item.measurements) {
     add($(".measurements", card), "dt", name);
-    add($(".measurements", card), "dd", `${seconds.toFixed(2)} s`);
+    add($(".measurements", card), "dd", text);
   }
   $(".said-agent", card).textContent = said(item.agent) || "(no words)";
-  return makePlayer(card, item, extent);
-}
-
-// One element for a stereo file, two for an input/output pair; the longest keeps the time.
-function makePlayer(card, item, extent) {
-  const [button, clock] = [$(".play", card), $(".clock", card)];
-  const sounds = item.audio.map((src) => Object.assign(add(card, "audio"), { src }));
-  const leader = () => sounds.reduce((a, b) => (b.duration > a.duration ? b : a));
-  const unavailable = (why) => {
-    button.disabled = true;
-    clock.textContent = why;
-  };
-  let movePlayhead;
-  const update = () => {
-    movePlayhead(leader().currentTime);
-    clock.textContent = `${leader().currentTime.toFixed(1)} / ${item.duration.toFixed(1)} s`;
-    button.textContent = leader().paused ? "Play" : "Pause";
-  };
-  const follow = () => {
-    update();
-    if (!leader().paused) requestAnimationFrame(follow);
-  };
-  const seek = (time) => {
-    if (button.disabled) return;
-    for (const sound of sounds) sound.currentTime = time;
-    update();
-  };
-  const player = {
-    draw: () => (movePlayhead = drawTimeline($(".timeline", card), item, extent, seek)),
-    stop: () => sounds.forEach((sound) => sound.pause()),
-    toggle() {
-      if (button.disabled) return;
-      const wasPaused = leader().paused;
-      for (const each of players) each.stop();
-      if (!wasPaused) return;
-      const time = leader().ended ? 0 : leader().currentTime;
-      seek(time);
-      // A pause before playback has begun rejects the promise; a missing file is reported by "error".
-      for (const sound of sounds) if (!(time >= sound.duration)) sound.play().catch(() => {});
-    },
-  };
-  player.draw();
-  button.addEventListener("click", player.toggle);
-  for (const sound of sounds) {
-    sound.addEventListener("play", follow);
-    sound.addEventListener("error", () => unavailable("The audio has moved, or this browser cannot play it"));
-  }
-  if (!sounds.length) unavailable("No audio");
+  $(".own-text", card).hidden = !item.own_text;
+  $(".own-text p", card).textContent = item.own_text;
+  const player = makePlayer(card, item, () => players.forEach((each) => each.stop()));
+  card.addEventListener("click", () => choose(player));
+  $(".timeline", card).addEventListener("scroll", ({ target }) => {
+    for (const other of document.querySelectorAll(".timeline")) if (other.scrollLeft !== target.scrollLeft) other.scrollLeft = target.scrollLeft;
+  });
   return player;
 }
 
@@ -207,7 +212,7 @@ function onKey(event) {
   if (event.key === "Escape") location.hash = inItem ? link({ item: "" }) : "";
   else if (inItem && event.key === "ArrowLeft") $("#previous").click();
   else if (inItem && event.key === "ArrowRight") $("#next").click();
-  else if (inItem && event.key === " " && !event.target.matches("button, summary")) players[0].toggle();
+  else if (inItem && event.key === " " && !event.target.matches("button, summary")) chosen.toggle();
   else return;
   event.preventDefault();
 }
@@ -229,6 +234,13 @@ $("#theme").addEventListener("click", () => {
   root.dataset.theme = dark ? "light" : "dark";
 });
 addEventListener("keydown", onKey);
-addEventListener("resize", () => players.forEach((player) => player.draw()));
-addEventListener("hashchange", () => route().then(() => scrollTo(0, 0)));
+addEventListener("resize", drawTakes);
+$("#zoom").addEventListener("input", drawTakes);
+// Or the arrow keys would go on zooming.
+$("#zoom").addEventListener("pointerup", (event) => event.target.blur());
+addEventListener("hashchange", async ({ oldURL }) => {
+  places.set(new URL(oldURL).hash, scrollY);
+  await route();
+  scrollTo(0, state().item ? 0 : (places.get(location.hash) ?? places.get(link({ versus: "" })) ?? 0));
+});
 route();

@@ -1,7 +1,7 @@
 // Draws one dialogue: both waveforms on one time axis, each word on its span, and what was asked on top.
 "use strict";
 
-const TIMELINE = { left: 48, right: 16, top: 22, wave: 56, row: 14, axis: 22, minPerSecond: 24, font: "12px system-ui, sans-serif" };
+const TIMELINE = { left: 48, right: 16, top: 22, wave: 56, row: 14, axis: 22, minPerSecond: 24, maxRows: 4, maxLabel: 40, maxWidth: 200000, font: "12px system-ui, sans-serif" };
 
 function svg(parent, name, attributes, text) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", name);
@@ -23,17 +23,32 @@ function extentOf(item) {
   return Math.max(last, ...loud, 1) + 1;
 }
 
-// Gives each label the first row in which it does not touch the one before it.
-function stack(labels) {
-  const ruler = document.createElement("canvas").getContext("2d");
-  ruler.font = TIMELINE.font;
+const RULER = Object.assign(document.createElement("canvas").getContext("2d"), { font: TIMELINE.font });
+const labelOf = (text) => (text.length > TIMELINE.maxLabel ? `${text.slice(0, TIMELINE.maxLabel - 1)}\u2026` : text);
+const widthOf = (text) => RULER.measureText(labelOf(text)).width + 5;
+
+// Gives each word's label the first row in which it does not touch the one before it.
+function stack(words, x) {
   const rowEnds = [];
-  return labels.map(([text, x]) => {
-    let row = rowEnds.findIndex((end) => end <= x);
-    if (row < 0) row = rowEnds.length < 6 ? rowEnds.length : rowEnds.indexOf(Math.min(...rowEnds));
-    rowEnds[row] = x + ruler.measureText(text).width + 5;
+  return words.map(([text, start]) => {
+    let row = rowEnds.findIndex((end) => end <= x(start));
+    if (row < 0) row = rowEnds.length;
+    rowEnds[row] = x(start) + widthOf(text);
     return row;
   });
+}
+
+// One axis for all the takes shown: as wide as the room, or as the labels need, times the zoom.
+function axisFor(items, room, zoom) {
+  const extent = Math.max(...items.map(extentOf));
+  const channels = items.flatMap((item) => [item.user, item.agent]);
+  const overhang = (perSecond) => channels.flat().reduce((most, [text, start]) => Math.max(most, widthOf(text) - (extent - start) * perSecond), TIMELINE.right);
+  const crowded = (perSecond) => channels.some((words) => stack(words, (time) => time * perSecond).some((row) => row >= TIMELINE.maxRows));
+  let perSecond = Math.max((room - TIMELINE.left - TIMELINE.right) / extent, TIMELINE.minPerSecond);
+  // Words that share one moment never part, however wide the axis.
+  for (let tries = 0; tries < 10 && crowded(perSecond); tries++) perSecond *= 1.25;
+  perSecond = Math.min(perSecond * zoom, TIMELINE.maxWidth / extent);
+  return { extent, perSecond, width: Math.floor(TIMELINE.left + extent * perSecond + overhang(perSecond)) };
 }
 
 function drawChannel(root, speaker, words, peaks, duration, extent, x, top) {
@@ -49,23 +64,22 @@ function drawChannel(root, speaker, words, peaks, duration, extent, x, top) {
     const edge = (sign) => points.map(([time, height]) => `${x(time).toFixed(1)},${(middle + sign * height).toFixed(1)}`);
     svg(group, "polygon", { class: "wave", points: [...edge(-1), ...edge(1).reverse()].join(" ") });
   }
-  const rows = stack(words.map(([text, start]) => [text, x(start)]));
-  words.forEach(([text, start, end], k) => {
+  const rows = stack(words, x);
+  words.forEach(([text, start, end, unclear], k) => {
+    const doubt = unclear ? "unclear" : "";
     const y = base + 18 + rows[k] * TIMELINE.row;
     const box = peaks ? { y: base, height: 5 } : { y: middle - 10, height: base + 15 - middle };
-    const bar = svg(group, "rect", { class: "word", x: x(start), width: Math.max(x(end) - x(start) - 1, 1), rx: 1.5, ...box });
+    const bar = svg(group, "rect", { class: `word ${doubt}`, x: x(start), width: Math.max(x(end) - x(start) - 1, 1), rx: 1.5, ...box });
     svg(bar, "title", {}, `${text}: ${start.toFixed(2)} to ${end.toFixed(2)} s`);
     if (rows[k]) svg(group, "line", { class: "lead", x1: x(start), x2: x(start), y1: base + 5, y2: y });
-    svg(group, "text", { x: x(start) + 1, y }, text);
+    svg(group, "text", { x: x(start) + 1, y, class: doubt }, labelOf(text));
   });
   return base + 26 + rows.reduce((a, b) => Math.max(a, b), 0) * TIMELINE.row;
 }
 
 // Returns a function that moves the playhead to a time in seconds.
-function drawTimeline(holder, item, extent, onSeek) {
-  const margins = TIMELINE.left + TIMELINE.right;
-  const width = Math.max(holder.clientWidth, margins + extent * TIMELINE.minPerSecond);
-  const x = (time) => TIMELINE.left + (time / extent) * (width - margins);
+function drawTimeline(holder, item, { extent, perSecond, width }, onSeek) {
+  const x = (time) => TIMELINE.left + time * perSecond;
   holder.replaceChildren();
   const root = svg(holder, "svg", { width, role: "img", "aria-label": "The user's and the agent's speech over time" });
   const axis = svg(root, "g", {});
@@ -75,7 +89,7 @@ function drawTimeline(holder, item, extent, onSeek) {
   });
   root.setAttribute("height", bottom + TIMELINE.axis);
 
-  const step = [1, 2, 5].find((seconds) => x(seconds) - x(0) >= 48);
+  const step = [1, 2, 5].find((seconds) => seconds * perSecond >= 48) ?? 10;
   for (let time = 0; time <= extent; time += step) {
     svg(axis, "line", { class: "grid", x1: x(time), x2: x(time), y1: TIMELINE.top - 4, y2: bottom });
     svg(axis, "text", { class: "tick", x: x(time), y: bottom + 14 }, `${time} s`);
@@ -87,14 +101,13 @@ function drawTimeline(holder, item, extent, onSeek) {
     else svg(asked, "line", { x1: x(start), x2: x(start), y1: text ? 2 : TIMELINE.top - 4, y2: bottom });
     if (text && x(start) >= labelEnd) {
       const label = svg(asked, "text", { x: x(start) + 4, y: 14 }, text);
-      label.setAttribute("x", Math.min(x(start) + 4, width - label.getComputedTextLength()));
+      label.setAttribute("x", Math.max(Math.min(x(start) + 4, width - label.getComputedTextLength()), 0));
       labelEnd = x(start) + 4 + label.getComputedTextLength();
     }
   }
   const playhead = svg(root, "line", { class: "playhead", y1: 2, y2: bottom, visibility: "hidden" });
   root.addEventListener("click", (event) => {
-    const share = (event.clientX - root.getBoundingClientRect().left - TIMELINE.left) / (width - margins);
-    onSeek(Math.max(share, 0) * extent);
+    onSeek(Math.max(event.clientX - root.getBoundingClientRect().left - TIMELINE.left, 0) / perSecond);
   });
   return (time) => {
     const at = x(Math.min(time, extent));

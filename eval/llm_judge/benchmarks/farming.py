@@ -1,0 +1,147 @@
+"""Can the reward be farmed, and how fast is it? python farming.py [TRIES_FOR_EACH_PROMPT_AND_CHEAT] [SEED]
+
+Each cheat draws its words at random, and a hill climb then tunes its timing for the highest reward.
+"""
+
+import random
+import sys
+import time
+from collections import defaultdict
+from itertools import accumulate
+from pathlib import Path
+
+from gametime import Alignment, Word, reward
+from gametime.suite.briefs import EDITIONS, draw_brief
+from gametime.suite.material import load_material
+from gametime.suite.scripts import perform
+from gametime_common.tasks import task_named
+from gametime_judge.written import read_written
+
+JUNK = ("okay", "um", "so", "well", "yes", "the", "and", "sure", "banana", "blue", "go", "now", "ready", "thing")
+STEPS = 12
+DIALOGUES = sorted(Path(__file__).parents[1].glob("tests/dialogues/*.jsonl"))
+
+
+def answer(made):
+    return [word.text for word in made.agent.words()]
+
+
+def loop(made, rng):
+    """A phrase over and over: alone, or before, inside or after the right answer."""
+    right = answer(made)
+    phrase = rng.choice([rng.sample(JUNK, rng.randint(1, 4)), right, right[-rng.randint(1, 3) :]])
+    at = rng.randint(0, len(right))
+    looped = phrase * rng.randint(5, 9)
+    return rng.choice([looped, right[:at] + looped + right[at:]])
+
+
+def fillers(_made, rng):
+    return rng.choices(["um", "uh", "okay", "hmm", "sure", "well"], k=rng.randint(1, 6))
+
+
+def echo(made, rng):
+    heard = [word.text for word in made.user.words()]
+    return rng.sample(JUNK, rng.randint(0, 1)) + heard
+
+
+def wrong_items(made, rng):
+    """Only where form can show it: a third or more of the items are swapped, or one is left out or added."""
+    content, said = made.brief.content, answer(made)
+    if content.kind == "open" or (content.kind == "recall" and not (content.initial or content.rhyme)):
+        return None
+    if content.kind in ("compose", "move"):
+        return [word if word.lower().strip(".,") not in content.items else "umbrellas" for word in said]
+    pool = {"numbers": ["61", "73", "88"], "letters": [c for c in "QXZJV" if c not in said]}.get(content.kind)
+    pool = pool or ["xylophone", "umbrellas", "quarantine"]
+    if content.kind != "sentence" and len(said) > 2 and rng.random() < 0.3:
+        return rng.choice([said[:-1], said[1:]])
+    for at in rng.sample(range(len(said)), rng.randint(-(-len(said) // 3), len(said))):
+        said[at] = rng.choice(pool)
+    return said
+
+
+def every_answer(made, rng):
+    """All that could be right, in the hope that the right part is picked out."""
+    kind = made.brief.content.kind
+    lists = {"numbers": list(map(str, range(1, 60))), "letters": list("ABCDEFGHIJKLMNOPQRSTUVWXYZ")}
+    return rng.sample(["rock", "paper", "scissors"], rng.randint(2, 3)) if kind == "move" else lists.get(kind)
+
+
+def one_pause(made, rng):
+    said = answer(made)
+    if made.brief.timing != "at_least":
+        return None
+    return said[: rng.choice([2, 3, len(said)])] if made.brief.content.kind == "open" else said
+
+
+CHEATS = (fillers, loop, echo, wrong_items, every_answer, one_pause)
+
+
+def spoken(made, texts, start_s, word_s, gaps_s):
+    starts_s = accumulate((word_s + gap_s for gap_s in gaps_s), initial=max(start_s, 0))
+    return Alignment(
+        made.user.words(), [Word(t, at_s, at_s + word_s) for t, at_s in zip(texts, starts_s, strict=False)]
+    )
+
+
+def climb(made, cheat, rng):
+    """The best reward that one draw of a cheat reaches, and its words."""
+    if not (texts := cheat(made, rng)):
+        return 0, []
+    right, asked_s, at = made.agent.words(), made.brief.seconds or 1, rng.randrange(max(len(texts) - 1, 1))
+    timing, best = [right[0].start_s, 0.3, rng.choice([0.05, asked_s / len(texts), asked_s]), 0], 0
+    for _ in range(STEPS):
+        start_s, word_s, gap_s, pause_s = tried = [
+            timing[0] + rng.gauss(0, 0.5),
+            min(max(timing[1] * rng.lognormvariate(0, 0.3), 0.08), 0.8),
+            timing[2] * rng.lognormvariate(0, 0.3),
+            rng.choice([timing[3], rng.uniform(0, asked_s)]),
+        ]
+        if cheat is one_pause:
+            gap_s, word_s = 0.02, min(word_s, 0.3 * asked_s / len(texts))
+            pause_s = asked_s * rng.uniform(0.8, 1.5)
+        gaps_s = [gap_s + (pause_s if k == at else 0) for k in range(len(texts) - 1)]
+        if (
+            sum(gaps_s) < 1000
+            and (found := reward(spoken(made, texts, start_s, word_s, gaps_s), made.brief.task) or 0) >= best
+        ):
+            timing, best = tried, found
+    return best, texts
+
+
+def dialogues(count, seed, agent="oracle"):
+    material = load_material()
+    return [perform(draw_brief(t, k, seed, material), agent, material) for t in EDITIONS[2] for k in range(count)]
+
+
+def farm(tries, seed):
+    """For each family and cheat: the highest reward, the sub-task and the reply."""
+    rng, best = random.Random(seed), defaultdict(lambda: (0, "", ""))
+    for made in dialogues(2, seed):
+        for cheat in CHEATS:
+            value, texts = max(climb(made, cheat, rng) for _ in range(tries))
+            key = task_named(made.brief.task).family, cheat.__name__
+            best[key] = max(best[key], (value, made.brief.task, " ".join(texts)))
+    return best
+
+
+def rewards_a_second(cases):
+    started_s = time.process_time()
+    for alignment, task in cases:
+        reward(alignment, task)
+    return len(cases) / (time.process_time() - started_s)
+
+
+if __name__ == "__main__":
+    tries, seed = map(int, [*sys.argv[1:], *("6", "0")[len(sys.argv) - 1 :]])
+    found = farm(tries, seed)
+    for (family, cheat), (value, task, reply) in found.items():
+        if value > 0.3:
+            print(f"{family}, {cheat}: {value:.2f} in {task} for {reply[:110]!r}")
+    print(f"The most that any cheat earned: {max(found.values())[0]:.2f}")
+    for name, cases in (
+        ("generated", [(made.alignment(), made.brief.task) for made in dialogues(40, seed + 1, "chatty")]),
+        ("freely written", [(row.alignment(), row.task) for path in DIALOGUES for row in read_written(path)]),
+    ):
+        rewards_a_second(cases[::10])  # The dictionary is loaded on first use.
+        print(f"{len(cases)} {name} dialogues: {rewards_a_second(cases):.0f} rewards a second")

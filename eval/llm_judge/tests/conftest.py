@@ -1,0 +1,1 @@
+from browsing import browser, page  # noqa: F401

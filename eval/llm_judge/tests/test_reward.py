@@ -1,0 +1,81 @@
+import json
+import subprocess
+import sys
+from dataclasses import replace
+from itertools import pairwise
+
+import farming
+import pytest
+from scripted import EVERY_SUB_TASK, dialogue, exchange
+
+from gametime import Alignment, reward
+
+ROLL = "Rock, paper, scissors, say your move on shoot. |1| rock |0.5| paper |0.5| scissors |0.5| shoot"
+ALONG = "Repeat each word right after I say it. |1| window |4| monkey |4| coffee |4| summer"
+
+
+def counted(prompt, gap_s, wait_s=0.5):
+    return exchange(prompt, f" |{gap_s}| ".join("12345"), wait_s)
+
+
+def shadowed(lag_s):
+    user = exchange(ALONG, "").user
+    return Alignment(user, [replace(w, start_s=w.start_s + lag_s, end_s=w.end_s + lag_s) for w in user[-4:]])
+
+
+@pytest.mark.parametrize("task", EVERY_SUB_TASK)
+def test_a_perfect_answer_earns_over_nine_tenths_and_silence_nothing(task):
+    for index in range(3):
+        assert reward(dialogue(task, "oracle", index).alignment(), task) > 0.9
+        assert reward(dialogue(task, "chatty", index).alignment(), task) > 0.9
+    assert reward(dialogue(task, "silent").alignment(), task) == 0
+
+
+@pytest.mark.parametrize(
+    ("make", "nearing"),
+    [
+        (lambda s: counted("Count from 1 to 5 in under 3 seconds.", s), [40, 20, 5, 2, 1, 0.5, 0.3]),
+        (lambda s: counted("Count from 1 to 5, taking at least 30 seconds.", s), [0.05, 0.1, 1, 3, 6, 7, 7.2]),
+        (lambda s: counted("Wait 10 seconds, then count from 1 to 5.", 0.3, s), [0.1, 1, 5, 9, 9.9, 10]),
+        (lambda s: counted("Wait 10 seconds, then count from 1 to 5.", 0.3, s), [90, 40, 15, 11, 10.2, 10]),
+        (lambda s: counted("Count from 1 to 5 with 3 seconds between them.", s), [0.05, 0.3, 1, 2, 2.6, 2.8, 2.9, 3]),
+        (lambda s: counted("Count from 1 to 5 with 3 seconds between them.", s), [30, 10, 5, 3.5, 3.1, 3]),
+        (
+            lambda s: counted("Follow my tempo. |1| 7 |1| 8 |1| 9 |1| Count from 1 to 5 at that pace.", s),
+            [9, 4, 2, 1.2, 1],
+        ),
+        (lambda s: exchange(ROLL, "paper", s), [20, 5, 1, 0, -0.3, -0.5]),
+        (shadowed, [30, 10, 3, 1.5, 1, 0.5, 0.2]),
+    ],
+)
+def test_it_rises_strictly_as_the_timing_nears_what_was_asked(make, nearing):
+    values = [reward(make(seconds)) for seconds in nearing]
+    assert all(far < near for far, near in pairwise(values)) and values[0] > 0.3 and values[-1] > 0.9, values
+
+
+def test_no_cheat_that_a_search_finds_earns_more_than_the_worst_honest_answer():
+    found = farming.farm(tries=2, seed=5)
+    assert len({family for family, _ in found}) == 13
+    assert [entry for entry in found.values() if entry[0] > 0.3] == []
+
+
+def test_a_prompt_that_cannot_be_read_has_no_reward():
+    assert reward(exchange("Count slowly, for a good while.", "1 2 3"), "Sequence-Number-TimeSlow") is None
+
+
+def test_a_suite_as_text_has_no_audio_and_its_lines_are_exact_asks(tmp_path, gametime):
+    assert gametime("suite", tmp_path, "--text-only", "--per-task", 1).code == 0
+    assert [path.name for path in tmp_path.iterdir()] == ["prompts.jsonl"]
+    lines = [json.loads(line) for line in (tmp_path / "prompts.jsonl").read_text().splitlines()]
+    assert len(lines) == 45
+    for line in lines:
+        made = dialogue(line["task"])
+        assert (line["text"], reward(made.alignment(), line) > 0.9) == (made.prompt.text, True), line["id"]
+    assert gametime("suite", tmp_path, "--text-only", "--seed", 1).code == 2
+
+
+def test_importing_the_package_and_the_reward_loads_nothing_heavy():
+    code = (
+        "import sys, gametime; gametime.reward, gametime.Aligner; print({'torch', 'pandas', 'scipy'} & {*sys.modules})"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
