@@ -7,33 +7,42 @@ from gametime_common import VERSION
 
 if TYPE_CHECKING:
     from gametime.recording.agent import Agent
+    from gametime.recording.turn_based import turn_based
+    from gametime_align.library import Aligner
     from gametime_common.alignment_files import read_alignment
     from gametime_common.errors import GameTimeError
     from gametime_common.words import Alignment, Word
     from gametime_judge.measuring import measure
+    from gametime_judge.reward import reward
     from gametime_judge.rules import score_by_rule
     from gametime_judge.tables.results import load_scores
 
 __version__ = VERSION
 __all__ = [
     "Agent",
+    "Aligner",
     "Alignment",
     "GameTimeError",
     "Word",
     "load_scores",
     "measure",
     "read_alignment",
+    "reward",
     "score_by_rule",
+    "turn_based",
 ]
 _HOMES = {
     "Agent": "gametime.recording.agent",
+    "Aligner": "gametime_align.library",
     "Alignment": "gametime_common.words",
     "GameTimeError": "gametime_common.errors",
     "Word": "gametime_common.words",
     "load_scores": "gametime_judge.tables.results",
     "measure": "gametime_judge.measuring",
     "read_alignment": "gametime_common.alignment_files",
+    "reward": "gametime_judge.reward",
     "score_by_rule": "gametime_judge.rules",
+    "turn_based": "gametime.recording.turn_based",
 }
 
 

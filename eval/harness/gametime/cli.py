@@ -13,7 +13,10 @@ from gametime.commands import (
     compare,
     demo,
     download,
+    export,
+    import_,
     judge,
+    rate,
     record,
     report,
     run,
@@ -24,7 +27,22 @@ from gametime.commands.flags import options_from
 from gametime_common import VERSION
 from gametime_common.console import run_command
 
-COMMANDS = (demo, run, download, align, judge, scores, compare, report, check_judge, suite, record)
+COMMANDS = (
+    demo,
+    run,
+    download,
+    align,
+    judge,
+    scores,
+    compare,
+    report,
+    check_judge,
+    suite,
+    record,
+    rate,
+    export,
+    import_,
+)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -45,7 +63,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"gametime {VERSION}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for command in COMMANDS:
-        name, summary = command.__name__.rpartition(".")[2].replace("_", "-"), command.__doc__
+        name, summary = command.__name__.rpartition(".")[2].rstrip("_").replace("_", "-"), command.__doc__
         # No abbreviations: each would be a promise that a later flag could break.
         _with_flags(commands.add_parser(name, help=summary, description=summary, allow_abbrev=False), command)
     return parser

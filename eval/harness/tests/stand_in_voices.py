@@ -116,6 +116,10 @@ class OpenAI(Session):
         place = {"response_id": "r", "item_id": item, "output_index": 0, "content_index": 0}
         await self.emit("response.output_audio.delta", delta=b64encode(to_pcm16(samples).tobytes()).decode(), **place)
 
+    async def write(self, text):
+        place = {"response_id": "r", "item_id": "item-1", "output_index": 0, "content_index": 0}
+        await self.emit("response.output_audio_transcript.delta", delta=text, **place)
+
     async def begin(self):
         await self.emit("response.created", response={"id": "r"})
 
@@ -135,7 +139,7 @@ class Gemini(Session):
         message = json.loads(await self.socket.recv())
         # The SDK sends this field, but its type for the whole message lacks it.
         turns = message["setup"].pop("realtimeInputConfig", {})
-        gemini.LiveClientMessage.model_validate(message)
+        self.transcribes = gemini.LiveClientMessage.model_validate(message).setup.output_audio_transcription is not None
         self.rate, self.settings = 16_000, gemini.RealtimeInputConfig.model_validate(turns)
         await self.emit(setup_complete={})
 
@@ -152,6 +156,10 @@ class Gemini(Session):
     async def send_audio(self, samples, _item):
         blob = {"data": to_pcm16(samples).tobytes(), "mime_type": "audio/pcm;rate=24000"}
         await self.emit(server_content={"model_turn": {"parts": [{"inline_data": blob}]}})
+
+    async def write(self, text):
+        if self.transcribes:
+            await self.emit(server_content={"output_transcription": {"text": text}})
 
     async def interrupt(self):
         await self.emit(server_content={"interrupted": True})
@@ -178,6 +186,9 @@ class Unmute(Session):
         encoded = self.writer.append_pcm(np.pad(samples, (0, CHUNK - len(samples))))
         await self.emit("response.audio.delta", delta=b64encode(encoded).decode())
 
+    async def write(self, text):
+        await self.emit("response.text.delta", delta=text.strip())
+
     async def interrupt(self):
         await self.emit("unmute.interrupted_by_vad")
 
@@ -198,6 +209,9 @@ class Moshi(Session):
     async def say(self, *_):
         pass
 
+    async def write(self, text):
+        await self.socket.send(b"\x02" + text.encode())
+
     async def hear(self, message):
         samples = self.reader.append_bytes(message[1:])
         while (self.steps + 1) * CHUNK <= self.total + len(samples):
@@ -208,7 +222,7 @@ class Moshi(Session):
             if self.steps:
                 await self.socket.send(b"\x01" + self.writer.append_pcm(frame))
             else:
-                await self.socket.send(b"\x02text")
+                await self.socket.send(b"\x04metadata")
             self.steps += 1
         return samples
 

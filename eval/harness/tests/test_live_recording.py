@@ -54,6 +54,12 @@ def test_every_frame_goes_out_on_time_and_a_silent_model_is_waited_for(protocol,
     assert (len(sounds), take.end // 2400, take.sender_lag_s) == (0, 120, 0)
 
 
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_the_models_own_text_is_kept_and_makes_no_sound(protocol, prompt):
+    take, sounds, _ = record(protocol, prompt, [(3, "write", "Caf\u00e9"), (3.1, "write", " noir.")])
+    assert (take.text.strip(), len(sounds)) == ("Caf\u00e9 noir.", 0)
+
+
 @pytest.mark.parametrize("protocol", UNPACED)
 def test_bursts_queue_up_and_an_interruption_drops_the_rest(protocol, prompt):
     script = [(2.4, "say", 0.8), (2.5, "say", 4), (4, "interrupt"), (5, "say", 0.4, "item-2")]

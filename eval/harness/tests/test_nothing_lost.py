@@ -25,7 +25,7 @@ class CountingEngine:
 
     files_at_once = 1
 
-    def transcribe(self, dialogues):
+    def transcribe(self, dialogues, _prompts):
         heard = exchange("Count to 3.", "1 2 3" if dialogues[0][1].max() > 0.3 else "1")
         return [(Transcript(tuple(heard.user)), Transcript(tuple(heard.agent)))]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from gametime.commands import flags
 from gametime_common.console import ALL_DONE, SOME_FAILED, Tally
 from gametime_common.errors import SetupError
-from gametime_common.layout import LLM_SCORES, RULE_SCORES
+from gametime_common.layout import LLM_SCORES, PEOPLES_SCORES, RULE_SCORES, find_sections, score_folders
 from gametime_judge.options import JudgeChoice
 
 
@@ -23,7 +23,12 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "root", nargs="?", type=Path, metavar="ROOT", help="compare two judges' scores under this folder"
     )
-    parser.add_argument("folders", nargs="*", metavar="NAME", help="their two score folders (scores, scores-rules)")
+    parser.add_argument(
+        "folders",
+        nargs="*",
+        metavar="NAME",
+        help="their two score folders (the judge and people, else scores and scores-rules)",
+    )
     flags.add_llm_flags(parser)
     parser.add_argument("--limit", type=flags.positive, metavar="N", help="only N known answers of each family")
 
@@ -33,7 +38,17 @@ def run(options: Options) -> int:
         return _on_known_answers(options.judge, options.limit)
     if len(options.folders) not in (0, 2) or options.judge.urls:
         raise SetupError("To compare two judges' scores, give ROOT and the names of two score folders, and no --url.")
-    return _against_another(options.root, *options.folders or (LLM_SCORES, RULE_SCORES))
+    return _against_another(options.root, *options.folders or _usual_folders(options.root))
+
+
+def _usual_folders(root: Path) -> tuple[str, str]:
+    """The tables' judge against people where they have rated, and otherwise the LLM against the rules."""
+    from gametime_judge.tables.results import default_scores_name
+
+    sections = find_sections(root)
+    if PEOPLES_SCORES in score_folders(sections):
+        return default_scores_name(sections), PEOPLES_SCORES
+    return LLM_SCORES, RULE_SCORES
 
 
 def _on_known_answers(choice: JudgeChoice, limit: int | None) -> int:
@@ -49,7 +64,7 @@ def _on_known_answers(choice: JudgeChoice, limit: int | None) -> int:
 
 def _against_another(root: Path, first: str, second: str) -> int:
     from gametime_judge.tables import printing
-    from gametime_judge.tables.comparison import agreement_tables
+    from gametime_judge.tables.agreement import agreement_tables
 
     a, b = printing.load(root, first), printing.load(root, second)
     printing.print_tables(agreement_tables(a.items, b.items, (first, second)))

@@ -37,7 +37,14 @@ def _shard(text: str) -> tuple[int, int]:
     return int(index), int(count)
 
 
+def add_prompts_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--prompts", type=Path, metavar="DIR", help="take the user's words from here: the release's prompts, or a suite"
+    )
+
+
 def add_selection_flags(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(done=frozenset())
     parser.add_argument("--overwrite", action="store_true", help="make finished files again")
     parser.add_argument("--shard", type=_shard, default=(0, 1), metavar="I/N", help="do part I of N, from 0")
     parser.add_argument("--limit", type=positive, metavar="N", help="only the first N items of each sub-task")

@@ -2,7 +2,6 @@
 
 import argparse
 from dataclasses import dataclass
-from pathlib import Path
 
 from gametime import pipeline
 from gametime.cluster import ClusterOptions
@@ -20,9 +19,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     flags.add_root(parser)
     flags.add_llm_flags(parser)
     flags.add_scores_flag(parser)
-    parser.add_argument(
-        "--prompts", type=Path, metavar="DIR", help="read what is asked from here: the release's prompts, or a suite"
-    )
+    flags.add_prompts_flag(parser)
     flags.add_selection_flags(parser)
     flags.add_slurm_flags(parser)
     flags.add_serve_flag(parser)

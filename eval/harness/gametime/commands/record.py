@@ -23,7 +23,14 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         "--agent",
         required=True,
         metavar="KIND",
-        help="moshi, openai, gemini, unmute, file.py:factory or package.module:factory",
+        help="moshi, openai, gemini, unmute, freeze-omni, file.py:factory or package.module:factory",
+    )
+    parser.add_argument(
+        "--agent-arg",
+        dest="agent_args",
+        action=_AddArgument,
+        metavar="KEY=VALUE",
+        help="for a Python agent's factory; repeat for several",
     )
     parser.add_argument("--url", help="another server; for openai and gemini, the base URL")
     parser.add_argument("--agent-model", dest="model", metavar="NAME", help="the hosted model, for openai and gemini")
@@ -58,6 +65,14 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         "--concurrency", type=flags.positive, metavar="N", help="sessions at once, where the server allows it"
     )
     flags.add_selection_flags(parser)
+
+
+class _AddArgument(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, namespace: Any, text: Any, _flag: str | None = None) -> None:
+        (key, sign, value), earlier = text.partition("="), namespace.agent_args or {}
+        if not (sign and key.isidentifier()) or key in earlier:
+            parser.error(f"--agent-arg {text}: expected KEY=VALUE, with each KEY once, such as checkpoint=step-2000")
+        namespace.agent_args = earlier | {key: value}
 
 
 def _seconds(text: str) -> float:

@@ -29,6 +29,6 @@ def run(options: Options) -> int:
     from gametime_judge.report.page import write_report
     from gametime_judge.tables import printing
 
-    results = printing.load(options.root, options.scores, options.criterion)
+    results = printing.load(options.root, options.scores, options.criterion, measured=True)
     write_report(results, options.out or options.root / REPORT, options.portable)
     return printing.exit_code(results)

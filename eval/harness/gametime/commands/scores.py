@@ -14,21 +14,29 @@ class Options:
     criterion: str | None
     format: str
     by: str
-    timing: bool
+    view: str
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
     flags.add_root(parser)
     flags.add_scores_flag(parser)
     flags.add_criterion_flag(parser)
-    parser.add_argument("--format", choices=("text", "markdown", "csv", "json", "latex"), default="text")
+    parser.add_argument(
+        "--format",
+        choices=("text", "markdown", "csv", "json", "latex", "metrics"),
+        default="text",
+        help="metrics: flat JSON for an experiment tracker",
+    )
     parser.add_argument("--by", choices=("family", "task"), default="family", help="task: one line for each sub-task")
-    parser.add_argument("--timing", action="store_true", help="seconds in place of scores")
+    parser.set_defaults(view="scores")
+    views = parser.add_mutually_exclusive_group()
+    for view, about in (("timing", "seconds in place of scores"), ("faults", "why items fall short")):
+        views.add_argument(f"--{view}", dest="view", action="store_const", const=view, help=about)
 
 
 def run(options: Options) -> int:
     from gametime_judge.tables import printing
 
-    results = printing.load(options.root, options.scores, options.criterion, measured=options.timing)
-    printing.show_results(results, options.format, options.by, options.timing)
+    results = printing.load(options.root, options.scores, options.criterion, measured=options.view != "scores")
+    printing.show_results(results, options.format, options.by, options.view)
     return printing.exit_code(results)

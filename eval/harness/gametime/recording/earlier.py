@@ -13,7 +13,7 @@ from gametime_common.layout import AUDIOS, find_sections
 from gametime_common.sidecars import read_sidecar
 
 # The settings that say who spoke. The others only say for how long it was heard.
-_SPEAKER = ("model", "voice", "instructions")
+_SPEAKER = ("model", "voice", "instructions", "agent_args")
 _CURE = "Give this one a folder of its own, or replace them with --overwrite."
 
 

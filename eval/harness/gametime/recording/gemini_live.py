@@ -18,7 +18,7 @@ DEFAULT_MODEL = "gemini-3.1-flash-live-preview"
 
 _USED_WHILE_LIVE = (
     types.LiveServerMessage, types.LiveServerContent, types.Content, types.Part, types.Blob, types.UsageMetadata,
-    types.LiveSendRealtimeInputParameters,
+    types.LiveSendRealtimeInputParameters, types.Transcription,
 )  # fmt: skip
 
 
@@ -46,6 +46,7 @@ class GeminiLive:
         turns = settings.turn_detection and {"automatic_activity_detection": settings.turn_detection}
         config = {
             "speech_config": voice,
+            "output_audio_transcription": {},
             "system_instruction": settings.instructions,
             "realtime_input_config": turns,
         }
@@ -74,6 +75,10 @@ class GeminiLive:
 def _hear(content: types.LiveServerContent, speaker: Speaker) -> None:
     if content.interrupted:
         speaker.interrupt()
+    if content.output_transcription and content.output_transcription.text:
+        speaker.write(content.output_transcription.text)
+    if content.turn_complete:
+        speaker.write(" ")
     reason = content.turn_complete_reason
     if reason and reason.name not in ("TURN_COMPLETE_REASON_UNSPECIFIED", "NEED_MORE_INPUT"):
         raise TakeError(f"the server refused: {reason.name}")

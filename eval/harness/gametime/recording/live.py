@@ -18,7 +18,7 @@ from gametime.recording.takes import Take, TakeError, UnreachableError
 from gametime.recording.tape import Tape
 from gametime_common.audio import Samples, read_mono, resample
 from gametime_common.errors import SetupError
-from gametime_common.network import bypass_proxy, is_loopback, redacted
+from gametime_common.network import NO_KEY, bypass_proxy, is_loopback, redacted
 
 # Every supported server speaks at this rate.
 RATE = 24_000
@@ -29,10 +29,14 @@ STALL_TIMEOUT_S = 15.0
 
 @dataclass(frozen=True, slots=True)
 class Speaker:
-    """The listener's loudspeaker. `interrupt` returns the number of samples that it dropped."""
+    """The listener's loudspeaker. `interrupt` returns the number of samples that it dropped.
+
+    `write` takes the next piece of the model's own text.
+    """
 
     play: Callable[[Samples], None]
     interrupt: Callable[[], int]
+    write: Callable[[str], None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,7 +94,11 @@ async def record_live(adapter: Adapter, tape: Tape, sent: Tape) -> Take:
             "on 127.0.0.1 through `ssh -L`"
         ) from None
     except Exception as error:  # Each SDK has errors of its own for a lost or refused connection.
-        lost = isinstance(error, ConnectionRefusedError | socket.gaierror) or status_of(error) in (401, 403, 404)
+        lost = isinstance(error, UnreachableError | ConnectionRefusedError | socket.gaierror) or status_of(error) in (
+            401,
+            403,
+            404,
+        )
         message = str(error) if isinstance(error, TakeError) else f"{type(error).__name__}: {error}"
         raise (UnreachableError if lost else TakeError)(redacted(message)) from None
     finally:
@@ -108,7 +116,8 @@ async def _converse(adapter: Adapter, connection: Connection, tape: Tape, sent: 
         # A server that steps on input has no clock but its samples: its speed must not count as its delay.
         return tape.written if stepped else round((clock() - zero_s) * RATE)
 
-    speaker = Speaker(lambda samples: tape.play(samples, now()), lambda: tape.interrupt(now()))
+    text: list[str] = []
+    speaker = Speaker(lambda samples: tape.play(samples, now()), lambda: tape.interrupt(now()), text.append)
     listening = asyncio.ensure_future(connection.listen(speaker))
     position, moved_at_s, frames = 0, zero_s, 0
     try:
@@ -133,7 +142,7 @@ async def _converse(adapter: Adapter, connection: Connection, tape: Tape, sent: 
             tape.is_over(end := max(now(), tape.written))
             if not tape.has_replied() or now() < tape.prompt_end:
                 raise TakeError("the server closed the connection before the agent had replied")
-        return Take(tape, end, round(lag_s, 4), connection.server)
+        return Take(tape, end, round(lag_s, 4), connection.server, "".join(text))
     finally:
         listening.cancel()
         await asyncio.gather(listening, return_exceptions=True)
@@ -148,7 +157,7 @@ def api_key(settings: Settings, *variables: str) -> str:
     key = next((os.environ[name].strip() for name in variables if os.environ.get(name)), None)
     if not key and not settings.url:
         raise SetupError(f"--agent {settings.agent} needs a key in {variables[0]}, or --url for another server.")
-    return key or "none"
+    return key or NO_KEY
 
 
 def websocket_url(url: str, default_path: str) -> str:

@@ -14,7 +14,7 @@ from gametime.recording.settings import Settings
 from gametime_common.audio import Samples
 from gametime_common.network import is_loopback
 
-HANDSHAKE, AUDIO = b"\x00", b"\x01"
+HANDSHAKE, AUDIO, TEXT = b"\x00", b"\x01", b"\x02"
 
 
 class Moshi:
@@ -52,5 +52,7 @@ class Moshi:
                     message = await socket.recv(decode=False)
                     if message[:1] == AUDIO:
                         speaker.play(reader.append_bytes(message[1:]))
+                    elif message[:1] == TEXT:
+                        speaker.write(message[1:].decode(errors="replace"))
 
             yield Connection(send, listen)

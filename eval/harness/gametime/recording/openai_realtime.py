@@ -46,6 +46,10 @@ class _Playback:
                 self._response = None
             case "response.output_audio.delta":
                 self._play(event)
+            case "response.output_audio_transcript.delta":
+                self._speaker.write(event["delta"])
+            case "response.output_audio_transcript.done":
+                self._speaker.write(" ")
             case "input_audio_buffer.speech_started" if self._interruptible:
                 return self._interrupt()
         return None

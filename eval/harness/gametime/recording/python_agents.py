@@ -2,9 +2,10 @@
 
 import hashlib
 import importlib
+import math
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
@@ -27,27 +28,57 @@ class PythonRecorder:
         settings.refuse("url", "model", "voice", "instructions", "turn_detection")
         self._settings, self._factory = settings, _load_factory(settings.agent)
 
-    def take(self, audio: Path, asked_s: float) -> Take:
+    def new_agent(self) -> Agent:
         try:
-            agent = self._factory()
+            agent = self._factory(**self._settings.agent_args or {})
         except (Exception, SystemExit) as error:
             raise SetupError(f"--agent {self._settings.agent}: the factory raised {_described(error)}") from None
         rate, length = getattr(agent, "sample_rate", None), getattr(agent, "frame_samples", None)
-        if not (
-            isinstance(rate, int | np.integer)
-            and isinstance(length, int | np.integer)
-            and MIN_RATE <= rate <= MAX_RATE
-            and length > 0
-        ):
+        if not (_is_within(rate, MIN_RATE, MAX_RATE) and _is_within(length, 1, math.inf)):
             raise SetupError(
                 f"--agent {self._settings.agent}: an agent needs the whole numbers sample_rate (8000 to 192000) "
                 "and frame_samples, and a method step(frame). See docs/recording.md."
             )
-        rate, length = int(rate), int(length)
-        tape = Tape(read_mono(audio, rate), rate, self._settings, asked_s)
-        while not tape.is_over(tape.written):
-            tape.play(_step(agent, tape.user_frame(tape.written, length)))
-        return Take(tape, tape.written)
+        if not _is_within(batch_size(agent), 1, math.inf):
+            raise SetupError(f"--agent {self._settings.agent}: batch_size must be a whole number above 0.")
+        return agent
+
+    def tape_for(self, agent: Agent, audio: Path, asked_s: float) -> Tape:
+        rate = int(agent.sample_rate)
+        return Tape(read_mono(audio, rate), rate, self._settings, asked_s)
+
+
+def batch_size(agent: Agent) -> int:
+    return getattr(agent, "batch_size", 1)
+
+
+def _is_within(number: object, low: float, high: float) -> bool:
+    return isinstance(number, int | np.integer) and bool(low <= number <= high)
+
+
+def converse(agent: Agent, tapes: Sequence[Tape]) -> list[Take]:
+    """A batch always has all its rows. One with no dialogue, or whose dialogue is over, hears silence."""
+    length, batched, takes = int(agent.frame_samples), hasattr(agent, "batch_size"), dict[int, Take]()
+    while True:
+        for row, tape in enumerate(tapes):
+            if row not in takes and tape.is_over(tape.written):
+                takes[row] = Take(tape, tape.written, text=_text(agent, row, batched))
+        if not (going := [row for row in range(len(tapes)) if row not in takes]):
+            return [takes[row] for row in range(len(tapes))]
+        frames = np.zeros((batch_size(agent), length), np.float32)
+        for row in going:
+            frames[row] = tapes[row].user_frame(tapes[row].written, length)
+        said = _step(agent, frames if batched else frames[0]).reshape(frames.shape)
+        for row in going:
+            tapes[row].play(said[row])
+
+
+def _text(agent: Agent, row: int, batched: bool) -> str:
+    """An agent may have a `text` for some other purpose."""
+    text = getattr(agent, "text", "")
+    if batched:
+        text = text[row] if isinstance(text, list | tuple) and row < len(text) else ""
+    return text if isinstance(text, str) else ""
 
 
 def source_digest(agent: str) -> str | None:
@@ -69,7 +100,7 @@ def _step(agent: Agent, frame: Samples) -> Samples:
     return said.astype(np.float32)
 
 
-def _load_factory(name: str) -> Callable[[], Agent]:
+def _load_factory(name: str) -> Callable[..., Agent]:
     source, _, attribute = name.rpartition(":")
     try:
         # As `python file.py` and `python -m` do, so that the model can import its neighbours.
@@ -80,7 +111,7 @@ def _load_factory(name: str) -> Callable[[], Agent]:
             spec.loader.exec_module(module)
         else:
             module = importlib.import_module(source)
-        factory: Callable[[], Agent] = getattr(module, attribute)
+        factory: Callable[..., Agent] = getattr(module, attribute)
     except (Exception, SystemExit) as error:
         raise SetupError(
             f"--agent {name}: cannot be loaded: {_described(error)}. Give file.py:factory or package.module:factory."

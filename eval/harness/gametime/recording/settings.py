@@ -20,16 +20,18 @@ class Settings:
     # Room for "take at least thirty seconds" after a slow start, and for "wait ten seconds" after an "okay".
     tail_s: float = 60.0
     patience_s: float = 12.0
+    agent_args: dict[str, str] | None = None
 
     def saved(self) -> dict[str, Any]:
         # An address may hold a key, and the same model on another port is the same model.
-        return {name: value for name, value in asdict(self).items() if name != "url"}
+        left_out = ("url",) if self.agent_args else ("url", "agent_args")
+        return {name: value for name, value in asdict(self).items() if name not in left_out}
 
     def refuse(self, *names: str) -> None:
         """A setting that the agent would ignore must not be saved as if it had applied."""
         for name in names:
             if getattr(self, name) is not None:
-                flag = "agent-model" if name == "model" else name.replace("_", "-")
+                flag = {"model": "agent-model", "agent_args": "agent-arg"}.get(name, name.replace("_", "-"))
                 raise SetupError(f"--{flag} does not apply to --agent {self.agent}. Leave it out.")
 
 

@@ -8,15 +8,17 @@ from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 
+from gametime.recording.agent import Agent
 from gametime.recording.earlier import EarlierTakes
 from gametime.recording.live import LiveRecorder
-from gametime.recording.python_agents import PythonRecorder, source_digest
+from gametime.recording.python_agents import PythonRecorder, batch_size, converse, source_digest
 from gametime.recording.settings import RecordOptions, Settings
 from gametime.recording.takes import Take, TakeError, UnreachableError
 from gametime_common.asks import Prompt
 from gametime_common.audio import write_audio
 from gametime_common.console import Tally, say
 from gametime_common.errors import InputError, SetupError, require_extra
+from gametime_common.json_files import as_text
 from gametime_common.layout import AUDIOS, Item, find_sections
 from gametime_common.prompt_sets import PromptSet, Script
 from gametime_common.resuming import Output, pending
@@ -29,6 +31,7 @@ ADAPTERS = {
     "openai": ("openai_realtime", "OpenAIRealtime", "openai"),
     "gemini": ("gemini_live", "GeminiLive", "google.genai"),
     "unmute": ("unmute", "Unmute", "sphn"),
+    "freeze-omni": ("freeze_omni", "FreezeOmni", "socketio"),
 }
 RETRY_WAITS_S = (1.0, 5.0)
 MAX_FAILURES_IN_A_ROW = 10
@@ -111,6 +114,7 @@ def make_recorder(settings: Settings) -> PythonRecorder | LiveRecorder:
         raise SetupError(
             f"--agent {settings.agent}: expected {', '.join(ADAPTERS)}, file.py:factory or package.module:factory."
         )
+    settings.refuse("agent_args")
     module, name, needed = ADAPTERS[settings.agent]
     require_extra("record", "websockets", needed)
     return LiveRecorder(getattr(import_module(f"gametime.recording.{module}"), name)(settings), settings)
@@ -168,13 +172,36 @@ class _Run:
 
 
 def _record_in_turn(jobs: list[_Job], recorder: PythonRecorder, run: _Run) -> None:
+    while jobs:
+        agent = recorder.new_agent()
+        batch, jobs = jobs[: batch_size(agent)], jobs[batch_size(agent) :]
+        outcomes = _attempt(batch, agent, recorder)
+        del agent  # A GPU may not hold two.
+        for job, outcome in outcomes:
+            with run.counting(job):
+                # Alone, so that one dialogue does not fail the others of its batch twice.
+                if isinstance(outcome, TakeError):
+                    ((_, outcome),) = _attempt([job], recorder.new_agent(), recorder)
+                if isinstance(outcome, Exception):
+                    raise outcome
+                _save(job, outcome, run)
+
+
+def _attempt(jobs: list[_Job], agent: Agent, recorder: PythonRecorder) -> list[tuple[_Job, Take | Exception]]:
+    outcomes: list[tuple[_Job, Take | Exception]] = []
+    readable, tapes = [], []
     for job in jobs:
-        with run.counting(job):
-            try:
-                take = recorder.take(job.prompt, job.asked_s)
-            except TakeError:
-                take = recorder.take(job.prompt, job.asked_s)
-            _save(job, take, run)
+        try:
+            tapes.append(recorder.tape_for(agent, job.prompt, job.asked_s))
+        except InputError as error:
+            outcomes.append((job, error))
+        else:
+            readable.append(job)
+    try:
+        return [*outcomes, *zip(readable, converse(agent, tapes), strict=True)]
+    except TakeError as error:
+        # Without its traceback, which would keep the agent alive.
+        return [*outcomes, *((job, TakeError(str(error))) for job in readable)]
 
 
 async def _record_at_once(jobs: list[_Job], recorder: LiveRecorder, run: _Run, sessions: int) -> None:
@@ -200,6 +227,8 @@ def _save(job: _Job, take: Take, run: _Run) -> None:
     settings, warnings = run.settings, _warnings(take)
     recording: dict[str, object] = {"settings": settings.saved(), "server": take.server, "prompt_sha256": job.digest}
     recording |= {"sender_lag_s": take.sender_lag_s, "cut_off": take.tape.was_cut_off(take.end)}
+    if take.text.strip():
+        recording["text"] = as_text(take.text.strip())
     if run.source_digest:
         recording["agent_sha256"] = run.source_digest
     sidecar = Sidecar(

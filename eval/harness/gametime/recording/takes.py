@@ -8,12 +8,16 @@ from gametime.recording.tape import Tape
 
 @dataclass(frozen=True, slots=True)
 class Take:
-    """`end` is in samples. `sender_lag_s` is the furthest that a frame went out behind its time."""
+    """`end` is in samples. `sender_lag_s` is the furthest that a frame went out behind its time.
+
+    `text` is what the model itself says that it said.
+    """
 
     tape: Tape
     end: int
     sender_lag_s: float = 0.0
     server: dict[str, Any] = field(default_factory=dict)
+    text: str = ""
 
 
 class TakeError(Exception):

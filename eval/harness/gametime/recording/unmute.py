@@ -62,6 +62,8 @@ class Unmute:
                 def hear(event: dict[str, Any]) -> None:
                     if event["type"] == "response.audio.delta":
                         speaker.play(reader.append_bytes(b64decode(event["delta"])))
+                    elif event["type"] == "response.text.delta":  # One word at a time.
+                        speaker.write(f" {event['delta']}")
                     elif event["type"] == "unmute.interrupted_by_vad":
                         speaker.interrupt()
 

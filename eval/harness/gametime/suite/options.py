@@ -18,8 +18,11 @@ class SuiteOptions:
     extend: Path | None
     oracle: Path | None
     flaw: Flaw | None
+    text_only: bool = False
 
     def __post_init__(self) -> None:
+        if self.text_only and self.oracle:
+            raise SetupError("--text-only makes no audio, and --oracle is a set of recordings. Give one of them.")
         if self.flaw and not self.oracle:
             raise SetupError("--flaw changes the oracle's recordings. Add --oracle MODEL_DIR.")
         if self.oracle and self.oracle.resolve() == self.folder.resolve():

@@ -1,6 +1,7 @@
 """Writing a suite: fresh spoken prompts with exact answers, and a scripted agent's replies to them."""
 
-from dataclasses import replace
+import json
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from gametime.suite import briefs
@@ -9,11 +10,12 @@ from gametime.suite.options import SuiteOptions
 from gametime.suite.scripts import TAIL_S, Agent, Dialogue, perform
 from gametime.suite.voices import RATE
 from gametime_common.audio import write_audio
-from gametime_common.console import Tally, say
+from gametime_common.console import ALL_DONE, Tally, say
 from gametime_common.errors import InputError, SetupError, require_extra
 from gametime_common.layout import AUDIOS, find_sections
 from gametime_common.resuming import Output, existing, pending
 from gametime_common.sidecars import Sidecar, read_sidecar
+from gametime_common.writes import write_whole
 from gametime_judge.rules import score_by_rule
 
 _TITLES = {1: "generated", 2: "generated-2"}
@@ -30,13 +32,16 @@ def write_suite(options: SuiteOptions) -> int:
     _check_unmixed(options.folder, name, {})
     if options.oracle:
         _check_unmixed(options.oracle, name, recording)
+    indices = range(options.per_task)
+    drawn = [briefs.draw_brief(task, k, options.seed, material) for task in briefs.EDITIONS[edition] for k in indices]
+    if options.text_only:
+        return _write_text([perform(brief, "silent", material, suite=name) for brief in drawn], options.folder)
     require_extra("suite", "piper")
 
     def output_of(brief: briefs.Brief) -> Output | None:
         return existing(_path(options.folder, brief)) and existing(_path(options.oracle or options.folder, brief))
 
-    indices, tally = range(options.per_task), Tally("suite")
-    drawn = (briefs.draw_brief(task, k, options.seed, material) for task in briefs.EDITIONS[edition] for k in indices)
+    tally = Tally("suite")
     waiting = pending(drawn, output_of, tally)
     with tally.progress(len(waiting)):
         for brief in waiting:
@@ -56,6 +61,19 @@ def write_suite(options: SuiteOptions) -> int:
                 tally.succeed()
     say(f"The suite ({name}) is in {options.folder}.")
     return tally.report()
+
+
+def _write_text(dialogues: list[Dialogue], folder: Path) -> int:
+    def line(made: Dialogue) -> str:
+        utterances = [{"start_s": start_s, "text": sound.text} for start_s, sound in made.user.placed]
+        return json.dumps({"id": made.brief.id, **asdict(made.prompt), "utterances": utterances}, ensure_ascii=False)
+
+    path, lines = folder / "prompts.jsonl", list(map(line, dialogues))
+    if path.exists() and not set(path.read_bytes().splitlines()) <= set(map(str.encode, lines)):
+        raise SetupError(f"{path} holds other prompts. Give an empty folder.")
+    write_whole(path, "".join(f"{each}\n" for each in lines))
+    say(f"{len(lines)} prompts ({dialogues[0].prompt.suite}) are in {path}.")
+    return ALL_DONE
 
 
 def _path(folder: Path, brief: briefs.Brief) -> Path:
