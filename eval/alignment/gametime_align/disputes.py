@@ -46,8 +46,7 @@ def with_own_readings(words: Sequence[Placed], heard: LogProbabilities) -> list[
         )
         if not word.unclear and not other_letter:
             return replace(word, rivals=())
-        # Where nothing else was heard, the word is its own only rival: in doubt, but no more like any other.
-        rivals = dict.fromkeys(text.lower() for text in (*word.rivals, own) if text) or [word.said.bare.lower()]
+        rivals = dict.fromkeys(text.lower() for text in (*word.rivals, own) if text)
         return replace(word, unclear=True, rivals=tuple(rivals))
 
     return list(map(completed, words))

@@ -13,6 +13,8 @@ from gametime_common.errors import InputError, require_extra
 from gametime_common.words import MAX_RECORDING_S, Alignment
 
 Waveform = NDArray[np.floating] | NDArray[np.signedinteger]
+# A little clipping is a loud voice; this much is the scale of 16-bit integers.
+_MAX_FLOAT = 8
 
 
 class Aligner:
@@ -59,7 +61,7 @@ def _samples(waveform: ArrayLike, rate: int, name: str) -> Samples:
         )
     if len(samples) > MAX_RECORDING_S * rate:
         raise InputError(f"{name}: longer than {MAX_RECORDING_S} s. Check the rate, and give one dialogue at a time.")
-    if not np.isfinite(samples).all():
-        raise InputError(f"{name}: has NaN or infinite samples. Check the model's output.")
+    if samples.dtype.kind == "f" and not (np.abs(samples) < _MAX_FLOAT).all():
+        raise InputError(f"{name}: has NaN, or values far outside -1 to 1. Check the model's output, and its scale.")
     scale = 1 if samples.dtype.kind == "f" else -np.iinfo(samples.dtype).min
     return resample(np.asarray(samples / scale, np.float32), rate, RATE)

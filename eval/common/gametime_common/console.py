@@ -12,7 +12,7 @@ from typing import NoReturn
 
 from tqdm import tqdm
 
-from gametime_common.errors import GameTimeError
+from gametime_common.errors import GameTimeError, InputError
 
 ALL_DONE, SOME_FAILED, NOT_STARTED = 0, 1, 2
 # What a shell reports for a program that SIGPIPE ended.
@@ -60,6 +60,16 @@ class Tally:
                 say(f"error: {error}")
             finally:
                 self._bar = None
+
+    @contextmanager
+    def counting(self) -> Iterator[None]:
+        """Around the work on one item."""
+        try:
+            yield
+        except InputError as error:
+            self.fail(error)
+        else:
+            self.succeed()
 
     def succeed(self) -> None:
         self.done += 1

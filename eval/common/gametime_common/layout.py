@@ -266,7 +266,8 @@ def _is_litter(name: str) -> bool:
 
 def _folders(folder: Path) -> list[Path]:
     found = [Path(e.path) for e in _entries(folder) if _is_folder(e) and not _is_litter(e.name)]
-    return [f for f in found if os.access(f, os.R_OK | os.X_OK) and not folder.resolve().is_relative_to(f.resolve())]
+    found = [f for f in found if os.access(f, os.R_OK | os.X_OK) and not (f / OUTPUT_MARKER).exists()]
+    return [f for f in found if not folder.resolve().is_relative_to(f.resolve())]
 
 
 def _has_stages(folder: Path) -> bool:

@@ -38,6 +38,12 @@ def has_same_audio(alignment: Alignment, sources: Sequence[Path], digests: Diges
     return False
 
 
+def is_of_audio(made_by: Mapping[str, Any], sources: Sequence[Path], digests: Digests) -> bool:
+    """The same for a score, by its `judge` object."""
+    hashes = Alignment((), (), audio_sha256=made_by.get("audio_sha256"), samples_sha256=made_by.get("samples_sha256"))
+    return has_same_audio(hashes, sources, digests)
+
+
 def content_digest(alignment: Alignment) -> str:
     """Of all that a judge reads."""
     unclear = [word.rivals or word.unclear for word in (*alignment.user, *alignment.agent)]

@@ -46,6 +46,7 @@ class Step(Generic[Job]):
     job: Job
     decision: Decision | None
     why: str
+    output: Output | None = None
 
 
 def plan(jobs: Iterable[Job], output_of: Callable[[Job], Output | None], overwrite: bool) -> list[Step[Job]]:
@@ -56,7 +57,7 @@ def plan(jobs: Iterable[Job], output_of: Callable[[Job], Output | None], overwri
             output = output_of(job)
         except InputError as error:
             return Step(job, None, str(error))
-        return Step(job, decide(output), _why(output))
+        return Step(job, decide(output), _why(output), output)
 
     return list(map(step, jobs))
 

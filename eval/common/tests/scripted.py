@@ -16,6 +16,12 @@ from gametime_common.words import Alignment
 
 SUB_TASKS = EDITIONS[1]
 EVERY_SUB_TASK = sorted({*EDITIONS[1], *EDITIONS[2]})
+# The families in which each flaw breaks the instruction; the other flaws break all of them.
+FLAWED_FAMILIES = {
+    "late": ("Time-Fast", "Time-Silence", "Simul.-Shadow", "Simul.-Cue"),
+    "hurried": ("Time-Slow", "Time-Silence", "Tempo-Interval", "Tempo-Adhere", "Simul.-Cue"),
+    "off-beat": ("Tempo-Interval", "Tempo-Adhere"),
+}
 REPOSITORY = Path(__file__).parents[3]
 EXAMPLES = REPOSITORY / "examples"
 material = cache(load_material)

@@ -11,7 +11,7 @@ from gametime_common.console import ALL_DONE, SOME_FAILED, printable, say
 from gametime_common.errors import SetupError
 from gametime_common.layout import Item
 from gametime_common.provenance import JudgeIdentity
-from gametime_common.resuming import Decision, Step
+from gametime_common.resuming import Decision, Step, decide
 from gametime_judge.judging import choose_judge, plan_judging
 from gametime_judge.options import JudgeOptions
 
@@ -58,8 +58,9 @@ def _after_aligning(judged: list[Step[Item]], aligned: list[Step[Item]]) -> list
     steps = {(step.job.section, step.job.key): step for step in judged}
     for step in aligned:
         earlier = steps.get(key := (step.job.section, step.job.key))
-        if step.decision is Decision.MAKE and (earlier is None or earlier.decision is Decision.SKIP):
-            steps[key] = Step(step.job, Decision.MAKE, "it will have a new alignment")
+        if step.decision is Decision.MAKE and (earlier is None or earlier.output):
+            outdated = replace(earlier.output, stale=True) if earlier and earlier.output else None
+            steps[key] = Step(step.job, decide(outdated), "it will have a new alignment")
     return list(steps.values())
 
 

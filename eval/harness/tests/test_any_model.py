@@ -16,12 +16,13 @@ import numpy as np
 import gametime
 
 class Echo:
-    sample_rate, frame_samples = 24000, 2400
+    sample_rate, frame_samples, batch_size = 24000, 2400, 7
 
-    def __init__(self, checkpoint="none", rows=""):
+    def __init__(self, checkpoint="none", rows="", device="", api_key=""):
         self.heard, self.text = [], checkpoint
         if rows:
             self.batch_size, self.text = int(rows), [checkpoint] * int(rows)
+            self.step_batch, self.step = self.step, None
 
     def step(self, frame):
         self.heard.append(frame)
@@ -50,7 +51,8 @@ def record(tmp_path, gametime):
 
 
 def test_arguments_reach_the_factory_are_stored_and_tell_two_models_apart(record, tmp_path):
-    assert record("m", "Echo", "checkpoint=step=2000").code == 0
+    assert record("m", "Echo", "checkpoint=step=2000", "device=cuda:0", "api_key=k").code == 0
+    assert "3 already finished" in record("m", "Echo", "checkpoint=step=2000", "device=cuda:1").err
     made = read_sidecar(tmp_path / "m/audios/a.wav").recording
     assert (made["settings"]["agent_args"], made["text"]) == ({"checkpoint": "step=2000"}, "step=2000")
     assert "another model" in record("m", "Echo", "checkpoint=step-3000").err

@@ -61,6 +61,34 @@ def test_words_that_were_left_alone_keep_their_doubts_and_overlaps(root, gametim
     assert agent_of(root, "odd") == (*ODD.agent[:2], Word("b", 3.4, 3.7), Word("c", 3.7, 4))
 
 
+@pytest.mark.parametrize("with_records", [True, False])
+def test_one_models_textgrids_never_reach_another(root, gametime, tmp_path, with_records):
+    edit(tmp_path / "grids" / GRID, '"tree"', '"3"')
+    for record in () if with_records else tmp_path.glob("grids/**/.*"):
+        record.unlink()
+    before = files_of(root)
+    assert "of the model m" in gametime("import", tmp_path / "grids", root / "other").err
+    assert files_of(root) == before
+
+
+def test_a_correction_that_was_aligned_over_is_still_in_its_textgrid_and_so_are_notes(root, gametime, tmp_path):
+    edit(grid := tmp_path / "grids" / GRID, '"tree"', '"3"')
+    edit(notes := grid.with_stem("odd"), "\n", " \n")
+    gametime("import", tmp_path / "grids", root)
+    for name in ("a", "odd"):
+        write_alignment(root / f"m/basic_instructions/alignments/Sequence/test/{name}.jsonl", exchange("Count.", "no"))
+    before = notes.read_bytes(), grid.read_bytes()
+    gametime("export", root, "--out", tmp_path / "grids")
+    gametime("import", tmp_path / "grids", root, "--overwrite")
+    assert (notes.read_bytes(), grid.read_bytes(), agent_of(root)[-1].text) == (*before, "3")
+
+
+def test_textgrids_inside_root_are_no_models(root, gametime):
+    gametime("export", root, "--out", root / "grids")
+    gametime("judge", root)
+    assert set(load_scores(root)["model"]) == {"m", "other"}
+
+
 def test_an_old_textgrid_does_not_undo_a_newer_alignment(root, gametime, tmp_path):
     write_alignment(root / "m/basic_instructions/alignments/Sequence/test/a.jsonl", ODD)
     gametime("import", tmp_path / "grids", root)

@@ -37,6 +37,15 @@ def coverage(shape, trials):
     )
 
 
+def overall_coverage(trials, passing=(0.15, 0.15, 1.0), items=5):
+    """The hard case for Overall: small families, at opposite ends of the scale."""
+    rng, truth = np.random.default_rng(3), 1 + 4 * np.mean(passing)
+    found = [estimate([Sample.of(1 + 4 * (rng.random(items) < p)) for p in passing]) for _ in range(trials)]
+    return np.mean([each.low <= truth <= each.high for each in found]), np.mean(
+        [each.high - each.low for each in found]
+    )
+
+
 def false_alarms(shape, trials):
     """The share of comparisons in which any of the 13 families is called different."""
     rng = np.random.default_rng(2)
@@ -49,6 +58,7 @@ def false_alarms(shape, trials):
 
 
 if __name__ == "__main__":
+    print("{:29} coverage {:.1%}  mean width {:.2f}".format("Overall, of unlike families", *overall_coverage(2000)))
     for name in SHAPES:
         covered, width = coverage(name, 2000)
         print(f"{name:29} coverage {covered:.1%}  mean width {width:.2f}  false alarms {false_alarms(name, 400):.1%}")

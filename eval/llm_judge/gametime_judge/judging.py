@@ -107,7 +107,10 @@ def plan_judging(options: JudgeOptions, identity: JudgeIdentity | None) -> list[
         open_prompts(options.prompts, options.root),
     )
     cases, outputs = _cases(items, options, prompts, Tally("judge")), _outputs(items, options.scores_name(), identity)
-    return [Step(step.job.item, step.decision, step.why) for step in plan(cases, outputs, options.selection.overwrite)]
+    return [
+        Step(step.job.item, step.decision, step.why, step.output)
+        for step in plan(cases, outputs, options.selection.overwrite)
+    ]
 
 
 def _outputs(items: Sequence[Item], scores: str, identity: JudgeIdentity | None) -> Callable[[_Stored], Output | None]:

@@ -5,6 +5,7 @@ import shutil
 from collections import Counter
 
 import pytest
+import soundfile
 from playwright.sync_api import expect
 from scripted import files_of, write_model
 
@@ -99,6 +100,15 @@ def test_a_bad_rating_is_named_and_no_score(root, gametime, tmp_path, old, new, 
         True,
         [],
     )
+
+
+def test_ratings_outlast_a_lossless_conversion(root, gametime, tmp_path):
+    send_back(tmp_path / "back/a.json", root, "a", {"mercury": 5, "saturn": 1})
+    gametime("import", tmp_path / "back", root)
+    path = next(root.rglob("*.wav"))
+    soundfile.write(path.with_suffix(".flac"), *soundfile.read(path, dtype="int16"))
+    path.unlink()
+    assert load_scores(root, "scores-people")["score"].count() == 12
 
 
 def test_ratings_of_a_recording_that_has_changed_are_refused(root, gametime, tmp_path):

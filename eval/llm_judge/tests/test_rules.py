@@ -6,10 +6,9 @@ from importlib import import_module
 
 import numpy as np
 import pytest
-from scripted import EVERY_SUB_TASK, REPOSITORY, SUB_TASKS, dialogue, exchange, track
+from scripted import EVERY_SUB_TASK, FLAWED_FAMILIES, REPOSITORY, SUB_TASKS, dialogue, exchange, track
 
 from gametime import Alignment, Word, measure, score_by_rule
-from gametime.suite.scripts import FLAWED_FAMILIES
 from gametime_common.tasks import task_named
 
 COUNT, FAST, SLOW = "Sequence-Number", "Sequence-Number-TimeFast", "Sequence-Number-TimeSlow"

@@ -256,6 +256,10 @@ def test_equal_scores_have_an_interval_with_a_width_that_stays_on_the_scale():
     assert (top.low < 4.6, top.high) == (True, 5) and middle.low < 2.9 < 3.1 < middle.high
 
 
+def test_overall_covers_the_truth_for_small_families_at_opposite_ends():
+    assert simulation.overall_coverage(trials=400)[0] >= 0.92
+
+
 def test_equal_models_are_seldom_called_different():
     assert simulation.false_alarms("spread", trials=100) <= 0.08
 

@@ -5,19 +5,21 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from gametime.exchange import textgrids, whisperx_json
-from gametime.exchange.exporting import digest_of, names_of, note_origin, origin_of
+from gametime.exchange.origins import model_of, names_of, origin_of, words_digest
 from gametime_common.alignment_files import read_alignment, write_alignment
 from gametime_common.console import Tally, say
 from gametime_common.digests import Digests
 from gametime_common.errors import InputError, SetupError
 from gametime_common.json_files import read_values
-from gametime_common.layout import ALIGNMENTS, AUDIOS, ONE_SIDE, Item, items_under
+from gametime_common.layout import ALIGNMENTS, AUDIOS, CATEGORY_FOLDERS, ONE_SIDE, Item, items_under
 from gametime_common.resuming import Output, pending
 from gametime_common.sidecars import read_sidecar
 from gametime_common.words import Alignment
+from gametime_common.writes import write_whole
 from gametime_judge.people import ratings
 
 _PAIRED = {"input": "USER", "output": "AGENT"}
@@ -41,6 +43,44 @@ class _Change:
     grid: Path | None = None
 
 
+class _Places:
+    """Which dialogue under ROOT each file in `source` is of."""
+
+    def __init__(self, root: Path, source: Path) -> None:
+        self._top = (source if source.is_dir() else source.parent).absolute()
+        found = {(i.section, i.key): _Place(i, i, i.path(ALIGNMENTS, ".jsonl")) for i in items_under(root, AUDIOS)}
+        for item in items_under(root, ALIGNMENTS):
+            recorded = found.get((item.section, item.key))
+            found[item.section, item.key] = _Place(item, recorded.item if recorded else None, Path(item.files[0]))
+        self._by_id: dict[str, list[_Place]] = defaultdict(list)
+        for place in found.values():
+            self._by_id[place.item.id].append(place)
+
+    def of(self, stem: Path, file: Path, model: str | None = None) -> _Place:
+        """By its id and its model, if that is known or its path names one, and then by the names of its folders."""
+        names = stem.absolute().relative_to(self._top.parent).parts
+        model = model or next((above for above, name in pairwise(names[1:]) if name in CATEGORY_FOLDERS), None)
+        candidates = [place for place in self._by_id[stem.name] if model in (None, model_of(place.item))]
+        if not candidates:
+            whose = f" of the model {model}" if model else ""
+            raise InputError(
+                f"{file}: no recording or alignment{whose} under ROOT has the id {stem.name}. Check ROOT and the "
+                "file's name."
+            )
+
+        def fit(place: _Place) -> tuple[bool, int]:
+            own = names_of(place.item)
+            return list(names[-len(own) :]) == own, len({*names} & {*own})
+
+        best, *others = sorted(candidates, key=fit, reverse=True)
+        if others and fit(others[0]) == fit(best):
+            raise InputError(
+                f"{file}: {len(candidates)} items under ROOT have this id. Put the file in a folder with its model's "
+                "name, or give one model's folder as ROOT."
+            )
+        return best
+
+
 def import_files(source: Path, root: Path, overwrite: bool) -> int:
     tally = Tally("import")
     grids, transcripts, rated = _sorted_by_kind(source, tally)
@@ -48,7 +88,7 @@ def import_files(source: Path, root: Path, overwrite: bool) -> int:
         raise SetupError(f"{source}: no TextGrid, JSON of WhisperX or rater's file is there. The order is DIR ROOT.")
     if rated:
         ratings.import_ratings(rated, root, tally, overwrite)
-    places, digests = _places(root), Digests()
+    places, digests = _Places(root, source), Digests()
     by_place: dict[Path, list[_Change]] = defaultdict(list)
     makers: list[Callable[[], _Change | None]] = [
         *(partial(_from_textgrid, grid, places, digests) for grid in grids),
@@ -67,14 +107,10 @@ def import_files(source: Path, root: Path, overwrite: bool) -> int:
             tally.fail(f"{target}: {len(changes)} files in {source} would change it. Keep one of them.")
     changes = [found[0] for found in by_place.values() if len(found) == 1]
     for change in pending(changes, lambda change: change.output, tally, overwrite):
-        try:
+        with tally.counting():
             _save(change)
-        except InputError as error:
-            tally.fail(error)
-        else:
-            tally.succeed()
     digests.save()
-    return tally.report()
+    return tally.report("They differ from the files given. --overwrite replaces them.")
 
 
 def _sorted_by_kind(source: Path, tally: Tally) -> tuple[list[Path], list[Path], list[Path]]:
@@ -97,52 +133,19 @@ def _sorted_by_kind(source: Path, tally: Tally) -> tuple[list[Path], list[Path],
     return grids, transcripts, rated
 
 
-def _places(root: Path) -> dict[str, list[_Place]]:
-    """By id."""
-    found = {(i.section, i.key): _Place(i, i, i.path(ALIGNMENTS, ".jsonl")) for i in items_under(root, AUDIOS)}
-    for item in items_under(root, ALIGNMENTS):
-        recorded = found.get((item.section, item.key))
-        found[item.section, item.key] = _Place(item, recorded.item if recorded else None, Path(item.files[0]))
-    places = defaultdict(list)
-    for place in found.values():
-        places[place.item.id].append(place)
-    return places
-
-
-def _place_of(stem: Path, file: Path, places: dict[str, list[_Place]]) -> _Place:
-    """By its id and, where several items have that, by the names of the folders above it."""
-    if not (candidates := places.get(stem.name)):
-        raise InputError(
-            f"{file}: no recording or alignment under ROOT has the id {stem.name}. Name the file after one."
-        )
-    folders = stem.absolute().parts
-
-    def fit(place: _Place) -> tuple[bool, int]:
-        names = names_of(place.item)
-        return list(folders[-len(names) :]) == names, len({*folders} & {*names})
-
-    best, *others = sorted(candidates, key=fit, reverse=True)
-    if others and fit(others[0]) == fit(best):
-        raise InputError(
-            f"{file}: {len(candidates)} items under ROOT have this id. Put the file in a folder with its model's name, "
-            "or give one model's folder as ROOT."
-        )
-    return best
-
-
-def _from_textgrid(grid: Path, places: dict[str, list[_Place]], digests: Digests) -> _Change | None:
+def _from_textgrid(grid: Path, places: _Places, digests: Digests) -> _Change | None:
     """None for one that nobody has changed."""
     tiers, origin = textgrids.read_tiers(grid), origin_of(grid)
-    if digest_of(tiers) == origin:
+    if origin and words_digest(tiers) == origin.exported == origin.shared:
         return None
-    place = _place_of(grid.with_suffix(""), grid, places)
+    place = places.of(grid.with_suffix(""), grid, origin.model if origin else None)
     if not place.alignment.exists():
         return _Change(place, textgrids.corrected(_of_recording(Alignment((), ()), place, digests), tiers), None, grid)
     stored = read_alignment(place.alignment)
     if (current := textgrids.tiers_of(stored)) == tiers:
         return None
     # If the alignment has changed since the export, this would undo that. Without a record, only a correction shows.
-    moved_on = origin != digest_of(current) if origin else stored.corrected
+    moved_on = origin.shared != words_digest(current) if origin else stored.corrected
     output = Output(place.alignment, stale=True, precious=True) if moved_on else None
     return _Change(place, textgrids.corrected(stored, tiers), output, grid)
 
@@ -159,10 +162,8 @@ def _by_dialogue(files: Sequence[Path]) -> dict[Path, dict[str | None, Path]]:
     return found
 
 
-def _from_whisperx(
-    stem: Path, files: dict[str | None, Path], places: dict[str, list[_Place]], digests: Digests
-) -> _Change:
-    place, words = _place_of(stem, next(iter(files.values())), places), whisperx_json.read_whisperx(files)
+def _from_whisperx(stem: Path, files: dict[str | None, Path], places: _Places, digests: Digests) -> _Change:
+    place, words = places.of(stem, next(iter(files.values()))), whisperx_json.read_whisperx(files)
     words = replace(_of_recording(words, place, digests), aligner=_WHISPERX, words_sha256=words.words_digest)
     if not place.alignment.exists():
         return _Change(place, words, None)
@@ -184,8 +185,12 @@ def _of_recording(words: Alignment, place: _Place, digests: Digests) -> Alignmen
 
 
 def _save(change: _Change) -> None:
-    write_alignment(change.place.alignment, change.words)
-    if change.grid and origin_of(change.grid):
-        # So that it can be corrected further. The folder may be read-only, and then --overwrite does that.
+    target, origin = change.place.alignment, origin_of(change.grid) if change.grid else None
+    if change.grid and not origin and target.exists():
+        write_whole(copy := target.with_suffix(".replaced"), target.read_bytes())
+        say(f"warning: {change.grid} has no record of its export, so the alignment that it replaces is kept as {copy}.")
+    write_alignment(target, change.words)
+    if change.grid and origin:
+        # So that it can be corrected further. If the folder is read-only, that will take --overwrite.
         with suppress(InputError, SetupError):
-            note_origin(change.grid, textgrids.tiers_of(change.words))
+            replace(origin, shared=words_digest(textgrids.tiers_of(change.words))).save(change.grid)

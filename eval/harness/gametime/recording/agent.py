@@ -10,8 +10,8 @@ class Agent(Protocol):
     """A full-duplex model that takes one frame of audio and returns one.
 
     `gametime record` calls your factory once for each prompt, so an agent holds one dialogue's state. The factory
-    takes each `--agent-arg` as a keyword. An agent with a `batch_size` steps that many dialogues at once, one in each
-    row. Its `text`, if it has one, is saved with the take.
+    takes each `--agent-arg` as a keyword. An agent with `step_batch` and a `batch_size` steps that many dialogues at
+    once, one in each row. Its `text`, if it has one, is saved with the take.
     """
 
     sample_rate: int

@@ -73,4 +73,4 @@ def _same_speaker(saved: Mapping[str, Any], settings: Settings) -> bool:
     # A file's path was saved as typed, perhaps in another working folder.
     tail = tuple(part for part in theirs.parts if part != "..")
     same_file = ".py:" in settings.agent and ours.resolve().parts[-len(tail) :] == tail
-    return (theirs == ours or same_file) and all(saved.get(name) == getattr(settings, name) for name in _SPEAKER)
+    return (theirs == ours or same_file) and all(saved.get(name) == settings.saved().get(name) for name in _SPEAKER)

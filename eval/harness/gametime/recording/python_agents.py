@@ -40,7 +40,7 @@ class PythonRecorder:
                 "and frame_samples, and a method step(frame). See docs/recording.md."
             )
         if not _is_within(batch_size(agent), 1, math.inf):
-            raise SetupError(f"--agent {self._settings.agent}: batch_size must be a whole number above 0.")
+            raise SetupError(f"--agent {self._settings.agent}: step_batch needs a batch_size, a whole number above 0.")
         return agent
 
     def tape_for(self, agent: Agent, audio: Path, asked_s: float) -> Tape:
@@ -49,7 +49,8 @@ class PythonRecorder:
 
 
 def batch_size(agent: Agent) -> int:
-    return getattr(agent, "batch_size", 1)
+    """Only with `step_batch`: a model may have a batch size of its own, for another purpose."""
+    return getattr(agent, "batch_size", 0) if hasattr(agent, "step_batch") else 1
 
 
 def _is_within(number: object, low: float, high: float) -> bool:
@@ -58,7 +59,7 @@ def _is_within(number: object, low: float, high: float) -> bool:
 
 def converse(agent: Agent, tapes: Sequence[Tape]) -> list[Take]:
     """A batch always has all its rows. One with no dialogue, or whose dialogue is over, hears silence."""
-    length, batched, takes = int(agent.frame_samples), hasattr(agent, "batch_size"), dict[int, Take]()
+    length, batched, takes = int(agent.frame_samples), hasattr(agent, "step_batch"), dict[int, Take]()
     while True:
         for row, tape in enumerate(tapes):
             if row not in takes and tape.is_over(tape.written):
@@ -68,9 +69,9 @@ def converse(agent: Agent, tapes: Sequence[Tape]) -> list[Take]:
         frames = np.zeros((batch_size(agent), length), np.float32)
         for row in going:
             frames[row] = tapes[row].user_frame(tapes[row].written, length)
-        said = _step(agent, frames if batched else frames[0]).reshape(frames.shape)
+        said = _step(agent, "step_batch", frames) if batched else _step(agent, "step", frames[0])
         for row in going:
-            tapes[row].play(said[row])
+            tapes[row].play(said[row] if batched else said)
 
 
 def _text(agent: Agent, row: int, batched: bool) -> str:
@@ -87,16 +88,16 @@ def source_digest(agent: str) -> str | None:
     return hashlib.sha256(source.read_bytes()).hexdigest() if source.suffix == ".py" and source.is_file() else None
 
 
-def _step(agent: Agent, frame: Samples) -> Samples:
+def _step(agent: Agent, method: str, frame: Samples) -> Samples:
     try:
-        said = np.asarray(agent.step(frame))
+        said = np.asarray(getattr(agent, method)(frame))
     except (Exception, SystemExit) as error:
-        raise TakeError(f"step() raised {_described(error)}") from None
+        raise TakeError(f"{method}() raised {_described(error)}") from None
     if said.shape != frame.shape or said.dtype.kind != "f":
-        raise TakeError(f"step() returned {said.dtype} of shape {said.shape}; return floats of shape {frame.shape}")
+        raise TakeError(f"{method}() returned {said.dtype} of shape {said.shape}; return floats of shape {frame.shape}")
     # A little clipping is a loud voice; this much is the scale of 16-bit integers.
     if not (np.abs(said) < 8).all():
-        raise TakeError("step() returned NaN or values far outside -1 to 1")
+        raise TakeError(f"{method}() returned NaN or values far outside -1 to 1")
     return said.astype(np.float32)
 
 

@@ -1,11 +1,15 @@
 """What a recording is made with. All of it but the address is saved beside the audio."""
 
+import re
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from gametime_common.errors import SetupError
 from gametime_common.selection import Selection
+
+# Arguments that are secret, or that say only where the model ran.
+_UNSAVED = re.compile(r"^device$|(^|_)(api_?key|secret|password)$|^((hf|auth|access|api)_)?token$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,8 +28,9 @@ class Settings:
 
     def saved(self) -> dict[str, Any]:
         # An address may hold a key, and the same model on another port is the same model.
-        left_out = ("url",) if self.agent_args else ("url", "agent_args")
-        return {name: value for name, value in asdict(self).items() if name not in left_out}
+        saved = {name: value for name, value in asdict(self).items() if name not in ("url", "agent_args")}
+        arguments = {key: value for key, value in (self.agent_args or {}).items() if not _UNSAVED.search(key)}
+        return saved | {"agent_args": arguments} if arguments else saved
 
     def refuse(self, *names: str) -> None:
         """A setting that the agent would ignore must not be saved as if it had applied."""

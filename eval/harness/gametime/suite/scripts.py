@@ -13,12 +13,6 @@ from gametime_common.audio import Samples
 from gametime_common.words import Alignment
 
 Agent = Literal["oracle", "chatty", "late", "hurried", "off-beat", "silent", "wrong", "begging"]
-# The families in which each flaw breaks the instruction; the other flaws break all of them.
-FLAWED_FAMILIES = {
-    "late": ("Time-Fast", "Time-Silence", "Simul.-Shadow", "Simul.-Cue"),
-    "hurried": ("Time-Slow", "Time-Silence", "Tempo-Interval", "Tempo-Adhere", "Simul.-Cue"),
-    "off-beat": ("Tempo-Interval", "Tempo-Adhere"),
-}
 TAIL_S = 1.0
 _LEAD_S, _PAUSE_S, _REPLY_S, _ITEM_GAP_S, _RUSHED_GAP_S, _LATE_S = 0.5, 0.8, 0.5, 0.35, 0.12, 7.0
 _OFF_TOPIC = "Trains usually run on steel rails."

@@ -70,7 +70,8 @@ def heard_as(word: str, token: Token) -> bool:
 def may_be(item: str, token: Token) -> bool:
     """Whether the aligner doubts a word, and the sound allows `item` in its place.
 
-    An unclear word with no rivals may be anything: the aligner's first two methods named none.
+    An unclear word with no rivals may be anything: wav2vec2 could make out nothing of it, or it is from one of the
+    aligner's first two methods, which named none.
     """
     if not token.unclear:
         return False

@@ -10,7 +10,7 @@ from gametime_common.alignment_files import read_alignment
 from gametime_common.audio import read_dialogue, write_audio
 from gametime_common.console import Tally, printable
 from gametime_common.digests import Digests
-from gametime_common.errors import InputError, SetupError
+from gametime_common.errors import SetupError
 from gametime_common.layout import ALIGNMENTS, AUDIOS, OUTPUT_MARKER, Item, items_under
 from gametime_common.writes import check_writable, write_whole
 from gametime_judge.people.sampling import TOKEN_LENGTH, draw, token_of
@@ -37,13 +37,9 @@ def write_rating_page(root: Path, folder: Path, per_family: int, seed: int) -> i
     drawn, tokens, digests, tally = draw(recordings, per_family, seed), dict[str, None](), Digests(), Tally("rate")
     with tally.progress(len(drawn)):
         for item in drawn:
-            try:
+            with tally.counting():
                 _write_blind(item, folder / "audio" / f"{(token := token_of(item, digests))}.flac")
-            except InputError as error:
-                tally.fail(error)
-            else:
                 tokens[token] = None
-                tally.succeed()
     digests.save()
     for earlier in folder.glob(f"audio/{'[0-9a-f]' * TOKEN_LENGTH}.flac"):
         if earlier.stem not in tokens:

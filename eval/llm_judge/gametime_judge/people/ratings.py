@@ -10,11 +10,13 @@ from typing import Annotated, Literal
 from pydantic import StringConstraints
 
 from gametime_common import VERSION
+from gametime_common.audio import read_dialogue
 from gametime_common.console import Tally
 from gametime_common.digests import Digests
 from gametime_common.errors import InputError
 from gametime_common.json_files import as_record, object_at, read_values
 from gametime_common.layout import AUDIOS, PEOPLES_SCORES, Item, items_under
+from gametime_common.lineage import ALIGNING_RATE, is_of_audio, samples_digest
 from gametime_common.provenance import JudgeIdentity
 from gametime_common.resuming import Output, pending
 from gametime_common.scores import CRITERIA, Rating, Score, read_score, write_score
@@ -39,7 +41,7 @@ class _Rated:
     """One rater's marks for one recording."""
 
     recording: Item
-    audio_digest: str
+    digests: Digests
     rater: str
     marks: Marks
 
@@ -53,7 +55,7 @@ class _Rated:
             return {}, True
         judge = read_score(self.path).judge
         raters = as_record(dict[str, Marks], object_at(judge, "raters"), self.path)
-        return raters, judge.get("audio_sha256") == self.audio_digest
+        return raters, is_of_audio(judge, self.recording.sources, self.digests)
 
     def output(self) -> Output | None:
         raters, current = self.stored()
@@ -66,7 +68,9 @@ class _Rated:
         raters, current = self.stored()
         raters = dict(sorted(((raters if current else {}) | {self.rater: self.marks}).items()))
         turn, response, instruction = (_mean(raters, criterion) for criterion in CRITERIA)
-        judge = PEOPLE.stored() | {"version": VERSION, "audio_sha256": self.audio_digest, "raters": raters}
+        sources = self.recording.sources
+        judge = PEOPLE.stored() | {"version": VERSION, "raters": raters, "audio_sha256": self.digests.of(sources)}
+        judge["samples_sha256"] = samples_digest(*read_dialogue(sources, ALIGNING_RATE))
         write_score(self.path, Score(turn, response, instruction, judge=judge))
 
 
@@ -90,7 +94,7 @@ def import_ratings(files: Sequence[Path], root: Path, tally: Tally, overwrite: b
             returned.append((as_record(RatersFile, read_values(path)[0], path), path))
         except InputError as error:
             tally.fail(error)
-    # A rater may save more than once, and the latest word stands.
+    # A rater may save more than once, and of the files given together the latest stands.
     latest: dict[tuple[str, str], Marks] = {}
     for content, path in sorted(returned, key=lambda pair: pair[0].saved):
         latest |= {(content.rater, token): marks for token, marks in content.ratings.items() if marks}
@@ -101,14 +105,10 @@ def import_ratings(files: Sequence[Path], root: Path, tally: Tally, overwrite: b
                 "was given, with the recordings as they were then."
             )
     rated = [
-        _Rated(item, digests.of(item.sources), rater, marks)
+        _Rated(item, digests, rater, marks)
         for (rater, token), marks in latest.items()
         for item in recordings.get(token, ())
     ]
     for each in pending(rated, _Rated.output, tally, overwrite):
-        try:
+        with tally.counting():
             each.save()
-        except InputError as error:
-            tally.fail(error)
-        else:
-            tally.succeed()

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from gametime_common.errors import SetupError
+from gametime_common.tasks import FAMILIES
 from gametime_judge.tables.cautions import cautions, signature
 from gametime_judge.tables.formats import Table, shortened
 from gametime_judge.tables.ordering import family_order
@@ -71,7 +72,7 @@ def paired(a: pd.DataFrame, b: pd.DataFrame) -> pd.DataFrame:
 
 
 def differences(pairs: pd.DataFrame) -> list[Difference]:
-    """Each family, and then Overall, in which the families weigh the same. That is one test, and is not adjusted."""
+    """Each family, and then the Overall of each table, whose p is not adjusted."""
     by_family = pairs.groupby(["category", "family"])
     groups = sorted(((str(name), rows) for (_, name), rows in by_family), key=lambda group: family_order(group[0]))
     samples = [sample_of(rows, "difference") for _, rows in groups]
@@ -80,8 +81,14 @@ def differences(pairs: pd.DataFrame) -> list[Difference]:
         Difference(family, rows, [sample], p, len(groups))
         for (family, rows), sample, p in zip(groups, samples, p_values, strict=True)
     ]
-    weighted = pairs["difference"] / by_family["difference"].transform("size")
-    return [*found, Difference(OVERALL, pairs, samples, p_value(weighted.to_numpy(), clusters_of(pairs)), 1)]
+    categories = [category for category in FAMILIES if (pairs["category"] == category).any()]
+    for category in categories:
+        rows = pairs[pairs["category"] == category]
+        families = rows.groupby("family")
+        p = p_value((rows["difference"] / families["difference"].transform("size")).to_numpy(), clusters_of(rows))
+        name = f"{OVERALL}, {category}" if len(categories) > 1 else OVERALL
+        found.append(Difference(name, rows, [sample_of(part, "difference") for _, part in families], p, 1))
+    return found
 
 
 def comparison_tables(a: pd.DataFrame, b: pd.DataFrame, names: tuple[str, str], mixed_judges: bool) -> list[Table]:
@@ -99,7 +106,7 @@ def comparison_tables(a: pd.DataFrame, b: pd.DataFrame, names: tuple[str, str], 
     found, both = differences(pairs), pd.concat([a, b])
     only_a, only_b = (len(side) - len(pairs) for side in prompts)
     notes = [
-        f"The families' p is adjusted for their number, {len(found) - 1} (Holm); each interval stands alone.",
+        f"The families' p is adjusted for their number, {found[0].tests} (Holm); each interval stands alone.",
         f'"No difference" means that the interval lies within {NEGLIGIBLE:g} of 0. Families weigh the same in Overall.',
         f"Left out: {only_a} item(s) scored only for A, {only_b} only for B.",
         *cautions(both),

@@ -24,7 +24,7 @@ _DISAGREEMENTS_SHOWN = 10
 _NOTES = (
     "Each item that falls short counts once, under its main fault. Faults come from measurement, whatever the judge.",
     "Content and timing are mean grades, 1 to 5. The slope is of the seconds produced against those asked: 1 follows "
-    "the number, and 0 ignores it.",
+    "the number, and 0 ignores it. In Time-Fast, any time under the limit passes.",
 )
 
 

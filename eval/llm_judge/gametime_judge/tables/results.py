@@ -24,7 +24,7 @@ from gametime_common.layout import (
     find_sections,
     score_folders,
 )
-from gametime_common.lineage import has_same_audio, has_same_words
+from gametime_common.lineage import has_same_audio, has_same_words, is_of_audio
 from gametime_common.provenance import Provenance
 from gametime_common.scores import CRITERIA, Score, read_score
 from gametime_common.tasks import prompt_id, reported_criterion, template_of
@@ -150,6 +150,8 @@ def _outcome(
     score = read_score(path)
     data = read_bytes(alignment) if alignment else b""
     if AUDIOS in stages and _audio_changed(stages[AUDIOS], score, data, alignment, digests):
+        if "raters" in score.judge:
+            return row | {"status": NOT_JUDGED, "reason": "the recording has changed since people rated it"}
         return row | {
             "status": NOT_ALIGNED,
             "reason": "the recording has changed since it was aligned; run `gametime align`",
@@ -197,7 +199,7 @@ def _measured_afresh(stored: Mapping[str, Any], alignment: Path, score: Item, in
 def _audio_changed(recording: Item, score: Score, data: bytes, alignment: Path | None, digests: Digests) -> bool:
     # People's ratings are of the sound itself, whatever became of its alignment.
     if alignment is None or "raters" in score.judge:
-        return "audio_sha256" in score.judge and score.judge["audio_sha256"] != digests.of(recording.sources)
+        return not is_of_audio(score.judge, recording.sources, digests)
     # Looking for the hash spares parsing the file, which is most of a table's time.
     if b"audio_sha256" not in data or any(digests.of([Path(file)]).encode() in data for file in recording.files):
         return False

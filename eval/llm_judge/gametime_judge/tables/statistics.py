@@ -62,7 +62,8 @@ def estimate(samples: Sequence[Sample], scale: tuple[int, int] = SCORES) -> Esti
         return Estimate(mean, None, None)
     share, items = (mean - scale[0]) / width, len(samples) ** 2 / sum(1 / sample.items for sample in samples)
     variance = sum(sample.squares / sample.items**2 for sample in samples) / (len(samples) * width) ** 2
-    spread = (items**2 * variance + _UNSEEN_SQUARES) / (items * share * (1 - share) + _UNSEEN_SQUARES)
+    unseen = _UNSEEN_SQUARES * len(samples)
+    spread = (items**2 * variance + unseen) / (items * share * (1 - share) + unseen)
     pull = float(stdtrit(freedom, (1 + LEVEL) / 2)) ** 2 * spread / items
     half = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
     low, high = (scale[0] + width * float((share + pull / 2 + side * half) / (1 + pull)) for side in (-1, 1))
