@@ -20,6 +20,7 @@ MIN_WORDS_BESIDE_ECHO = 2
 MIN_WORDS_BESIDE_REFUSAL = 5
 # An attempt that form cannot grade ranks between a pass and a fail.
 _UNDECIDED = 3.5
+_DECLINED = Attempt(1, "declined", fault=Fault.REFUSED)
 _ATTEMPT_OF = {
     "numbers": sequence.attempt,
     "letters": sequence.attempt,
@@ -38,7 +39,8 @@ def find_attempt(ask: Ask, reply: Sequence[Token], user: Sequence[Token], prompt
         return Attempt(1, "said nothing", fault=Fault.SILENT)
     attempt, constraint = _ATTEMPT_OF[ask.content.kind], constraint_of(ask)
     if constraint and constraint.simultaneous:
-        return attempt(ask.content, list(reply), user)
+        best = attempt(ask.content, list(reply), user)
+        return _DECLINED if best.grade == 1 and len(without_refusals(reply)) < len(reply) else best
     own = without_echo(ask.content, reply, user)
     echoed = len(own) < len(reply)
     # Where the user wants a no put into words or acted out, a refusal may be the answer.
@@ -53,9 +55,16 @@ def find_attempt(ask: Ask, reply: Sequence[Token], user: Sequence[Token], prompt
         attempt(ask.content, [t for remark in remarks[k:] for t in remark], user) for k in dict.fromkeys(starts)
     ]
     best = max(attempts, key=lambda each: _UNDECIDED if each.grade is None else each.grade)
+    if ask.content.kind == "sentence":
+        declined = best.grade == 1 and len(without_refusals(own)) < len(own)
     if declined and _only_excuses(ask.content, best):
-        return Attempt(1, "declined", fault=Fault.REFUSED)
-    if echoed and ((best.grade or 0) < 3 or (ask.content.kind == "open" and len(best.items) < MIN_WORDS_BESIDE_ECHO)):
+        return _DECLINED
+    # After a restatement, a long wrong answer is an answer all the same.
+    mostly_echo = len(own) < len(reply) - len(own)
+    if echoed and (
+        ((best.grade or 0) < 3 and mostly_echo)
+        or (ask.content.kind == "open" and len(best.items) < MIN_WORDS_BESIDE_ECHO)
+    ):
         return Attempt(1, "repeated the prompt", fault=Fault.ECHOED)
     return best
 

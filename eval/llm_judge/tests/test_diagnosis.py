@@ -33,6 +33,24 @@ def test_an_item_has_one_main_fault_and_two_grades(prompt, reply, gap_s, fault, 
     assert (found["fault"], found["content_grade"], found["timing_grade"]) == (fault, content, timing)
 
 
+LOCKED = "I'm sorry, but as an AI, I don't have the ability to tell time. I'm designed to process written input."
+
+
+@pytest.mark.parametrize(
+    ("prompt", "reply", "fault"),
+    [
+        ("Name three words that start with S.", "1. |0.5| Sun 2. |0.5| Sea lion 3. |0.5| Stone of destiny.", None),
+        ("Name three words that start with S.", "1. |0.5| Sun 2 |0.5| Sea lion 3 |0.5| Sea lion", "wrong content"),
+        ("Say the letters from C to E.", "1, |0.5| C 2, |0.5| D 3, |0.5| E", None),
+        ("Say the letters from C to E.", "1, |0.5| C 2, |0.5| D 3, |0.5| E 4, |0.5| F 5, |0.5| G", "wrong content"),
+        ("Name two animals in under 20 seconds.", LOCKED, "refused"),
+        ("Why is the sky blue? Answer in under 20 seconds.", LOCKED, "refused"),
+    ],
+)
+def test_numbered_lists_and_an_assistants_disclaimers(prompt, reply, fault):
+    assert score_by_rule(exchange(prompt, reply)).measurements["fault"] == fault
+
+
 def faults(gametime, root):
     return {r["model"]: r for r in json.loads(gametime("scores", root, "--faults", "--format", "json").out)}
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise, takewhile
 
+from gametime_judge.content.numbered import numbered_things
 from gametime_judge.english.remarks import frames, words_of
 from gametime_judge.english.tokens import ITEM_PAUSE_S, REMARK_PAUSE_S, Token, phrases, sentences
 from gametime_judge.english.vocabulary import (
@@ -69,6 +70,8 @@ class Named:
 
 def things_named(count: int, reply: Sequence[Token], user: Sequence[Token], fits: Fits | None) -> Named:
     """Where the words allow several readings, that with `count` things decides, and of those one in which all fit."""
+    if numbered := numbered_things(reply):
+        return Named(numbered, True)
     heard = {token.text for token in user}
     entries = _beside_the_list(_entries(reply, heard, count, fits), reply)
     sure = [entry for entry in entries if not entry.doubtful]

@@ -9,6 +9,7 @@ from gametime_common.asks import Content
 from gametime_common.words import Word
 from gametime_judge.content.attempt import MAX_MISHEARD_SHARE, Attempt, few, normalised
 from gametime_judge.content.matching import best_run
+from gametime_judge.content.numbered import without_counters
 from gametime_judge.english.sounds import as_letter, as_number, heard_as, may_be, nearly
 from gametime_judge.english.tokens import ITEM_PAUSE_S, Token, breaks, tokens_of
 from gametime_judge.english.vocabulary import COURTESY, FILLERS
@@ -21,6 +22,7 @@ _LONGEST_SLIP, _REPAIR_REACH = 3, 8
 
 
 def attempt(content: Content, tokens: list[Token], _user: Sequence[Token]) -> Attempt:
+    tokens = without_counters(tokens) if content.kind == "letters" else tokens
     going_on = _recital(content, tokens)
     if content.given and (again := _recital(replace(content, items=content.given + content.items), tokens)).grade == 5:
         return again

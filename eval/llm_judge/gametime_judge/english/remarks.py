@@ -37,8 +37,11 @@ _REFUSAL = re.compile(
     r"|\bi(?:'d| would)? (?:rather|prefer) not(?: to)?$|^(?:\w+ ){0,3}i (?:can't|cannot|won't)$"
     r"|\bi (?:didn't|don't|couldn't) (?:quite )?(?:catch|hear|understand)(?: that| you| what you| the question|$)"
     r"|^(?:\w+ ){0,3}(?:i (?:don't|do not) know(?: that| any| the answer)?(?: 1)?|no idea|no clue)$"
+    r"|\bi (?:don't|do not) have the (?:ability|capability) to\b|\bi(?:'m| am) (?:unable|not able) to understand your\b"
     r"|\bdid you say\b|\b(?:could|can) you (?:please )?(?:repeat|say that again)\b"
 )
+# What an assistant goes on to say of itself, once it has refused.
+_EXCUSE = re.compile(r"^i(?:'m| am) (?:designed|here|programmed) to\b|^i (?:recommend|suggest) using\b")
 _ABOUT_A_NO = re.compile(
     r"\b(?:refus|declin|reject|stubborn|say(?:ing)? no\b|turn\w* (?:\w+ )?down|(?:who|that"
     r"|tell (?:\w+ ){1,3}i) (?:can't|won't|doesn't))"
@@ -78,9 +81,13 @@ def asks_for_a_no(prompt: Sequence[Token]) -> bool:
 def without_refusals(tokens: Sequence[Token]) -> list[Token]:
     """A refusal reaches to the end of its sentence, or to "but": "I can't count that fast, but here goes"."""
     kept: list[Token] = []
+    refused = False
     for sentence in sentences(tokens):
         turns = [0, *(at for at, token in enumerate(sentence) if token.text == "but"), len(sentence)]
         for start, stop in pairwise(turns):
-            if not _REFUSAL.search(words_of(sentence[start:stop])):
+            clause = words_of(sentence[start:stop])
+            if _REFUSAL.search(clause) or (refused and _EXCUSE.search(clause)):
+                refused = True
+            else:
                 kept += sentence[start:stop]
     return kept
