@@ -219,6 +219,15 @@ def test_a_count_in_another_language_gets_a_warning_and_no_pass(aligner, tmp_pat
     assert (score_by_rule(found, "Sequence-Number").instruction_following.score or 0) < 4
 
 
+@pytest.mark.slow
+def test_a_loop_keeps_its_length_and_is_named(aligner):
+    track = paced(["I can help you with that."] * 12, 0.08)
+    agent = track.samples(track.end_s + 1)
+    found = aligner.align(np.zeros_like(agent), agent, voices.RATE)
+    assert (found.agent[0].start_s, found.agent[-1].end_s) == pytest.approx((1, track.end_s), abs=0.1)
+    assert "loops on" in found.warnings[-1]
+
+
 def test_babble_gets_a_warning_and_sense_does_not(engine):
     babble = "Inna the prossle wendy, chup a lorrin fazz and tibby glome, so nurfle the ashpen drodge."
     assert "may be babble" in hear(engine, paced([babble], 0))[1].warnings[-1]

@@ -39,10 +39,24 @@ def test_every_command_in_the_docs_parses():
 def test_the_docs_python_examples_run(monkeypatch):
     monkeypatch.chdir(REPOSITORY)
     names = {}
-    for block in re.findall(r"```python\n(.*?)```", (REPOSITORY / "docs/python.md").read_text(), re.S):
+    text = "".join((REPOSITORY / f"docs/{page}.md").read_text() for page in ("python", "training"))
+    for block in re.findall(r"```python\n(.*?)```", text, re.S):
         exec(block, names)
-    assert names["value"] == 1
+    assert names["value"] == pytest.approx(1) and len(names["alignment"].agent) > 3
     assert all(getattr(api, name) for name in api.__all__)
+
+
+def test_every_link_in_the_docs_leads_to_a_page_and_a_heading():
+    for page in (REPOSITORY / "README.md", *REPOSITORY.glob("docs/*.md")):
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), (page.name, path)
+            if anchor:
+                headings = re.findall("^#+ (.*)", target.read_text().lower(), re.M)
+                assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings], (
+                    page.name,
+                    anchor,
+                )
 
 
 def test_the_docs_show_the_example_agent_whole():
