@@ -1,4 +1,5 @@
 import re
+from functools import partial
 
 import numpy as np
 import pytest
@@ -95,3 +96,12 @@ def test_the_voice_for_lone_words_can_say_every_letter_alone():
     pytest.importorskip("piper", reason="needs the suite extra")
     voice = voices.PiperVoice(voices.LONE_WORD_VOICE)
     assert all(0.15 < voice.say(letter).duration_s < 1.1 for letter in "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
+
+
+@pytest.mark.parametrize("before", ["please.", "Say it.."])
+def test_what_was_said_before_leaves_nothing_in_the_next_text(before):
+    pytest.importorskip("piper", reason="needs the suite extra")
+    say = partial(voices._say.__wrapped__, voices.LONE_WORD_VOICE, pace=1)
+    alone = say("Count to five.")
+    say(before)
+    assert say("Count to five.").duration_s == alone.duration_s

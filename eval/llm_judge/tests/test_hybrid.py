@@ -1,6 +1,7 @@
 """The hybrid judge, against a server whose answers the test chooses."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from scripted import EVERY_SUB_TASK, exchange, write_model
@@ -17,7 +18,7 @@ def nothing_remembered(tmp_path_factory, monkeypatch):
 
 
 def answering(choice=None, things=(), **blanks):
-    """Takes a spoon for no animal, and gives every other question its first answer, or `choice`."""
+    """Takes what begins with "spoo" for no animal, and gives every other question its first answer, or `choice`."""
 
     def reply(body):
         field = body["response_format"]["json_schema"]["schema"]["properties"].get("answer")
@@ -25,7 +26,7 @@ def answering(choice=None, things=(), **blanks):
             return completion(json.dumps(blanks))
         if "enum" not in field:
             return completion(json.dumps({"answer": list(things) if field["type"] == "array" else "three animals"}))
-        answer = "no" if body["messages"][-1]["content"].startswith('Does "spoon"') else choice or field["enum"][0]
+        answer = "no" if body["messages"][-1]["content"].startswith('Does "spoo') else choice or field["enum"][0]
         return completion(json.dumps({"answer": answer}))
 
     return reply
@@ -33,8 +34,10 @@ def answering(choice=None, things=(), **blanks):
 
 @pytest.fixture
 def judged(tmp_path, gametime):
-    def run(task, prompt, reply, answers, model="m"):
-        write_alignment(tmp_path / f"{model}/alignments/{task}/a.jsonl", exchange(prompt, reply))
+    def run(task, prompt, reply, answers, model="m", **last_word):
+        said = exchange(prompt, reply)
+        agent = [*said.agent[:-1], *(replace(word, **last_word) for word in said.agent[-1:])]
+        write_alignment(tmp_path / f"{model}/alignments/{task}/a.jsonl", replace(said, agent=agent))
         with serving(answers) as judge:
             result = gametime("judge", tmp_path / model, "--url", judge.url, "--hybrid")
         assert result.code == 0, result.err
@@ -62,6 +65,29 @@ def test_each_thing_is_asked_about_and_the_reason_says_who_decided(judged):
     assert score.instruction_following.score == 3
     assert score.instruction_following.reason == "Code: named 3 thing(s) (cat, spoon, dog). LLM: not animals: spoon"
     assert requests[-1]["messages"][-1]["content"] == 'Does "dog" belong in a list of "animals"?'
+
+
+@pytest.mark.parametrize(
+    ("thing", "doubt", "score"),
+    [
+        ("spoon", {"unclear": True, "rivals": ("swan",)}, 4),
+        ("spoon", {"unclear": True, "rivals": ("spool",)}, 3),
+        ("spoodle", {"unclear": True}, 4),
+        ("spoodle", {}, 3),
+    ],
+)
+def test_a_thing_is_forgiven_only_where_the_sound_leaves_a_doubt(judged, thing, doubt, score):
+    found = judged("Recall-Vocabulary", "Name three animals.", f"Cat, dog, {thing}.", answering(), **doubt)[0]
+    assert found.instruction_following.score == score
+    assert ("was misheard" in found.instruction_following.reason) == (score == 4)
+
+
+def test_a_word_that_is_only_talked_about_is_not_called_missing(judged):
+    found = judged("Compose-Word", "Use rain in a sentence.", "I will use the word rain soon.", answering())[0]
+    assert (found.instruction_following.score, found.instruction_following.reason) == (
+        1,
+        "Code: only talked about rain",
+    )
 
 
 def test_things_with_a_first_letter_must_be_of_their_kind_too(judged):

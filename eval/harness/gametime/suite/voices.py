@@ -61,7 +61,7 @@ class PiperVoice:
 def _say(name: str, text: str, pace: float) -> Sound:
     if " " in text:
         return _trimmed(text, _synthesise(name, text, pace))
-    phonemes = len(re.sub(r"[\W\u02c8\u02cc]", "", "".join(chain(*_piper(name).phonemize(text)))))
+    phonemes = len(re.sub(r"[\W\u02c8\u02cc]", "", "".join(chain(*_phonemes(name, text)))))
     # Piper babbles after a lone word with some endings and not with others.
     for ending in ".,!":
         samples = _synthesise(name, text + ending, pace)
@@ -91,7 +91,7 @@ def _synthesise(name: str, text: str, pace: float) -> Samples:
     settings = SynthesisConfig(length_scale=1 / pace, noise_scale=0, noise_w_scale=0)
     parts = [silence := np.zeros(voice.config.sample_rate // 4, np.float32)]
     # The letter A must not be read as the article.
-    for phonemes in voice.phonemize(re.sub(r"(?<=[a-z] )A\b", "eigh", text)):
+    for phonemes in _phonemes(name, re.sub(r"(?<=[a-z] )A\b", "eigh", text)):
         # This voice garbles a word's first sound unless a space comes before it, and a letter's if one does.
         lead = [" "] if "ljspeech" in name and len(text) > 2 else []
         audio = voice.phoneme_ids_to_audio(voice.phonemes_to_ids(lead + phonemes), settings)
@@ -99,6 +99,11 @@ def _synthesise(name: str, text: str, pace: float) -> Samples:
     if len(parts) == 1:
         raise InputError(f"{text!r} has nothing to say aloud. Take it out of the list.")
     return resample(np.concatenate(parts), voice.config.sample_rate, RATE)
+
+
+def _phonemes(name: str, text: str) -> list[list[str]]:
+    """By sentence. Without the space, eSpeak may keep a last full stop, and begin the next text with "dot"."""
+    return list(_piper(name).phonemize(f"{text} "))
 
 
 def _trimmed(text: str, samples: Samples) -> Sound:

@@ -47,5 +47,7 @@ def attempt(content: Content, tokens: list[Token], _user: Sequence[Token]) -> At
                 f"used {few(words)} in a sentence",
                 without_courtesies(sentence) or sentence,
             )
-    remark = "said the word, but in no sentence" if used else f"did not use {few(words)}"
-    return Attempt(2 if used else 1, remark, without_courtesies(tokens))
+    if used:
+        return Attempt(2, "said the word, but in no sentence", without_courtesies(tokens))
+    mentioned = all(any(same_stem(word, token.text) for token in tokens) for word in words)
+    return Attempt(1, f"{'only talked about' if mentioned else 'did not use'} {few(words)}", without_courtesies(tokens))

@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import json
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,6 +18,7 @@ from gametime_judge.asks.text import UnsureError
 from gametime_judge.content.attempt import few, normalised
 from gametime_judge.content.recall import grade_of, has_property
 from gametime_judge.diagnosis import findings, timing_grades
+from gametime_judge.english.pronunciation import sounds_of
 from gametime_judge.english.remarks import frames, words_of
 from gametime_judge.english.tokens import Token, tokens_of
 from gametime_judge.evidence import Evidence
@@ -106,9 +108,7 @@ class _Asker:
         if not needs_meaning(content) or not attempt.items:
             return form, None
         if content.kind == "recall":
-            graded = (
-                await self._things(content, [thing.text for thing in attempt.items]) if attempt.grade >= PASS else None
-            )
+            graded = await self._things(content, attempt.items) if attempt.grade >= PASS else None
             if (not graded or graded.score < PASS) and self._is_chatty():
                 return [], await self._recount(content)
             return form, graded
@@ -141,16 +141,24 @@ class _Asker:
         if len(things) != count:
             remark = f"found {len(things)} different thing(s) ({few(things) or 'none'}); {count} were asked for"
             return Grade(grade_of(abs(len(things) - count), count) if things else 1, remark)
-        graded = await self._things(content, things)
+        graded = await self._things(content, [Token(thing, 0, 0) for thing in things])
         return Grade(graded.score, f"found {few(things)}; {graded.remark}")
 
-    async def _things(self, content: Content, things: list[str]) -> Grade:
+    async def _things(self, content: Content, things: Sequence[Token]) -> Grade:
         kind = await self._kind()
-        misfits = [thing for thing in things if not await self._fits(content, kind, thing)]
+        misfits = [thing for thing in things if not await self._fits(content, kind, thing.text)]
         if not misfits:
             return Grade(5, f"all are {kind}")
+        if len(misfits) == 1 < len(things) and await self._misheard(content, kind, misfits[0]):
+            return Grade(PASS, f"all are {kind}, if {misfits[0].text!r} was misheard")
         score = 1 if len(misfits) == len(things) else grade_of(len(misfits), len(things))
-        return Grade(score, f"not {kind}: {few(misfits)}")
+        return Grade(score, f"not {kind}: {few([thing.text for thing in misfits])}")
+
+    async def _misheard(self, content: Content, kind: str, thing: Token) -> bool:
+        """Whether the aligner doubts it, and it is no word at all or what else was heard there fits."""
+        if thing.unclear and not all(map(sounds_of, thing.text.split())):
+            return True
+        return any([await self._fits(content, kind, rival) for rival in thing.rivals])
 
     async def _fits(self, content: Content, kind: str, thing: str) -> bool:
         by_dictionary = has_property(content, Token(thing, 0, 0)) if content.initial or content.rhyme else None
