@@ -144,6 +144,13 @@ def test_another_amount_is_no_mishearing():
     assert following(alignment, "Repeat-Sentence").score == 3
 
 
+def test_another_amount_that_the_aligner_doubts_passes_only_as_a_doubt():
+    alignment = exchange("Repeat after me. The hall holds 60,300 people.", "The hall holds 6,300 people.")
+    doubted = replace(alignment, agent=[replace(word, unclear=word.text == "6,300") for word in alignment.agent])
+    rating = score_by_rule(doubted, "Repeat-Sentence").instruction_following
+    assert (rating.score, "may be misheard" in rating.reason) == (4, True)
+
+
 @pytest.mark.parametrize(("unclear", "gap_s", "score"), [(True, 0, 5), (False, 0, 3), (True, 0.3, 3)])
 def test_a_doubtful_letter_that_runs_on_from_the_last_is_its_tail(unclear, gap_s, score):
     alignment = exchange("Say the letters T to X.", f"T U V W X |{gap_s}| U")

@@ -45,11 +45,14 @@ def attempt(content: Content, tokens: list[Token], _user: Sequence[Token]) -> At
         doubted = bool(asked and spoken) and len(said) <= 2 and all(token.unclear for token in spoken)
         slight = len(asked) <= 1 and len(said) <= 1 and {*asked, *said} <= FUNCTION_WORDS
         stutter = not asked and len(said) == 1 and said[0] in expected[max(index, 0) : index + 2]
-        if _run_together(asked) == _run_together(said) or stutter or (alike and doubted):
+        if _run_together(asked) == _run_together(said) or stutter:
             continue
         # Long numbers sound alike whatever their value.
-        other_number = not doubted and len(asked) == len(said) == 1 and asked[0][0].isdigit() and said[0][0].isdigit()
-        if (alike or doubted or slight) and not other_number and not _changes_sense(asked, said):
+        other_number = len(asked) == len(said) == 1 and asked[0][0].isdigit() and said[0][0].isdigit()
+        if alike and doubted:
+            # Where only the doubt saves the answer, the reason has to say so.
+            misheard += 1 if other_number or _changes_sense(asked, said) else 0
+        elif (doubted or ((alike or slight) and not other_number)) and not _changes_sense(asked, said):
             # One doubtful word may be two that ran together.
             misheard += max(len(asked) - (doubted and len(said) < len(asked)), 1)
         else:
