@@ -77,6 +77,8 @@ def on_labelled(recorded, transcripts):
 
 
 def described(errors_s):
+    if not len(errors_s):
+        return "no labelled edges"
     off_s = np.round(errors_s, 3)
     return (
         f"{len(off_s)} edges: {np.mean(off_s <= 0.1):.1%} within 100 ms, {np.mean(off_s > 0.25):.1%} over 250 ms, "

@@ -32,10 +32,11 @@ def _spans(audio, channels):
             line.split() for line in rttm.read_text(encoding="utf-8-sig").splitlines() if line.startswith("SPEAKER")
         )
         return [[(float(turn[3]), float(turn[3]) + float(turn[4])) for turn in turns]]
-    if channels > 2 or not (path := audio.with_suffix(".TextGrid")).exists():
-        raise SystemExit(
-            f"{audio}: give mono or stereo audio, with a .TextGrid of the same name or, for mono, an .rttm."
-        )
+    if channels > 2:
+        raise SystemExit(f"{audio}: expected mono or stereo audio, found {channels} channels.")
+    if not (path := audio.with_suffix(".TextGrid")).exists():
+        print(f"{audio}: no .TextGrid of that name (or .rttm, for mono), so it counts for speed alone.")
+        return [[] for _ in range(channels)]
     tiers = textgrid.openTextgrid(str(path), includeEmptyIntervals=False, reportingMode="silence").tiers
     if len(tiers) < channels:
         raise SystemExit(f"{path}: expected a tier for each channel, the user's first.")
