@@ -36,13 +36,14 @@ class Clip:
 class Text:
     """`rare` holds, in lower case, the words that Whisper had to spell out from pieces.
 
-    `language` is the code of another language than English, where Whisper is sure of one. It is sought with a search.
+    `language` is the code of a language that Whisper finds likelier than English. It is sought only with a search.
     """
 
     text: str
     log_probability: float
     rare: frozenset[str] = frozenset()
     language: str | None = None
+    sure_of_language: bool = False
 
 
 @dataclass(frozen=True, slots=True)

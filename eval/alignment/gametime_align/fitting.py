@@ -114,10 +114,17 @@ class Fitter:
     def said_of_whole(self) -> list[list[Text]]:
         return [texts for (start, stop, _), texts in self.proposed.items() if slice(start, stop) == self.whole]
 
-    @property
-    def language(self) -> str | None:
-        """As last heard: a language that a short window suggests is checked in the full one."""
-        return self.said_of_whole[-1][0].language if self.proposed else None
+    def language(self, candidate: Fit) -> str | None:
+        """Another language than English, as last heard: what a short window suggests is checked in the full one.
+
+        Whisper is seldom sure of a few words. Any of its guesses then counts if wav2vec2, which knows only English,
+        disputes most of them. An accented spelling can do the same, so letters do not count.
+        """
+        latest_first = [texts[0] for texts in reversed(self.said_of_whole)]
+        disputed = sum(word.unclear and not word.said.is_letter for word in candidate.words)
+        if disputed >= MIN_DISPUTED_WORDS and 2 * disputed > len(candidate.words):
+            return next((text.language for text in latest_first if text.language), None)
+        return latest_first[0].language if latest_first and latest_first[0].sure_of_language else None
 
     def bare_stretches(self, candidate: Fit) -> list[int]:
         worded = {self.passage.owner[step] for word in self.all_words(candidate) for step in (word.first, word.last)}
@@ -166,10 +173,10 @@ class Fitter:
             s for s in self.bare(best) if any(self.passage.stretches[k].sure for k in self.passage.owner[s] if k >= 0)
         ]
         found = [f"speech from {span(steps)} could not be transcribed" for steps in sure]
-        if best.words and self.language:
+        if best.words and (language := self.language(best)):
             found.append(
-                f"the speech from {span(self.whole)} seems not to be English but {self.language!r}, so its words are "
-                "a translation"
+                f"the speech from {span(self.whole)} seems not to be English (perhaps {language!r}), so its words may "
+                "be a translation"
             )
         elif self._babbles(best):
             found.append(f"the speech from {span(self.whole)} may be babble: neither model can make it out")

@@ -57,10 +57,8 @@ def listen(speech: Speech, letters: LetterModel, short_first: bool, known: str =
     for fitter, best in zip(fitters, fits, strict=True):
         marked.append((fitter.passage, with_own_readings(fitter.all_words(best), fitter.heard), fitter.is_drawn_out))
         warnings += fitter.warnings(best)
-    language = next(
-        (fitter.language for fitter, best in zip(fitters, fits, strict=True) if best.words and fitter.language), None
-    )
-    return Transcript(tuple(timed_words(marked, speech)), tuple(warnings), language)
+    languages = (fitter.language(best) for fitter, best in zip(fitters, fits, strict=True) if best.words)
+    return Transcript(tuple(timed_words(marked, speech)), tuple(warnings), next(filter(None, languages), None))
 
 
 def _resolve(fitter: Fitter, short_first: bool) -> Listening[Fit]:
@@ -72,7 +70,7 @@ def _resolve(fitter: Fitter, short_first: bool) -> Listening[Fit]:
         best = yield from _cheaply(fitter)
     else:
         best = yield from _transcribe(fitter, whole, short=False)
-    if fitter.language:
+    if fitter.language(best):
         return best
     if has_amount(fitter.said_of_whole[-1][0].text) or any(
         word.unclear and word.said.text[0].isdigit() for word in best.words if fitter.is_running_speech
@@ -91,7 +89,7 @@ def _cheaply(fitter: Fitter) -> Listening[Fit]:
     poor = spelled or bare or fitter.doubtful(best)
     if not poor and (fitter.disputed(best) or fitter.doubtful(best, SEARCH_MISFIT)):
         best = yield from _transcribe(fitter, fitter.whole, short=True)
-    if not poor and not fitter.language:
+    if not poor and not fitter.language(best):
         return best
     again = yield from _transcribe(fitter, fitter.whole, short=False)
     if spelled and is_spelled(_text_of(again)):

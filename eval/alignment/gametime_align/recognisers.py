@@ -76,31 +76,32 @@ class Whisper:
             return_scores=True,
             suppress_tokens=[-1, *self._figures] if clips[0].in_words else [-1],
         )
-        languages: list[str | None] = [None] * len(clips)
+        languages: list[tuple[str | None, bool]] = [(None, False)] * len(clips)
         if clips[0].searched and self._model.is_multilingual:
             languages = [_other_language(dict(chances)) for chances in self._model.detect_language(encoded)]
         return [
             [
-                self._text(tokens, mean, language)
+                self._text(tokens, mean, *language)
                 for tokens, mean in zip(result.sequences_ids, result.scores, strict=True)
             ]
             for result, language in zip(results, languages, strict=True)
         ]
 
-    def _text(self, tokens: list[int], mean_log_probability: float, language: str | None) -> Text:
+    def _text(self, tokens: list[int], mean_log_probability: float, language: str | None, sure: bool) -> Text:
         text = self._tokenizer.decode(tokens).strip()
         rare = frozenset(
             word
             for word in re.findall("[a-z]{3,}", text.lower())
             if all(len(self._tokenizer.encode(f" {form}")) > 1 for form in (word, word.capitalize()))
         )
-        return Text(text, mean_log_probability * len(tokens), rare, language)
+        return Text(text, mean_log_probability * len(tokens), rare, language, sure)
 
 
-def _other_language(chances: dict[str, float]) -> str | None:
+def _other_language(chances: dict[str, float]) -> tuple[str | None, bool]:
+    """The likeliest language, unless that is English, and whether Whisper is sure of it."""
     likeliest = max(chances, key=chances.__getitem__)
     sure = chances["<|en|>"] < _MAX_ENGLISH_CHANCE and chances[likeliest] > _MIN_OTHER_CHANCE
-    return likeliest.strip("<|>") if sure else None
+    return None if likeliest == "<|en|>" else likeliest.strip("<|>"), sure
 
 
 class _TimeMajorConvolutions(torch.nn.Module):

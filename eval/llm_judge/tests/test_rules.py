@@ -144,6 +144,15 @@ def test_another_amount_is_no_mishearing():
     assert following(alignment, "Repeat-Sentence").score == 3
 
 
+@pytest.mark.parametrize(
+    ("written", "spoken"),
+    [("60,300", "sixty thousand three hundred"), ("2,400,000", "two million four hundred thousand")],
+)
+def test_hundreds_after_a_larger_scale_belong_to_the_same_amount(written, spoken):
+    alignment = exchange(f"Repeat after me. The town has {written} people.", f"The town has {spoken} people.")
+    assert following(alignment, "Repeat-Sentence").score == 5
+
+
 def test_another_amount_that_the_aligner_doubts_passes_only_as_a_doubt():
     alignment = exchange("Repeat after me. The hall holds 60,300 people.", "The hall holds 6,300 people.")
     doubted = replace(alignment, agent=[replace(word, unclear=word.text == "6,300") for word in alignment.agent])

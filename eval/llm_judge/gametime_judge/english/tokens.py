@@ -19,6 +19,7 @@ ITEM_PAUSE_S, REMARK_PAUSE_S = 0.2, 0.45
 _AMOUNT = r"(?<![\d,])\d{1,2}(?:,\d{3})+(?!,?\d)|\d{3}(?:,\d00)+(?!\d)"
 _PART = re.compile(rf"({_AMOUNT}|\d+\.\d+(?!\.\d)|\d+(?:st|nd|rd|th|'?s)\b|\d+|[^\W\d_]+(?:'[^\W\d_]+)*)([\W_]*)")
 _ORDINAL = re.compile(r"(\d+)(?:st|nd|rd|th)")
+_LARGE_SCALES = ("thousand", "million", "billion", "trillion")
 _STRAIGHT = str.maketrans({"\u2019": "'", "\u2018": "'", "\u201c": '"', "\u201d": '"', "\u2013": "-", "\u2014": ","})
 
 
@@ -129,8 +130,9 @@ class _NumberPart:
             return True
         if before.mark == "-":
             return False
-        # In "one hundred one hundred one", a unit before "hundred" starts the next number.
-        return self._after == "hundred" or breaks(before, self._token, NUMBER_PAUSE_S)
+        # A unit before "hundred" starts the next number in "one hundred one hundred one", but not after "thousand".
+        starts_next = self._after == "hundred" and before.text not in _LARGE_SCALES
+        return starts_next or breaks(before, self._token, NUMBER_PAUSE_S)
 
     def not_a_number_part(self) -> bool:
         after_hundred = self._before is not None and self._before.text in ("hundred", "thousand")
