@@ -1,5 +1,6 @@
 """How well a transcript accounts for a passage's sound, and which speech it leaves without a word."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -158,6 +159,17 @@ class Fitter:
                 low, high = self.passage.steps_of(owner[first]).start, self.passage.steps_of(owner[last]).stop
                 found.append(slice(max(low, start), min(high, stop)))
         return found
+
+    def partly_bare_lone_words(self, candidate: Fit) -> list[int]:
+        """The short stretches that hold one word, and speech beside it."""
+        owner, stretches = self.passage.owner, self.passage.stretches
+        words_in = Counter(owner[word.first] for word in candidate.words)
+        with_bare = {int(index) for steps in self.bare(candidate) for index in owner[steps] if index >= 0}
+        return [
+            k
+            for k in sorted(with_bare)
+            if words_in[k] == 1 and stretches[k].end - stretches[k].start <= SENTENCE_FRAMES
+        ]
 
     def _babbles(self, best: Fit) -> bool:
         likeliest = max((texts[0].log_probability for texts in self.said_of_whole if texts[0].text), default=0)

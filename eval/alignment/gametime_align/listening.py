@@ -118,6 +118,9 @@ def _complete(fitter: Fitter, best: Fit, short_first: bool) -> Listening[Fit]:
         for stretch in fitter.bare_stretches(best):
             if short or fitter.passage.stretches[stretch].sure:
                 best = yield from _insert(fitter, best, fitter.passage.steps_of(stretch), short)
+    # A lone word that leaves much of its sound bare may be a scrap of the true one, such as its first letter.
+    for stretch in fitter.partly_bare_lone_words(best):
+        best = yield from _insert(fitter, best, fitter.passage.steps_of(stretch), short_first)
     return best
 
 
@@ -189,6 +192,7 @@ def _fill(fitter: Fitter, best: Fit, short: bool) -> Listening[Fit]:
 
 
 def _insert(fitter: Fitter, best: Fit, steps: slice, short: bool) -> Listening[Fit]:
+    """What Whisper hears in these steps alone takes the place of any words in them, if it fits better."""
     found = yield from _transcribe(fitter, steps, short)
     owners = fitter.passage.owner[steps]
     if not any(fitter.passage.stretches[owner].sure for owner in set(owners[owners >= 0])) and not _both_hear(found):
