@@ -11,7 +11,6 @@ from gametime_align.batching import Batcher
 from gametime_align.clips import Clip, LetterModel, Listening, Text, Transcript
 from gametime_align.leak import without_leak
 from gametime_align.listening import listen
-from gametime_align.model_files import release_memory
 from gametime_align.parts import LONGEST_PART, joined, parts_of
 from gametime_align.settings import RATE, Settings, cpu_workers
 from gametime_align.speech import find_speech, without_offset
@@ -57,7 +56,6 @@ class Aligner:
     def _together(
         self, given: Sequence[tuple[tuple[Samples, Samples], str]], start_s: float = 0
     ) -> list[tuple[Transcript, Transcript]]:
-        release_memory()
         users: dict[str, Transcript | None] = {}
         keys, agents, new_users = [], [], {}
         for (prompt, agent), known in zip(

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from gametime_align.clips import Clip, Listening, Text, Transcript
+from gametime_align.model_files import release_memory
 from gametime_common.console import say
 from gametime_common.errors import SetupError
 
@@ -21,6 +22,8 @@ class Batcher:
         self.size = size
 
     def each(self, function: Callable[[T], R], values: Iterable[T]) -> list[R]:
+        # The two models run on different threads, and neither can reuse the memory that the other has freed.
+        release_memory()
         # On an error or Ctrl-C, map() cancels what has not begun.
         return list(self._pool.map(function, values))
 

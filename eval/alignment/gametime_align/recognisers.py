@@ -1,5 +1,6 @@
 """WhisperX's two models, called directly: Whisper for the text, wav2vec2 for the letters in time."""
 
+import gc
 import json
 import re
 import warnings
@@ -140,11 +141,15 @@ class Letters:
         torch.set_num_threads(cpu_threads() // cpu_workers())
         self._device = torch.device(settings.device)
         self._model = Wav2Vec2ForCTC.from_pretrained(folder).eval().to(self._device)
+        # Until the last weight is copied out of it, the whole checkpoint stays mapped into memory.
+        for weight in self._model.parameters():
+            weight.data = weight.data.clone()
         if not settings.on_cuda and torch.backends.quantized.engine in ("x86", "fbgemm"):
             with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
                 layers, int8 = self._model.wav2vec2.encoder.layers, {torch.nn.Linear: per_channel_dynamic_qconfig}
                 quantize_dynamic(layers, int8, inplace=True)  # type: ignore[no-untyped-call]
         self._model.wav2vec2.feature_extractor = _TimeMajorConvolutions(self._model.wav2vec2.feature_extractor)
+        gc.collect()  # The full-precision layers are held in reference cycles.
         release_memory()
         vocabulary = json.loads((folder / "vocab.json").read_text(encoding="utf-8"))
         self._columns = [vocabulary[{"_": "<pad>", " ": "|"}.get(sign, sign.upper())] for sign in SIGNS]
