@@ -156,6 +156,7 @@ class Letters:
 
     def __call__(self, samples: Samples) -> LogProbabilities:
         """One row for each 20 ms. Clips go one at a time: this model's result changes with padding."""
+        release_memory()
         normal = np.pad(
             (samples - samples.mean()) / (samples.std() + _NORMALISING_EPSILON),
             (_RECEPTIVE_SAMPLES - _STEP_SAMPLES) // 2,
