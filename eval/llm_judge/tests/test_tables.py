@@ -134,6 +134,12 @@ def test_compare_pairs_items_and_lists_the_worst(tmp_path, gametime):
     assert lines[lines.index("Items that got most worse") + 4].split() == ["1-a-Sequence-Number-00", "5", "1"]
 
 
+def test_a_tiny_p_is_not_printed_as_zero(tmp_path, gametime):
+    put(tmp_path, "a", "1-a-Sequence-Number", [1] * 25)
+    put(tmp_path, "b", "1-a-Sequence-Number", [5] * 25)
+    assert "<0.001  B is better" in gametime("compare", tmp_path / "a", tmp_path / "b").out
+
+
 def test_too_few_items_are_not_called_noise(tmp_path, gametime):
     put(tmp_path, "a", "1-a-Sequence-Number", [1] * 5)
     put(tmp_path, "b", "1-a-Sequence-Number", [5] * 5)

@@ -20,6 +20,7 @@ WORST_SHOWN = 10
 # Half a point: one item in eight going from the lowest score to the highest.
 NEGLIGIBLE = 0.5
 _MAX_ITEMS_SUGGESTED = 100_000
+_SMALLEST_P_SHOWN = 0.001
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +56,8 @@ class Difference:
     def row(self) -> list[str]:
         found = estimate(self.samples, DIFFERENCES)
         a, b = self.pairs.groupby(["category", "family"])[["score", "score_b"]].mean().mean()
-        numbers = [f"{a:.2f}", f"{b:.2f}", f"{found.mean:+.2f}", interval_text(found, "+"), f"{self.p:.3f}"]
+        p = f"<{_SMALLEST_P_SHOWN}" if self.p < _SMALLEST_P_SHOWN else f"{self.p:.3f}"
+        numbers = [f"{a:.2f}", f"{b:.2f}", f"{found.mean:+.2f}", interval_text(found, "+"), p]
         return [self.family, str(len(self.pairs)), *numbers, self.verdict]
 
 
