@@ -40,6 +40,12 @@ def no_real_keys(monkeypatch):
         monkeypatch.delenv(name, raising=False)
 
 
+@pytest.fixture(autouse=True)
+def no_room_for_the_default_model(monkeypatch):
+    """It is 6 GB. A test that wants a judge of meaning brings its own."""
+    monkeypatch.setattr("gametime_judge.llm.local._free_bytes", lambda: 0)
+
+
 @pytest.fixture(autouse=True, scope="session")
 def own_cache(tmp_path_factory):
     """Nothing is remembered from earlier runs but the converted models."""

@@ -65,4 +65,4 @@ for model in ("good", "poor"):
         spans = spans_s(dialogue.user), spans_s(dialogue.agent)
         known.append(json.dumps(asdict(Known(f"{model}/{brief.category_folder}", brief.stem, *spans, model == "good"))))
 (EXAMPLES / KNOWN_FILE).write_text("[\n" + ",\n".join(known) + "\n]\n")
-raise SystemExit(main(["align", str(EXAMPLES), "--device", "cpu"]) or main(["judge", str(EXAMPLES)]))
+raise SystemExit(main(["align", str(EXAMPLES), "--device", "cpu"]) or main(["judge", str(EXAMPLES), "--rules"]))

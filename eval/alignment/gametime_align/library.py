@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from gametime_align.engines import load_engine
 from gametime_align.settings import RATE, choose_settings
-from gametime_common.audio import MAX_RATE, MIN_RATE, Samples, resample
+from gametime_common.audio import Samples, resample
 from gametime_common.caller import caller_undisturbed
 from gametime_common.errors import InputError, require_extra
+from gametime_common.media import MAX_RATE, MIN_RATE
 from gametime_common.words import MAX_RECORDING_S, Alignment
 
 Waveform = NDArray[np.floating] | NDArray[np.signedinteger]

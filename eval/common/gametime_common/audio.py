@@ -1,9 +1,7 @@
 """Reading and writing audio, with no ffmpeg command."""
 
 import io
-import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,20 +10,12 @@ import soxr
 from numpy.typing import NDArray
 
 from gametime_common.errors import InputError
-from gametime_common.media import MEDIA_SUFFIXES, MediaFile, open_media
+from gametime_common.media import Samples as Samples
+from gametime_common.media import read_audio
 from gametime_common.sidecars import Sidecar, write_sidecar
-from gametime_common.words import MAX_RECORDING_S
 from gametime_common.writes import writing
 
-Samples = NDArray[np.float32]
-MIN_RATE, MAX_RATE = 8_000, 192_000
-_BLOCK_FRAMES = 2**18
 _PCM16_SCALE = 32768
-# libsndfile reads a cut file as a short one, and says so only in its log.
-_PROMISED_BYTES = re.compile(r"^ *(?:RIFF|riff|Riff size|FORM|data) : (\d+) \(should be (\d+)\)", re.MULTILINE)
-_CUT_OGG = "Junk after the last page"
-# What programs that write to a pipe put in place of a size; sox uses a little under 2 GiB.
-_UNKNOWN_BYTES, _UNKNOWN_FRAMES = 0x7F000000, 2**62
 _EXPORT = "Export it with the user on channel 0 and the agent on channel 1."
 
 
@@ -63,74 +53,6 @@ def read_mono(path: Path, rate: int) -> Samples:
 def _identical(one: Samples, other: Samples) -> bool:
     # Within 40 dB, since a lossy codec or dither makes copies differ a little.
     return bool(np.square(one - other).sum() <= 1e-4 * np.square(one).sum())
-
-
-def read_audio(path: Path, rate: int) -> Samples:
-    """Frames by channels at `rate`. Resampled block by block, so a 96 kHz hour fits in memory."""
-    try:
-        with path.open("rb") as stream:
-            if not stream.read(1):
-                raise InputError(f"{path}: the file is empty. Record or copy it again.")
-        with _opened(path) as file:
-            blocks = _read_blocks(file, path, rate)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the link or permissions.") from None
-    except soundfile.SoundFileError as error:
-        cause = getattr(error, "error_string", str(error)).rstrip(".")
-        raise InputError(
-            f"{path}: damaged, cut short or not audio ({cause}). Save it again as WAV, FLAC, Ogg or MP3."
-        ) from None
-    if not sum(map(len, blocks)):
-        raise InputError(f"{path}: empty, with a header and no samples. Record it again.")
-    return np.concatenate(blocks)
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[soundfile.SoundFile | MediaFile]:
-    """PyAV reads what libsndfile cannot: other containers, and a file that was streamed with no length."""
-    if path.suffix.lower() not in MEDIA_SUFFIXES:
-        with soundfile.SoundFile(path) as file:
-            if _CUT_OGG in file.extra_info:
-                raise _cut_short(path, None)
-            for promised, held in (map(int, sizes) for sizes in _PROMISED_BYTES.findall(file.extra_info)):
-                # Some writers count the header's 8 bytes too.
-                if held + 8 < promised < _UNKNOWN_BYTES:
-                    raise _cut_short(path, held / promised)
-            if 0 < file.frames < _UNKNOWN_FRAMES:
-                yield file
-                return
-    with open_media(path) as media:
-        yield media
-
-
-def _cut_short(path: Path, share: float | None) -> InputError:
-    held = "" if share is None else f"; it holds {share:.0%} of what its header promises"
-    return InputError(f"{path}: cut short{held}. Copy or record it again.")
-
-
-def _read_blocks(file: soundfile.SoundFile, path: Path, rate: int) -> list[Samples]:
-    if not MIN_RATE <= file.samplerate <= MAX_RATE:
-        raise InputError(f"{path}: its sample rate is {file.samplerate} Hz. Resample it to 8 to 192 kHz.")
-    if file.channels > 8:
-        raise InputError(f"{path}: expected 2 audio channels, found {file.channels}. {_EXPORT}")
-    too_long = InputError(f"{path}: longer than {MAX_RECORDING_S} s. Save one file for each dialogue.")
-    length_known = file.frames < _UNKNOWN_FRAMES
-    if length_known and file.frames > MAX_RECORDING_S * file.samplerate:
-        raise too_long
-    resampler = soxr.ResampleStream(file.samplerate, rate, file.channels) if file.samplerate != rate else None
-    blocks, frames, last = [], 0, False
-    while not last:
-        block = file.read(_BLOCK_FRAMES, dtype="float32", always_2d=True)
-        frames, last = frames + len(block), len(block) < _BLOCK_FRAMES
-        if not (np.abs(block) < 2.0**32).all():
-            raise InputError(f"{path}: has NaN or infinite samples. Check the model's output and save it again.")
-        if frames > MAX_RECORDING_S * file.samplerate:
-            raise too_long
-        blocks.append(resampler.resample_chunk(block, last=last) if resampler else block)
-    # A compressed file's length may be an estimate.
-    if length_known and frames < file.frames * (0.95 if file.format in ("MP3", MediaFile.format) else 1):
-        raise _cut_short(path, frames / file.frames)
-    return blocks
 
 
 def resample(samples: Samples, from_rate: int, to_rate: int) -> Samples:

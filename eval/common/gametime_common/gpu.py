@@ -17,5 +17,6 @@ def cuda_devices() -> int:
 
 
 def is_full(error: object) -> bool:
-    """Whether torch's or CTranslate2's error says that the GPU has no room, or belongs to another process."""
-    return re.search("out of memory|ALLOC_FAILED|busy or unavailable", str(error), re.IGNORECASE) is not None
+    """Whether torch's or CTranslate2's error says that a device has no room, or belongs to another process."""
+    signs = "out of memory|ALLOC_FAILED|allocate memory|busy or unavailable"
+    return isinstance(error, MemoryError) or re.search(signs, str(error), re.IGNORECASE) is not None

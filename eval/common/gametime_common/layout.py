@@ -190,6 +190,11 @@ def score_folders(sections: Sequence[Section]) -> list[str]:
     return sorted({f.name for section in sections for f in _folders(section.folder) if f.name.startswith(LLM_SCORES)})
 
 
+def fullest(sections: Sequence[Section], folders: Sequence[str]) -> str:
+    """The first of the score folders that have the most items."""
+    return max(folders, key=lambda name: sum(len(section.items(name)) for section in sections))
+
+
 def check_scores_name(name: str) -> str:
     if name in (AUDIOS, ALIGNMENTS, "") or name.startswith(".") or re.search(r"[/\\]", name):
         raise SetupError(f"--scores {name}: give the name of a folder of its own, such as scores-gemini.")

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ from gametime_common.alignment_files import digest_of, parse_alignment
 from gametime_common.digests import Digests
 from gametime_common.errors import InputError
 from gametime_common.json_files import object_at, parse_values
+from gametime_common.memory import recall, remember
 from gametime_common.prompt_lines import PromptLine
 from gametime_common.words import Alignment
 
@@ -56,9 +58,33 @@ def content_digest(alignment: Alignment) -> str:
     )
 
 
+def rests_on_the_ask(made_by: Mapping[str, Any]) -> bool:
+    """An LLM that gives all three scores is never shown the ask."""
+    return "measurements" not in object_at(made_by, "settings")
+
+
+def prompts_file_of(made_by: Mapping[str, Any], score: Path) -> Path | None:
+    """Where the file of prompts was, by which a score was judged."""
+    return _resolved(score.parent, link) if isinstance(link := made_by.get("prompts"), str) else None
+
+
+@lru_cache(maxsize=2**10)
+def _resolved(folder: Path, link: str) -> Path:
+    return (folder / link).resolve()
+
+
+def note_the_place_of(file: Path) -> None:
+    remember("prompt-files", digest_of(bytes(file)), True)
+
+
+def is_gone(file: Path | None) -> bool:
+    """Whether a file of prompts has left its place. It never was beside scores that were copied here without it."""
+    return file is not None and not file.exists() and recall("prompt-files", digest_of(bytes(file))) is not None
+
+
 def has_same_prompt(made_by: Mapping[str, Any], line: PromptLine) -> bool:
-    """True too if the score does not say. An LLM that gives all three scores is never shown the ask."""
-    same_ask = has_same_ask(made_by, line) or "measurements" in object_at(made_by, "settings")
+    """True too if the score does not say."""
+    same_ask = has_same_ask(made_by, line) or not rests_on_the_ask(made_by)
     return same_ask and made_by.get("prompt_sha256") in (None, line.digest)
 
 

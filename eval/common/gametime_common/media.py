@@ -1,107 +1,156 @@
-"""Audio in the containers that phones, browsers and cameras save, through PyAV."""
+"""Decoding an audio file to the end of its data, with FFmpeg through PyAV."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+import av
 import numpy as np
+import soxr
 from numpy.typing import NDArray
 
 from gametime_common.errors import InputError
+from gametime_common.words import MAX_RECORDING_S
 
-MEDIA_SUFFIXES = (".m4a", ".mp4", ".webm", ".aac", ".mkv", ".mka", ".mov", ".wma", ".caf")
+Samples = NDArray[np.float32]
+MIN_RATE, MAX_RATE, MAX_CHANNELS = 8_000, 192_000, 8
 # A file's content must not choose a reader that opens other files or addresses.
 _READERS = "mov,mp4,m4a,matroska,webm,aac,asf,caf,wav,w64,aiff,flac,ogg,mp3"
 # Timestamps jitter. Audio that comes later than this after the audio before it has silence between.
 _GAP_S = 0.05
 # A file whose clock begins later than this was cut from a longer stream, and begins with its first packet.
 _LATEST_START_S = 60
-_SILENCE_FRAMES = 2**16
-# FFmpeg reads a cut file as a short one, and says so only in its log.
-_CUT = ("ended prematurely", "partial file")
+# An encoder's padding, and a last block that is not full, may be counted in a stated length.
+_PADDING_S = 0.3
+# A program that writes to a pipe cannot know the length, and states one like these.
+_PLACEHOLDER_S, _PLACEHOLDER_BYTES = 1.25 * MAX_RECORDING_S, 2 * 10**9
+# Beside uncompressed samples, a file has no more bytes of headers and tags than this.
+_MAX_TAG_BYTES = 2**17
+# Where a header states its file's bytes: after which mark, in which of the bytes that follow, and in which order.
+_SIZE_FIELDS: dict[str, tuple[bytes, slice, Literal["little", "big"]]] = {
+    "wav": (b"RIFF", slice(4), "little"),
+    "w64": (b"riff", slice(12, 20), "little"),
+    "caf": (b"data", slice(8), "big"),
+}
+# The tags that stand in the middle of MP3s that were joined.
+_TAGS = (b"ID3", b"TAG", b"APETAGEX")
+# FFmpeg's log level is the whole process's.
+_ONE_AT_A_TIME = threading.Lock()
 
 
-class MediaFile:
-    """As much of `soundfile.SoundFile` as our reader uses. Audio is placed by its timestamps."""
-
-    format = "MEDIA"
-
-    def __init__(self, container: Any) -> None:
-        import av
-
-        stream = container.streams.audio[0]
-        self.samplerate, self.channels = stream.rate, stream.channels
-        origin_s = (container.start_time or 0) / av.time_base
-        origin_s = origin_s if origin_s > _LATEST_START_S else 0
-        self._blocks = self._placed(container.decode(stream), origin_s)
-        self._waiting: NDArray[np.float32] = np.zeros((0, self.channels), np.float32)
-        # A browser's recorder writes no length, a bare AAC stream's is a guess, and a video may outlast its sound.
-        length_s = float(stream.duration * stream.time_base) if stream.duration else 0
-        if not length_s and container.duration and not container.streams.video:
-            length_s = max(container.duration / av.time_base - origin_s, 0)
-        self.frames = round(length_s * self.samplerate) if length_s and container.format.name != "aac" else 2**62
-
-    def _placed(self, frames: Iterator[Any], origin_s: float) -> Iterator[NDArray[np.float32]]:
-        import av
-
-        position, as_floats = 0, av.AudioResampler("fltp")
-        for frame in frames:
-            due = position if frame.time is None else round((frame.time - origin_s) * self.samplerate)
-            if due - position > _GAP_S * self.samplerate:
-                for start in range(position, due, _SILENCE_FRAMES):
-                    yield np.zeros((min(_SILENCE_FRAMES, due - start), self.channels), np.float32)
-                position = due
-            for floats in as_floats.resample(frame):
-                position += floats.samples
-                yield np.asarray(floats.to_ndarray().T, np.float32)
-
-    def read(self, frames: int, **_form: object) -> NDArray[np.float32]:
-        parts, count = [self._waiting], len(self._waiting)
-        while count < frames and (part := next(self._blocks, None)) is not None:
-            parts.append(part)
-            count += len(part)
-        block, self._waiting = np.split(np.concatenate(parts), [frames])
-        return block
-
-
-@contextmanager
-def open_media(path: Path) -> Iterator[MediaFile]:
-    import av
-
+def read_audio(path: Path, rate: int) -> Samples:
+    """Frames by channels at `rate`, each where its timestamp says. Raises InputError rather than lose any."""
     try:
-        with (
-            _errors_logged() as logged,
-            path.open("rb") as file,
-            av.open(file, "r", options={"format_whitelist": _READERS}) as container,
-        ):
-            if len(container.streams.audio) != 1:
-                raise InputError(
-                    f"{path}: expected one audio track, found {len(container.streams.audio)}. Export it as stereo WAV."
-                )
-            # What is logged on opening is mostly about harmless metadata.
-            reader, opened = container.format.name, len(logged)
-            yield MediaFile(container)
+        with _ONE_AT_A_TIME, _errors_logged() as log, path.open("rb") as file:
+            if not file.peek(1):
+                raise InputError("the file is empty. Record or copy it again.")
+            with av.open(file, "r", options={"format_whitelist": _READERS}, metadata_errors="ignore") as container:
+                return _read_whole(container, path, rate, log)
     except (av.FFmpegError, ValueError) as error:
         cause = getattr(error, "strerror", error)
         raise InputError(f"{path}: damaged, cut short or not audio ({cause}). Save it again as WAV or FLAC.") from None
-    if any(sign in message for *_, message in logged for sign in _CUT):
-        raise InputError(f"{path}: cut short. Copy or record it again.")
-    # The packets that it passed over would be taken for a gap.
-    if damage := [message.strip() for _, name, message in logged[opened:] if name == reader]:
-        raise InputError(f"{path}: damaged ({damage[0]}). Copy or record it again.")
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the link or permissions.") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _read_whole(container: Any, path: Path, rate: int, log: list[tuple[int, str, str]]) -> Samples:
+    if len(container.streams.audio) != 1:
+        raise InputError(f"expected one audio track, found {len(container.streams.audio)}. Export it as stereo WAV.")
+    stream, opening = container.streams.audio[0], len(log)
+    if not (MIN_RATE <= stream.rate <= MAX_RATE and stream.channels <= MAX_CHANNELS):
+        raise InputError(f"has {stream.channels} channels at {stream.rate} Hz. Export 2 channels at 8 to 192 kHz.")
+    # Resampled block by block, so that an hour at 96 kHz fits in memory.
+    resampler = soxr.ResampleStream(stream.rate, rate, stream.channels)
+    blocks = [block if stream.rate == rate else resampler.resample_chunk(block) for block in _placed(container)]
+    blocks.append(resampler.resample_chunk(np.zeros((0, stream.channels), np.float32), last=True))
+    samples = np.concatenate(blocks)
+    if not len(samples):
+        raise InputError("empty, with a header and no samples. Record it again.")
+
+    held_s = len(samples) / rate
+    length_is_a_guess = any("Estimating duration" in message for *_, message in log)
+    if not length_is_a_guess and held_s + _PADDING_S < _stated_s(container) < _PLACEHOLDER_S:
+        raise InputError(f"cut short; it holds {held_s:.1f} s of {_stated_s(container):.1f}. Copy or record it again.")
+    if any("ended prematurely" in message for *_, message in log) or _ends_in_a_chunk(container, path):
+        raise InputError("cut short. Copy or record it again.")
+    if stream.codec.name.startswith("pcm_") and path.stat().st_size > held_s * stream.bit_rate / 8 + _MAX_TAG_BYTES:
+        raise InputError("has more audio than its header says, as when files are joined. Export it again as one.")
+    # Packets that the reader passed over would be taken for a gap.
+    for level, source, message in log[opening:]:
+        if source == container.format.name and level <= av.logging.ERROR:
+            raise InputError(f"damaged ({message.strip()}). Copy or record it again.")
+    return samples
+
+
+def _placed(container: Any) -> Iterator[Samples]:
+    """Blocks of frames by channels, with silence where the timestamps leave a gap."""
+    stream = container.streams.audio[0]
+    rate, channels, as_floats = stream.rate, stream.channels, av.AudioResampler("fltp")
+    start_s = (container.start_time or 0) / av.time_base
+    # An MP3's clock begins after its encoder's delay.
+    origin_s = start_s if start_s > _LATEST_START_S or container.format.name == "mp3" else 0
+    position = 0
+    for frame in _decoded(container):
+        if (frame.rate, len(frame.layout.channels)) != (rate, channels):
+            raise InputError("its sample rate or its channels change in the middle. Export it again as one file.")
+        due = position if frame.time is None else round((frame.time - origin_s) * rate)
+        if max(due, position) > MAX_RECORDING_S * rate:
+            raise InputError(f"longer than {MAX_RECORDING_S} s. Save one file for each dialogue.")
+        if due - position > _GAP_S * rate:
+            yield from (np.zeros((min(rate, due - at), channels), np.float32) for at in range(position, due, rate))
+            position = due
+        for floats in as_floats.resample(frame):
+            block = np.ascontiguousarray(floats.to_ndarray().T, np.float32)
+            if not (np.abs(block) < 2.0**32).all():
+                raise InputError("has NaN or infinite samples. Check the model's output and save it again.")
+            position += len(block)
+            yield block
+
+
+def _decoded(container: Any) -> Iterator[Any]:
+    for packet in container.demux(audio=0):
+        try:
+            yield from packet.decode()
+        except av.InvalidDataError:
+            if not bytes(packet).startswith(_TAGS):
+                raise
+
+
+def _stated_s(container: Any) -> float:
+    """The length that FFmpeg gives the sound, or 0. A video may outlast its sound."""
+    stream, start_s = container.streams.audio[0], (container.start_time or 0) / av.time_base
+    if stream.duration:
+        return float(stream.duration * stream.time_base)
+    return 0 if container.streams.video else float((container.duration or 0) / av.time_base - start_s)
+
+
+def _ends_in_a_chunk(container: Any, path: Path) -> bool:
+    """Whether the file ends before its last chunk does. In these formats FFmpeg takes that for the end."""
+    if container.format.name == "ogg":
+        page = path.read_bytes().rpartition(b"OggS\0")[2]
+        # After its mark, a page has 21 bytes, the number of its segments, their sizes, and the segments.
+        return len(page) < 22 or len(page) < 22 + page[21] + sum(page[22 : 22 + page[21]])
+    if container.format.name not in _SIZE_FIELDS:
+        return False
+    mark, field, order = _SIZE_FIELDS[container.format.name]
+    with path.open("rb") as file:
+        stated = int.from_bytes(file.read(_MAX_TAG_BYTES).partition(mark)[2][field], order)
+    placeholder = min(_PLACEHOLDER_BYTES, _PLACEHOLDER_S * container.streams.audio[0].bit_rate / 8)
+    return path.stat().st_size < stated < placeholder
 
 
 @contextmanager
 def _errors_logged() -> Iterator[list[tuple[int, str, str]]]:
-    from av import logging
-
-    level, skips = logging.get_level(), logging.get_skip_repeated()
-    logging.set_level(logging.ERROR)
-    logging.set_skip_repeated(False)
+    level, skips = av.logging.get_level(), av.logging.get_skip_repeated()
+    av.logging.set_level(av.logging.WARNING)
+    av.logging.set_skip_repeated(False)
     try:
-        with logging.Capture() as logged:
-            yield logged
+        with av.logging.Capture() as log:
+            yield log
     finally:
-        logging.set_level(level)
-        logging.set_skip_repeated(skips)
+        av.logging.set_level(level)
+        av.logging.set_skip_repeated(skips)

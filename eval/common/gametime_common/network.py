@@ -3,12 +3,27 @@
 import ipaddress
 import os
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from gametime_common.console import say
 
-_KEY_VARIABLES = ("GAMETIME_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY", "GOOGLE_API_KEY")
+class Provider(NamedTuple):
+    address: str
+    address_variable: str
+    key_variables: tuple[str, ...]
+
+    def owns(self, url: str) -> bool:
+        """Whether this is the provider's own address, or the one that the user has set in its place."""
+        return _origin(url) in map(_origin, filter(None, (self.address, _variable(self.address_variable))))
+
+
+OPENAI = Provider("https://api.openai.com", "OPENAI_BASE_URL", ("OPENAI_API_KEY",))
+GEMINI = Provider(
+    "https://generativelanguage.googleapis.com", "GOOGLE_GEMINI_BASE_URL", ("GEMINI_API_KEY", "GOOGLE_API_KEY")
+)
+OWN_KEY = "GAMETIME_API_KEY"
 # What servers that need no key are sent, since the SDKs refuse an empty one.
 NO_KEY = "none"
 # So many of a key's characters in a row are no accident. Beside a mask, as in "sk-ab***wxyz", fewer are.
@@ -20,21 +35,24 @@ def _variable(name: str) -> str:
     return os.environ.get(name, "").strip()
 
 
-class Key:
-    """GAMETIME_API_KEY goes wherever the user points. OPENAI_API_KEY is often set for other programs' sake."""
+def key_variables(url: str) -> list[str]:
+    """Where the key for this address may be, best first. A provider's key goes to nobody but that provider."""
+    return [*(name for provider in (OPENAI, GEMINI) if provider.owns(url) for name in provider.key_variables), OWN_KEY]
 
-    def __init__(self, url: str) -> None:
-        own, openai = _variable("GAMETIME_API_KEY"), _variable("OPENAI_API_KEY")
-        meant = _origin(url) in map(_origin, ("https://api.openai.com", _variable("OPENAI_BASE_URL")))
-        self.value = own or (meant and openai) or NO_KEY
-        self._spare = "" if own or meant else openai
 
-    def after_refusal(self, refused: str, address: str) -> bool:
-        """Whether there is another key to try than `refused`."""
-        if self._spare and self.value != self._spare:
-            say(f"warning: {address} wants a key, so it gets OPENAI_API_KEY. Put its own in GAMETIME_API_KEY.")
-            self.value = self._spare
-        return self.value != refused
+def key_for(url: str) -> str:
+    return next(filter(None, map(_variable, key_variables(url))), NO_KEY)
+
+
+@contextmanager
+def openai_settings_hidden_from(url: str) -> Iterator[None]:
+    """Around making a client. OpenAI's SDK reads an account's headers from the environment, whatever the address."""
+    names = [] if OPENAI.owns(url) else [name for name in os.environ if name.startswith("OPENAI_")]
+    hidden = {name: os.environ.pop(name) for name in names}
+    try:
+        yield
+    finally:
+        os.environ.update(hidden)
 
 
 def _origin(url: str) -> tuple[bool, str | None, int] | None:
@@ -46,7 +64,7 @@ def _origin(url: str) -> tuple[bool, str | None, int] | None:
 
 
 def _keys() -> list[str]:
-    return [key for key in map(_variable, _KEY_VARIABLES) if len(key) > 5]
+    return [key for key in map(_variable, (OWN_KEY, *OPENAI.key_variables, *GEMINI.key_variables)) if len(key) > 5]
 
 
 def without_keys(text: str) -> str:

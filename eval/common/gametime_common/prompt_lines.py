@@ -14,6 +14,7 @@ from gametime_common.asks import STRICT, Anchor, Ask, Cue, Prompt
 from gametime_common.console import say
 from gametime_common.errors import InputError, SetupError
 from gametime_common.json_files import as_record, as_text
+from gametime_common.tasks import family_mistyped_in
 from gametime_common.words import MAX_RECORDING_S, Word, text_of
 from gametime_common.writes import write_whole
 
@@ -43,14 +44,28 @@ class Utterance:
     after: Anchor | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class ReadFrom:
+    """The file from which `gametime prompts` took a line, and short hashes that show what has been edited since.
+
+    `given` is of the prompt as the file had it, and `written` as the command wrote it. `fields` are of its `task` and
+    the user's own keys.
+    """
+
+    file: str
+    given: str
+    written: str = ""
+    fields: dict[str, str] = field(default_factory=dict)
+
+
 @dataclass(frozen=True)
 class PromptLine:
     """One prompt. Any further keys are the user's own, and become columns of `load_scores`.
 
     `id` is the name of its recording, without the suffix. `task` is the name of a sub-task or a family. An `ask` is
     taken as it stands; without one, `text` is parsed. `utterances` say when each part of `text` is spoken, and `end_s`
-    when it ends. `gametime prompts` leaves in `unread` why it wrote no ask, with a hash that shows later edits,
-    and in `read_by` the LLM that wrote one. A line of a `suite` may have a `reference`: the words of a right answer.
+    when it ends. `gametime prompts` leaves in `unread` why it wrote no ask, and in `read_by` the LLM that wrote
+    one. A line of a `suite` may have a `reference`: the words of a right answer.
     """
 
     __pydantic_config__ = STRICT | {"extra": "allow"}
@@ -63,7 +78,7 @@ class PromptLine:
     end_s: float | None = None
     suite: str | None = None
     unread: str | None = None
-    unread_sha256: str | None = None
+    read_from: ReadFrom | None = None
     read_by: str | None = None
     reference: tuple[Utterance, ...] | None = None
     own: dict[str, Any] = field(default_factory=dict)
@@ -122,6 +137,8 @@ class PromptLine:
 
 
 _KEYS = frozenset(each.name for each in fields(PromptLine)) - {"own", "cues"}
+# Release 0.2.0 wrote it beside `unread`.
+_RETIRED_KEYS = ("unread_sha256",)
 
 
 def _stated(record: Any) -> dict[str, Any]:
@@ -152,7 +169,8 @@ def line_from(value: object, where: object) -> PromptLine:
     keys = _KEYS if value.get("suite") else _KEYS - {"reference"}
     known = {key: value[key] for key in keys & value.keys()}
     line = as_record(PromptLine, known, where, _DOCS)
-    line = replace(line, text=as_text(line.text), own={key: value[key] for key in value if key not in keys})
+    own = {key: value[key] for key in value if key not in keys and key not in _RETIRED_KEYS}
+    line = replace(line, text=as_text(line.text), own=own)
     times_s = [line.end_s or 0, *(s or 0 for each in line.utterances or () for s in (each.start_s, each.end_s))]
     line = _with_cues_apart(line, where)
     starts_s = [utterance.start_s for utterance in line.utterances or ()]
@@ -162,6 +180,8 @@ def line_from(value: object, where: object) -> PromptLine:
         [re.sub(r"\W", "", word).lower() for word in PAUSE_TAG.sub(" ", text).split()]
         for text in (line.text, " ".join(utterance.text for utterance in line.utterances or ()))
     )
+    if line.task and (meant := family_mistyped_in(line.task)):
+        raise InputError(f"{where}: the task {line.task!r:.60} is not {meant}. Write that, or a name less like it.")
     if not any(said):
         raise InputError(f"{where}: `text` has no words. Give what the user says. See {_DOCS}.")
     if line.utterances and uttered[: len(said)] != said:
@@ -180,6 +200,11 @@ def _with_cues_apart(line: PromptLine, where: object) -> PromptLine:
     return replace(line, utterances=tuple(each for each in line.utterances or () if not each.after) or None, cues=cues)
 
 
+def has_ids(path: Path) -> bool:
+    """Whether a file or folder of prompts names each one. A text file only has them in order."""
+    return path.is_dir() or path.suffix.lower() in (".jsonl", ".json", ".ndjson")
+
+
 def read_lines(path: Path) -> list[PromptLine]:
     """A file is JSON lines by its suffix. In any other, a prompt's id is its line number."""
     if path.suffix.lower() in (".csv", ".tsv", ".xlsx"):
@@ -193,7 +218,7 @@ def read_lines(path: Path) -> list[PromptLine]:
         raise SetupError(f"{path}: cannot be read ({error.strerror}). Check the path and its permissions.") from None
     except UnicodeDecodeError as error:
         raise SetupError(f"{path}: byte {error.start} is not UTF-8. Save the file as UTF-8.") from None
-    is_json = path.suffix.lower() in (".jsonl", ".json", ".ndjson")
+    is_json = has_ids(path)
     found: dict[str, tuple[int, PromptLine]] = {}
     for number, row in enumerate((row.strip().lstrip("\ufeff") for row in rows), 1):
         if row:

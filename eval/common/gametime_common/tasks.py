@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from rapidfuzz.distance import OSA
+
 BASIC = ("Sequence", "Repeat", "Compose", "Recall", "Open-Ended", "Role-Play")
 # Each timed family, with its kind of timing. The kind names its module in gametime_judge/constraints/.
 # Each category has its own table, and only the advanced one is the paper's.
@@ -43,6 +45,8 @@ FAMILIES = {"basic": BASIC} | {category: tuple(families) for category, families 
 ADVANCED = FAMILIES["advanced"]
 PAPERS_CATEGORIES = ("basic", "advanced")
 _CATEGORY_OF = {family: category for category, families in FAMILIES.items() for family in families}
+# A name of more letters may have two slips in it and still be known.
+_SHORT_NAME = 9
 _SUB_TASK_WORDS = (
     "number",
     "alphabet",
@@ -102,6 +106,19 @@ def task_named(name: str) -> Task:
     if len(advanced) != 1 and re.search("(?i:tempo|simul|advanced|react)|(?i:time)(?!(?i:s)(?![a-z]))", name):
         return Task(name, name, base, kind, unknown_constraint=True)
     return Task(name, advanced[0] if advanced else base or name, base, kind)
+
+
+def family_mistyped_in(name: str) -> str | None:
+    """The family whose name is a slip of the fingers away from a part of this one, if this does not name it."""
+    words, task = [word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)], task_named(name)
+    parts = {"".join(words[start : start + length]) for start in range(len(words)) for length in (1, 2, 3)}
+    if task.known and task.category != "basic":
+        return None
+    for family in [*TIMING_OF_FAMILY, *([] if task.base else BASIC)]:
+        letters = "".join(_words(family))
+        if any(OSA.distance(part, letters) <= (2 if len(letters) > _SHORT_NAME else 1) for part in parts):
+            return family
+    return None
 
 
 def _words(family: str) -> list[str]:

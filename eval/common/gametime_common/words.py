@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -102,3 +103,9 @@ def check_seconds(words: Sequence[Word]) -> None:
 
 def text_of(words: Sequence[Word]) -> str:
     return " ".join(word.text for word in words)
+
+
+def spoken_part(label: str) -> str:
+    """A transcript's label without what is no speech: anything in brackets, and signs with no letter or digit."""
+    unbracketed = re.sub(r"\[[^]]*\]|\([^)]*\)|<[^>]*>|\{[^}]*\}", " ", label)
+    return " ".join(part for part in unbracketed.split() if any(map(str.isalnum, part)))

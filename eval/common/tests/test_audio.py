@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from gametime_common import audio
+from gametime_common import media
 from gametime_common.audio import read_dialogue
 from gametime_common.errors import InputError
 
@@ -35,8 +35,9 @@ def test_every_format_keeps_the_clock(tmp_path, name, subtype, rate):
     assert onsets_s(tmp_path / name) == pytest.approx([0.5, 1.5], abs=0.005)
 
 
-@pytest.mark.parametrize("length", [b"\0\0\0\0", b"\xff\xff\xff\xff", b"\xff\xff\xff\x7f"])
-def test_a_streamed_wav_is_read_to_its_end(tmp_path, length):
+@pytest.mark.parametrize("stated", [0, 2**32 - 1, 2**31 - 1, 2_000_000_000, 500_000_000])
+def test_a_streamed_wav_is_read_to_its_end(tmp_path, stated):
+    length = stated.to_bytes(4, "little")
     soundfile.write(path := tmp_path / "a.wav", stereo(16000), 16000)
     data = path.read_bytes()
     path.write_bytes(data[:4] + length + data[8:40] + length + data[44:])
@@ -72,7 +73,7 @@ def test_unusable_audio_is_named(tmp_path, samples, cause):
         onsets_s(tmp_path / "a.wav")
 
 
-@pytest.mark.parametrize("name", ["a.wav", "a.flac", "a.ogg", "a.mp3", "a.aiff", "a.rf64", "a.w64"])
+@pytest.mark.parametrize("name", ["a.wav", "a.flac", "a.ogg", "a.mp3", "a.aiff", "a.rf64", "a.w64", "a.caf"])
 def test_a_file_that_was_cut_short_is_not_taken_for_a_short_reply(tmp_path, name):
     soundfile.write(path := tmp_path / name, np.random.default_rng(0).uniform(-0.5, 0.5, (96000, 2)), 16000)
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
@@ -100,7 +101,25 @@ def test_what_phones_and_browsers_save_keeps_the_clock_and_is_not_read_if_cut(tm
 
 
 def test_a_recording_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(audio, "MAX_RECORDING_S", 2)
+    monkeypatch.setattr(media, "MAX_RECORDING_S", 2)
     soundfile.write(tmp_path / "a.wav", stereo(8000), 8000)
     with pytest.raises(InputError, match="longer than 2 s"):
         onsets_s(tmp_path / "a.wav")
+
+
+@pytest.mark.parametrize("name", ["a.mp3", "a.ogg"])
+def test_files_that_were_joined_with_cat_are_read_whole(tmp_path, name):
+    path, parts = tmp_path / name, []
+    for _ in range(2):
+        write_media(path, {"a.mp3": "libmp3lame", "a.ogg": "libopus"}[name], stereo(48000))
+        parts.append(path.read_bytes())
+    path.write_bytes(b"".join(parts))
+    agent = read_dialogue([path], 16000)[1]
+    assert np.flatnonzero(np.abs(agent) > 0.2)[-1] / 16000 == pytest.approx(3 + 2, abs=0.1)
+
+
+def test_joined_wavs_are_not_read_as_the_first(tmp_path):
+    soundfile.write(path := tmp_path / "a.wav", stereo(16000), 16000)
+    path.write_bytes(2 * path.read_bytes())
+    with pytest.raises(InputError, match="more audio than its header says"):
+        onsets_s(path)

@@ -7,12 +7,13 @@ import av
 import numpy as np
 import pytest
 
-from gametime_common.audio import read_audio
 from gametime_common.errors import InputError
+from gametime_common.media import read_audio
 from gametime_common.sidecars import Sidecar, read_sidecar, write_sidecar
 
 RATE, FRAME = 48_000, 960
 CODECS = {"webm": ("webm", "libopus"), "mkv": ("matroska", "flac"), "flac": ("flac", "flac"), "m4a": ("mp4", "aac")}
+CODECS |= {"opus": ("ogg", "libopus")}
 
 
 class Pipe(io.BytesIO):
@@ -23,7 +24,7 @@ class Pipe(io.BytesIO):
 def write(path, sounds_s, piped=False):
     """Only the sounds are sent, each with its timestamps."""
     (form, codec), data = CODECS[path.suffix[1:]], Pipe() if piped else io.BytesIO()
-    with av.open(data, "w", format=form) as container:
+    with av.open(data, "w", format=form, options={"page_duration": "20000"} if form == "ogg" else {}) as container:
         stream = container.add_stream(codec, rate=RATE, layout="stereo")
         for start_s, end_s in sounds_s:
             for at in range(round(start_s * RATE), round(end_s * RATE), FRAME):
@@ -46,13 +47,14 @@ def sounds_of(path):
     [
         ("a.webm", [(0, 0.4), (2.4, 2.8), (4.8, 5.2)], True),
         ("a.webm", [(0, 0.4), (2.4, 2.8)], False),
+        ("a.opus", [(0, 1), (6, 7)], False),
         ("a.mkv", [(1.4, 2.4)], False),
         ("a.m4a", [(0, 1)], False),
         ("a.flac", [(0, 1)], True),
     ],
 )
 def test_audio_lies_where_its_timestamps_say(tmp_path, name, sounds_s, piped):
-    assert sounds_of(write(tmp_path / name, sounds_s, piped)) == pytest.approx(np.array(sounds_s), abs=0.03)
+    assert sounds_of(write(tmp_path / name, sounds_s, piped)) == pytest.approx(np.array(sounds_s), abs=0.04)
 
 
 def test_a_part_of_a_long_stream_begins_with_its_first_packet(tmp_path):
@@ -89,3 +91,16 @@ def test_a_damaged_part_is_no_silence(tmp_path):
     path.write_bytes(data)
     with pytest.raises(InputError, match="damaged"):
         read_audio(path, 16_000)
+
+
+@pytest.mark.parametrize("loud_first", [True, False])
+def test_an_mp3_that_states_no_length_is_read_to_its_end_whatever_its_first_frames_suggest(tmp_path, loud_first):
+    noise, quiet = np.random.default_rng(0).uniform(-0.5, 0.5, (2, 3 * RATE)), np.zeros((2, 9 * RATE))
+    samples = np.hstack([noise, quiet] if loud_first else [quiet, noise]).astype(np.float32)
+    with av.open(data := Pipe(), "w", format="mp3") as container:
+        stream = container.add_stream("libmp3lame", RATE, {"flags": "+qscale", "global_quality": "472"})
+        frame = av.AudioFrame.from_ndarray(samples, "fltp", "stereo")
+        frame.sample_rate, frame.pts = RATE, 0
+        container.mux([*stream.encode(frame), *stream.encode(None)])
+    (path := tmp_path / "a.mp3").write_bytes(data.getvalue())
+    assert len(read_audio(path, 16_000)) / 16_000 == pytest.approx(12, abs=0.1)

@@ -58,7 +58,7 @@ if __name__ == "__main__":
         for copy in range(kills):
             shutil.copytree(EXAMPLES / "good", scratch / f"align/{copy}", ignore=shutil.ignore_patterns("*.json*"))
         for stage, command, delay_s in (
-            ("judge", [*GAMETIME, "judge", "."], 0.05),
+            ("judge", [*GAMETIME, "judge", "--rules", "."], 0.05),
             ("record", prompts_and_agent(scratch / "record", 8 * kills), 0.1),
             ("align", [*GAMETIME, "align", ".", "--model", "tiny"], 0.02),
         ):

@@ -77,7 +77,7 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as name:
             write_models(root := Path(name), per_model)
             print(f"{len(AGENTS) * per_model} items")
-            timed("judge", root)
+            timed("judge", root, "--rules")
             timed("scores", root)
             timed("compare", root / "oracle", root / "late")
             timed("report", root)

@@ -1,5 +1,6 @@
 """`--slurm`: a stage as an array of shards."""
 
+import os
 import re
 import shutil
 import tempfile
@@ -22,6 +23,7 @@ from gametime_judge.stage import choose_judge, judge_root
 DEFAULT_JOBS, DEFAULT_MINUTES = 4, 60
 # The aligner peaks at 4.5 GB on an hour of audio. vLLM reads the judge's 35 GB of weights through memory.
 _ALIGNING, _JUDGING, _SERVING = slurm.Needs(4, 12_000), slurm.Needs(1, 2_000), slurm.Needs(8, 64_000)
+_URLS = "GAMETIME_JOB_URLS"
 Options = TypeVar("Options", AlignOptions, JudgeOptions)
 
 
@@ -53,8 +55,8 @@ class ClusterOptions:
                 raise SetupError("--slurm: sbatch is not on PATH. Run this on the cluster's login node.")
 
     def check_judge(self, choice: JudgeChoice) -> None:
-        if self.serve and choice.urls:
-            raise SetupError("--serve starts a judge and --url names one. Give one of them.")
+        if self.serve and (choice.urls or choice.rules):
+            raise SetupError("--serve starts a judge, and --url or --rules names one. Give one of them.")
 
 
 def align(options: AlignOptions, where: ClusterOptions) -> int:
@@ -78,12 +80,21 @@ def judge(options: JudgeOptions, where: ClusterOptions) -> int:
     choose_judge(options.judge)
     # The server takes so many requests at once, however many jobs send them.
     concurrency = max(options.judge.concurrency // (where.jobs or DEFAULT_JOBS), 1)
-    options = replace(options, judge=replace(options.judge, concurrency=concurrency))
-    if options.judge.in_process:
-        resources = _resources(where, _gpus(where), _ALIGNING)
+    in_process, asks_for_a_model = options.judge.in_process, options.judge.hybrid or where.gpus is not None
+    # An address may hold a key, so jobs inherit it, and it is in no file of ours.
+    os.environ[_URLS] = " ".join(options.judge.urls)
+    options = replace(
+        options, judge=replace(options.judge, urls=(), concurrency=concurrency), scores=options.scores_name()
+    )
+    if in_process:
+        resources = _resources(where, _gpus(where) if asks_for_a_model else 0, _ALIGNING)
     else:
         resources = _resources(where, 0, _JUDGING).without_gpus()
-    return _run_shards(judge_root, options, where, (ALIGNMENTS, options.scores_name(), ".json"), resources)
+    return _run_shards(_judge_in_a_job, options, where, (ALIGNMENTS, options.scores_name(), ".json"), resources)
+
+
+def _judge_in_a_job(options: JudgeOptions) -> int:
+    return judge_root(replace(options, judge=replace(options.judge, urls=tuple(os.environ[_URLS].split()))))
 
 
 def _gpus(where: ClusterOptions) -> int:

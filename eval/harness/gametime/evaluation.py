@@ -25,7 +25,7 @@ from gametime_common.sidecars import sidecar_path
 from gametime_common.writes import check_writable, write_whole
 from gametime_judge.options import JudgeChoice, JudgeOptions
 from gametime_judge.rules import RuleJudge
-from gametime_judge.stage import judge_root
+from gametime_judge.stage import judge_once
 from gametime_results.tables.results import as_frame, load_results
 
 if TYPE_CHECKING:
@@ -64,8 +64,8 @@ def evaluate(
         root = _moved(takes, kept) if kept else takes
         align_root(AlignOptions(root), aligner or Aligner())
         stated = suite if (suite / FILE_NAME).exists() else None
-        judging = JudgeOptions(root, meaning.choice if meaning else JudgeChoice(), prompts=stated)
-        judge_root(judging, meaning.judge if meaning else RuleJudge(alone=True))
+        judging = JudgeOptions(root, meaning.choice if meaning else JudgeChoice(rules=True), prompts=stated)
+        judge_once(judging, meaning.judge if meaning else RuleJudge(alone=True))[0].report()
         results = load_results(find_sections(root), judging.scores_name(), None, True, items_under(suite, AUDIOS))
     frame = as_frame(results)
     return frame if kept else frame.assign(audio=None, alignment=None, score_file=None)

@@ -6,7 +6,7 @@ from gametime.parquet import unpack_outputs
 from gametime_align.options import AlignOptions
 from gametime_align.stage import align_root
 from gametime_common.console import ALL_DONE, NOT_STARTED, SOME_FAILED, say
-from gametime_common.layout import ALIGNMENTS, AUDIOS, REPORT, items_under
+from gametime_common.layout import ALIGNMENTS, AUDIOS, REPORT, RULE_SCORES, find_sections, fullest, items_under
 from gametime_judge.options import JudgeOptions
 from gametime_judge.stage import choose_judge, judge_root, prompts_for
 from gametime_results.report.folder import check_folder
@@ -27,7 +27,10 @@ def _check_ahead(judging: JudgeOptions, where: ClusterOptions, long_work: bool) 
     prompts_for(judging)
     if judging.selection.shard[1] == 1:
         check_folder(judging.root / REPORT)
-    if long_work and not where.serve:
+    if where.serve:
+        return
+    judging.judge.check()
+    if long_work and (judging.judge.urls or judging.judge.hybrid):
         choose_judge(judging.judge).try_out()
 
 
@@ -47,6 +50,8 @@ def judge_and_show(judging: JudgeOptions, where: ClusterOptions) -> int:
     root, scores = judging.root, judging.scores_name(served=bool(where.serve))
     # Without a model of its own, judging needs no GPU and little else, so it does not wait in the aligner's queue.
     judged = judge(judging, where) if where.serve or judging.judge.in_process else judge_root(judging)
+    if judging.judge.in_process and not where.serve:
+        scores = fullest(find_sections(root), (scores, RULE_SCORES))
     if judged == NOT_STARTED or (judged == SOME_FAILED and not items_under(root, scores)):
         return judged
     if judging.selection.shard[1] > 1:

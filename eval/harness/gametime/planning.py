@@ -25,17 +25,22 @@ def show_plan(aligning: AlignOptions, judging: JudgeOptions, where: ClusterOptio
     by_llm = bool(judging.judge.urls or where.serve)
     judging = replace(judging, scores=judging.scores_name(served=by_llm))
     aligned = plan_aligning(aligning)
-    judged = _after_aligning(plan_judging(judging, None if where.serve else _identity(judging)), aligned)
+    plans = {
+        each.scores_name(): _after_aligning(plan_judging(each, None if where.serve else _identity(each)), aligned)
+        for each in ([judging] if where.serve else judging.passes())
+    }
+    judged = [step for steps in plans.values() for step in steps]
     if not judged and not aligned:
         raise SetupError(
             f"{judging.root}: no recordings or alignments found. Parquet files are unpacked only by a real run."
         )
     _show("align", aligned)
-    _show(f"judge, into {judging.scores}/", judged)
+    for scores, steps in plans.items():
+        _show(f"judge, into {scores}/", steps)
     todo = [step.job for step in judged if step.decision is Decision.MAKE]
     if not by_llm:
         print(
-            f"Requests: 0. {'The rules need no LLM' if judging.judge.by_rule else 'Meaning is judged in this process'}."
+            f"Requests: 0. {'The rules need no LLM' if judging.judge.rules else 'Meaning is judged in this process'}."
         )
     elif judging.judge.hybrid:
         count = sum(_HYBRID_REQUESTS.get(item.task.base, 1) for item in todo)

@@ -1,17 +1,17 @@
 """`gametime prompts`: each prompt's ask, read once into a file that people check, correct and share."""
 
 import asyncio
-import json
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
-from gametime_common.alignment_files import digest_of
+from filelock import FileLock
+
+from gametime.prompt_merging import as_written, merged
 from gametime_common.asks import Ask
 from gametime_common.console import ALL_DONE, SOME_FAILED, Tally, say
 from gametime_common.errors import InputError, SetupError
-from gametime_common.network import Key
 from gametime_common.prompt_lines import PromptLine, Utterance, read_lines, write_lines
 from gametime_common.prompt_sets import open_prompts
 from gametime_common.tasks import task_named, without_indices
@@ -30,23 +30,22 @@ def write_prompts(source: Path, out: Path, llm: JudgeChoice) -> int:
     if out.suffix.lower() != ".jsonl":
         raise SetupError(f"--out {out}: give a file that ends in .jsonl, such as prompts.jsonl.")
     check_writable(out)
-    earlier = read_lines(out) if out.exists() and out.stat().st_size else []
-    check_asks(earlier, out)
-    merged, conflicts = _merged(earlier, lines_from(source))
-    lines, tally = list(map(with_ask, merged)), Tally("prompts")
-    try:
-        if llm.urls:
-            asyncio.run(_read_by_llm(lines, llm, tally))
-    finally:
-        if lines != earlier:
-            write_lines(out, lines)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    tally = Tally("prompts")
+    # Two runs into one file take turns.
+    with FileLock(out.with_name(f".{out.name}.lock")):
+        earlier = read_lines(out) if out.exists() and out.stat().st_size else []
+        check_asks(earlier, out)
+        in_place = bool(earlier) and source.exists() and source.samefile(out)
+        lines = list(map(with_ask, earlier if in_place else merged(earlier, lines_from(source), source)))
+        try:
+            if llm.urls:
+                asyncio.run(_read_by_llm(lines, llm, tally))
+        finally:
+            if (lines := list(map(as_written, lines))) != earlier:
+                write_lines(out, lines)
     unread = [line for line in lines if line.ask is None]
     say_unread(unread)
-    if conflicts:
-        say(
-            f"warning: {out} has another text or ask than {source} for {len(conflicts)} id(s), such as {conflicts[0]}. "
-            "They may be corrections, so they are kept. To read one again, delete its line."
-        )
     say(f"{len(lines)} prompt(s) are in {out}: {len(lines) - len(unread)} with an ask, {len(unread)} without.")
     return SOME_FAILED if tally.failed else ALL_DONE
 
@@ -66,40 +65,23 @@ def say_unread(lines: Sequence[PromptLine]) -> None:
         say(f"A prompt with no ask is unrated. Reword it, or state its ask: see docs/prompts.md.{more}")
 
 
-def _merged(earlier: list[PromptLine], source: list[PromptLine]) -> tuple[list[PromptLine], list[str]]:
-    """An earlier line stays, unless it is one that could not be read and nobody has touched since."""
-    lines, conflicts = {line.id: line for line in earlier}, []
-    for line in source:
-        kept = lines.setdefault(line.id, line)
-        if kept.unread_sha256 == _as_written(kept):
-            lines[line.id] = line
-        elif kept.digest != line.digest or line.ask not in (None, kept.ask):
-            conflicts.append(line.id)
-    return list(lines.values()), conflicts
-
-
-def _as_written(line: PromptLine) -> str:
-    return digest_of(json.dumps(replace(line, unread=None, unread_sha256=None).stored()).encode())[:8]
-
-
 def _tokens(line: PromptLine) -> list[Token]:
     return tokens_of(line.words, punctuated=True)
 
 
 def with_ask(line: PromptLine) -> PromptLine:
     if line.ask:
-        return replace(line, unread=None, unread_sha256=None)
+        return replace(line, unread=None)
     try:
         return _stating(line, ask_of(line, _tokens(line), task_of(line, task_named(without_indices(line.id)))))
     except UnsureError as error:
-        unread = replace(_in_utterances(line, ()), unread=str(error))
-        return unread if line.unread_sha256 else replace(unread, unread_sha256=_as_written(unread))
+        return replace(_in_utterances(line, ()), unread=str(error))
 
 
 def _stating(line: PromptLine, ask: Ask) -> PromptLine:
     """A text with no times gets no marks and no beat. Those are then found in each recording."""
     ask = with_beat(ask) if line.utterances else ask.at([])
-    return replace(_in_utterances(line, ask.marks_s), ask=ask, unread=None, unread_sha256=None)
+    return replace(_in_utterances(line, ask.marks_s), ask=ask, unread=None)
 
 
 def _in_utterances(line: PromptLine, marks_s: Sequence[float]) -> PromptLine:
@@ -140,6 +122,6 @@ async def _read_by_llm(lines: list[PromptLine], llm: JudgeChoice, tally: Tally) 
         return tally.succeed()
 
     waiting = [index for index, line in enumerate(lines) if line.ask is None]
-    async with connected(llm.urls, list(map(Key, llm.urls)), llm.judge_model) as servers:
+    async with connected(llm.urls, llm.judge_model) as servers:
         with tally.progress(len(waiting)):
             await share_out(waiting, servers, llm.concurrency, read)

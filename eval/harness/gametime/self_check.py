@@ -7,7 +7,7 @@ from pathlib import Path
 from gametime_common.alignment_files import read_alignment
 from gametime_common.json_files import as_record, read_values
 from gametime_common.layout import ALIGNMENTS
-from gametime_common.scores import read_score
+from gametime_common.scores import Score, read_score
 from gametime_common.words import Word
 from gametime_judge.checks import PASS
 
@@ -66,10 +66,17 @@ def _near(spans_s: Sequence[tuple[float, float]], words: Sequence[Word]) -> Iter
         yield any(abs(word.end_s - end_s) <= EDGE_S for word in words)
 
 
+def _passes(score: Score) -> bool | None:
+    """Where the rules give no score because only meaning could, whether they found no fault."""
+    if (given := score.instruction_following.score) is not None:
+        return given >= PASS
+    return score.measurements.get("fault") is None if score.measurements.get("asked") else None
+
+
 def verdicts(root: Path, known: Sequence[Known], scores: str, by_llm: bool) -> Finding:
     paths = [(each.path(root, scores, ".json"), each.passes) for each in known]
-    rated = [(read_score(path).instruction_following.score, passes) for path, passes in paths if path.exists()]
-    right = sum(score is not None and (score >= PASS) == passes for score, passes in rated)
+    rated = [(_passes(read_score(path)), passes) for path, passes in paths if path.exists()]
+    right = sum(found == passes for found, passes in rated)
     line = f"Verdicts {'of the LLM' if by_llm else 'by rule'}: {right} of {len(known)} are the known ones"
     if right >= (MIN_BY_LLM if by_llm else MIN_BY_RULE) * len(known):
         return Finding(line)

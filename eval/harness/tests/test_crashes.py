@@ -11,7 +11,7 @@ from stand_in_judge import serving
 @pytest.mark.slow
 def test_a_killed_judge_ends_with_the_same_files(tmp_path):
     write_model(tmp_path / "m", per_task=30)  # Enough for two processes.
-    landed, same = survives_kills([*GAMETIME, "judge", "."], tmp_path / "m", 3, 0.02)
+    landed, same = survives_kills([*GAMETIME, "judge", "--rules", "."], tmp_path / "m", 3, 0.02)
     assert landed and same
 
 
@@ -42,14 +42,14 @@ def test_a_request_to_stop_says_how_to_go_on(tmp_path, how, stage):
 
 
 def test_a_run_whose_pipe_is_closed_does_not_claim_to_be_done(tmp_path):
-    process = subprocess.Popen([*GAMETIME, "judge", write_model(tmp_path)], stderr=subprocess.PIPE)
+    process = subprocess.Popen([*GAMETIME, "judge", "--rules", write_model(tmp_path)], stderr=subprocess.PIPE)
     process.stderr.close()
     assert process.wait() == 141
 
 
 def test_two_runs_on_one_folder_corrupt_nothing(tmp_path, gametime):
     gametime("judge", write_model(tmp_path / "one", per_task=10))
-    command = [*GAMETIME, "judge", write_model(tmp_path / "two", per_task=10)]
+    command = [*GAMETIME, "judge", "--rules", write_model(tmp_path / "two", per_task=10)]
     runs = [subprocess.Popen(command, stderr=subprocess.DEVNULL) for _ in range(2)]
     assert [run.wait() for run in runs] == [0, 0]
     assert files_of(tmp_path / "two") == files_of(tmp_path / "one")

@@ -58,6 +58,13 @@ def test_a_correction_comes_back_marked_and_reaches_the_score(root, gametime, tm
     assert load_scores(root)["aligner"].str.contains("corrected").tolist() == [True, False, False, False]
 
 
+@pytest.mark.parametrize("label", ["<p:>", "[silence]", "(long pause)", "[breath]", "...", "{LG} -"])
+def test_a_label_in_brackets_or_with_no_letter_is_no_word(root, gametime, tmp_path, label):
+    edit(tmp_path / "grids" / GRID, '"tree"', f'"{label}"')
+    gametime("import", tmp_path / "grids", root)
+    assert agent_of(root) == tuple(SAID.agent[:2])
+
+
 def test_words_that_were_left_alone_keep_their_doubts_and_overlaps(root, gametime, tmp_path):
     edit((tmp_path / "grids" / GRID).with_stem("odd"), '"b"', '"b c"')
     gametime("import", tmp_path / "grids", root)

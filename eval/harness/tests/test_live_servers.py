@@ -57,16 +57,14 @@ def test_personaplexs_own_certificate_is_taken_on_loopback(replies, tmp_path):
     assert replies("moshi", ssl=context) == 1
 
 
-@pytest.mark.parametrize("wants_key", [False, True])
-def test_another_realtime_server_gets_openais_key_only_after_refusing(replies, monkeypatch, wants_key):
-    monkeypatch.setenv("OPENAI_API_KEY", "secret-key-123")
+@pytest.mark.parametrize("protocol", ["openai", "gemini"])
+def test_another_server_gets_our_own_key_and_never_the_providers(replies, monkeypatch, protocol):
+    for name in ("OPENAI_API_KEY", "OPENAI_ORG_ID", "GEMINI_API_KEY", "GOOGLE_API_KEY"):
+        monkeypatch.setenv(name, "secret-key-123")
+    monkeypatch.setenv("GAMETIME_API_KEY", "own-key-456")
     sent = []
-
-    def check(connection, request):
-        sent.append("secret" in request.headers["Authorization"])
-        return connection.respond(401, "") if wants_key and not sent[-1] else None
-
-    assert (replies("openai", process_request=check), sent) == (1, [False, True] if wants_key else [False])
+    assert replies(protocol, process_request=lambda _, request: sent.append(f"{request.path} {request.headers}")) == 1
+    assert [("secret" in each, "own-key" in each) for each in sent] == [(False, True)]
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)

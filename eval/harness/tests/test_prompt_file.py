@@ -1,6 +1,9 @@
 """prompts.jsonl: written once, corrected in an editor, and obeyed by every command."""
 
 import json
+import shlex
+import subprocess
+import sys
 from itertools import pairwise
 from pathlib import Path
 
@@ -80,7 +83,13 @@ def test_a_correction_is_never_overwritten(tmp_path, gametime):
     with serving(lambda _: completion(json.dumps(asks._BLANK))) as llm:
         for flags in ([], ["--url", llm.url]):
             assert gametime("prompts", source, "--out", out, *flags).code == 0
-            assert rows_of(out)[0] == {"id": "1", "text": COUNT, "ask": counting(3, 2, 1), "note": "checked"}
+            assert rows_of(out)[0] | {"read_from": 0} == {
+                "read_from": 0,
+                "id": "1",
+                "text": COUNT,
+                "ask": counting(3, 2, 1),
+                "note": "checked",
+            }
     assert (len(rows_of(out)), llm.requests) == (2, [])
 
 
@@ -92,8 +101,83 @@ def test_a_line_with_no_ask_follows_its_source_only_while_nobody_has_edited_it(t
     write(out, untouched, edited | {"end_s": 3})
     source.write_text(f"{COUNT}\n{COUNT}\n")
     for _ in range(2):
-        assert "such as 2" in gametime("prompts", source, "--out", out).err
-        assert [(row["text"], row.get("end_s")) for row in rows_of(out)] == [(COUNT, None), (ODD, 3)]
+        assert "no longer has prompt 2" in gametime("prompts", source, "--out", out).err
+        found = {row["id"]: (row["text"], row.get("end_s")) for row in rows_of(out)}
+        assert found == {"1": (COUNT, None), "2": (ODD, 3), "3": (COUNT, None)}
+
+
+def test_a_prompt_keeps_its_id_and_its_corrections_when_lines_are_inserted_moved_or_deleted(tmp_path, gametime):
+    source, out = tmp_path / "p.txt", tmp_path / "p.jsonl"
+    source.write_text(f"{COUNT}\n{WAIT}\nSpell cat.\n")
+    gametime("prompts", source, "--out", out)
+    count, wait, spell = rows_of(out)
+    write(out, count | {"text": "Count to three.", "ask": counting(3, 2, 1)}, wait, spell)
+    before = rows_of(out)
+    for lines in (["Spell dog.", COUNT, WAIT, "Spell cat."], ["Spell cat.", "Spell dog.", COUNT]):
+        source.write_text("\n".join(lines))
+        gametime("prompts", source, "--out", out)
+        *kept, new = rows_of(out)
+        assert (kept, new["text"], new["id"] in "123") == (before, "Spell dog.", False)
+
+
+def test_two_sources_into_one_file_lose_nothing_even_at_once(tmp_path):
+    for name, text in {"a": ODD, "b": COUNT, "c": WAIT}.items():
+        (tmp_path / f"{name}.txt").write_text(text)
+    command = [sys.executable, "-m", "gametime", "prompts", "--out", tmp_path / "p.jsonl"]
+    runs = [subprocess.Popen([*command, tmp_path / f"{name}.txt"]) for name in "abc"]
+    assert [run.wait() for run in runs] == [0, 0, 0]
+    assert sorted(row["text"] for row in rows_of(tmp_path / "p.jsonl")) == sorted([ODD, COUNT, WAIT])
+
+
+def test_changes_in_the_source_arrive_unless_they_meet_a_correction(tmp_path, gametime):
+    source, out = tmp_path / "s.jsonl", tmp_path / "p.jsonl"
+    write(source, *({"id": name, "text": COUNT, "group": "x", "old": 1} for name in "ab"))
+    gametime("prompts", source, "--out", out)
+    a, b = rows_of(out)
+    write(out, a, b | {"group": "mine", "ask": counting(9)})
+    write(source, *({"id": name, "text": COUNT, "group": "y", "task": "Sequence-Number"} for name in "ab"))
+    assert "the group of b" in gametime("prompts", source, "--out", out).err
+    assert [(row["task"], row["group"], row["ask"], "old" in row) for row in rows_of(out)] == [
+        ("Sequence-Number", "y", counting(1, 2, 3), False),
+        ("Sequence-Number", "mine", counting(9), False),
+    ]
+
+
+def test_a_recording_of_the_neighbouring_prompt_fails_with_both_ids(tmp_path, gametime):
+    write_alignment(tmp_path / "m/alignments/1.jsonl", exchange(WAIT, "one two three", 3.1))
+    (source := tmp_path / "p.txt").write_text(f"{WAIT.replace('three seconds', 'four seconds')}\n{WAIT}\n")
+    result = gametime("judge", tmp_path / "m", "--prompts", source)
+    assert (result.code, result.err.count("id of prompt 1"), "like prompt 2" in result.err) == (1, 1, True)
+    assert not list(tmp_path.glob("m/scores*"))
+
+
+@pytest.mark.parametrize("new_name", ["renamed.jsonl", "elsewhere/p.jsonl"])
+def test_a_corrected_file_that_is_moved_keeps_its_stale_scores_out(tmp_path, gametime, new_name):
+    write_alignment(tmp_path / "my m/alignments/a.jsonl", exchange(COUNT, "one two three"))
+    gametime(
+        "judge", tmp_path / "my m", "--prompts", prompts := write(tmp_path / "p.jsonl", {"id": "a", "text": COUNT})
+    )
+    (tmp_path / "elsewhere").mkdir()
+    write(prompts, {"id": "a", "text": COUNT, "ask": counting(7, 8, 9)}).rename(tmp_path / new_name)
+    assert load_scores(tmp_path / "my m")["status"].tolist() == ["not judged"]
+    advice = gametime("scores", tmp_path / "my m").err.split("`")[1].replace(str(prompts), str(tmp_path / new_name))
+    assert gametime(*shlex.split(advice)[1:]).code == 0
+    assert load_scores(tmp_path / "my m")["score"].tolist() == [1]
+
+
+@pytest.mark.parametrize(
+    ("task", "meant"),
+    [
+        ("Time-Slwo", "Time-Slow"),
+        ("Recall-TmeFast", "Time-Fast"),
+        ("tempo intreval", "Tempo-Interval"),
+        ("Recal", "Recall"),
+    ],
+)
+def test_a_mistyped_task_is_refused_with_the_likely_one(tmp_path, gametime, task, meant):
+    source = write(tmp_path / "s.jsonl", {"id": "a", "text": COUNT, "task": task})
+    result = gametime("prompts", source, "--out", tmp_path / "p.jsonl")
+    assert (result.code, f"is not {meant}" in result.err) == (2, True)
 
 
 @pytest.mark.parametrize("key", ["Ask", "asks", "timing"])

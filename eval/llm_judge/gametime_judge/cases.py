@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
-from gametime_common.errors import InputError
+from gametime_common.errors import InputError, SetupError
 from gametime_common.prompt_lines import AgentOnly, PromptLine
 from gametime_common.provenance import JudgeIdentity
 from gametime_common.scores import Score
@@ -53,12 +53,19 @@ def naming(case: Case) -> Iterator[None]:
         raise InputError(f"{case.name}: {error}") from None
 
 
+class NoModelError(SetupError):
+    """The model of meaning cannot run here. The message says what would let it."""
+
+
 class Judge(Protocol):
     @property
     def identity(self) -> JudgeIdentity: ...
 
     def try_out(self) -> None:
         """Raises SetupError now, and not after hours of aligning, if no case could be judged."""
+
+    def prepare(self, cases: Sequence[Case]) -> None:
+        """Loads what these cases need, so that a judge that cannot finish writes no score."""
 
     def rate(self, cases: Sequence[AnyCase], done: Callable[[AnyCase, Outcome], None]) -> None:
         """Open, score and save each case. `done` is called in this process, in any order."""

@@ -9,7 +9,7 @@ from gametime_common.asks import Ask, Cue
 from gametime_common.errors import InputError, SetupError
 from gametime_common.prompt_lines import AgentOnly, PromptLine
 from gametime_common.tasks import FAMILIES, Task, task_named
-from gametime_common.words import Alignment, Word, text_of
+from gametime_common.words import Alignment, Word, spoken_part, text_of
 from gametime_judge.ask import checked, read_ask, reading_of, with_beat, with_cues, with_marks
 from gametime_judge.clock import Clock
 from gametime_judge.constraints import constraint_of
@@ -44,8 +44,8 @@ def dialogue_of(
     alignment: Alignment, task: Task, line: PromptLine | None = None, only: AgentOnly | None = None
 ) -> Dialogue:
     """The sources, best first: `line`, what the recording carries of its prompt, and the user's channel."""
-    carried, agent = alignment.prompt, tokens_of(alignment.agent)
-    heard = tokens_of(alignment.user, punctuated=True)
+    carried, agent = alignment.prompt, tokens_of(word for word in alignment.agent if spoken_part(word.text))
+    heard = tokens_of((word for word in alignment.user if spoken_part(word.text)), punctuated=True)
     on_its_clock = carried is not None and (line is None or text_of(line.words) == carried.text)
     if carried and line and line.suite != carried.suite and texts_of(carried.text) != texts_of(text_of(line.words)):
         raise InputError(

@@ -107,23 +107,27 @@ def grade_of(dialogue: Dialogue, meaning: Meaning | None = None) -> Grade:
     reason = "; ".join([answer.remark, *(check.remark for check in timed)])
     if measured.reaction and not measured.reaction.check and answer.grade is None:
         score, reason, worst = None, f"cannot tell: {answer.remark}", Check(HIGHEST, "")
-    elif kind.free and not (ask.timing or meaning):
-        score, reason = None, "needs an LLM judge: the task has no timing or content that a rule can check"
     elif answer.meant:
         reason = f"{reason}. LLM: {answer.meant.remark}"
     elif worst.score >= PASS and answer.grade is None:
         score, reason = None, f"cannot tell: {reason}"
-    elif worst.score >= PASS and kind.needs_meaning:
-        reason += "; the score is for timing alone" if kind.free else "; the meaning is not checked"
     if score is not None and alignment.warnings:
         if _is_in_doubt(score, alignment, measured, constraint, timed):
             score, reason = None, f"cannot tell: {'; '.join(alignment.warnings)}"
         else:
             reason += f". The alignment warns: {'; '.join(alignment.warnings)}"
     english, degree = not (alignment.language and alignment.warnings), max((each.degree for each in padded), default=0)
-    reward = reward_of(measured, content_grade or answer.grade, timed, degree, english)
+    reward: float | None = reward_of(measured, score and (content_grade or answer.grade), timed, degree, english)
+    if needs_meaning(ask) and not meaning:
+        score, reward, reason = None, None, f"needs an LLM judge of meaning; {reason}"
     fault = worst.fault.value if worst.score < PASS else None
     return Grade(score, reward, fault, reason, content_grade, timing_grade, dialogue, measured)
+
+
+def needs_meaning(ask: Ask) -> bool:
+    """Whether it asks for a free answer or for things of a kind, which no rule can score."""
+    contents = filter(None, (ask.content, ask.timing.then if ask.timing else None))
+    return any(each.kind != "compose" and kind_of(each).needs_meaning for each in contents)
 
 
 def _is_in_doubt(

@@ -5,12 +5,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from gametime_common.asks import Prompt
+from gametime_common.errors import SetupError
 from gametime_common.prompt_lines import line_from
 from gametime_common.scores import Score
 from gametime_common.tasks import task_named, without_indices
 from gametime_common.words import Alignment, text_of
 from gametime_judge.dialogue import Dialogue, dialogue_of
-from gametime_judge.grade import Grade, grade_of
+from gametime_judge.grade import Grade, grade_of, needs_meaning
 from gametime_judge.measurements import Measurements
 from gametime_judge.rules import rule_score
 
@@ -24,7 +25,7 @@ def grade(alignment: Alignment, prompt: Asked = "", meaning: "MeaningJudge | Non
     """`prompt` is the name of a sub-task or a family, or a line of prompts.jsonl. Without it, the user's words decide.
 
     With a line, the user's channel may be empty. The agent's times then count from the start of the prompt, and the
-    line's cues fall when they are due. Without `meaning`, any three nouns are three animals.
+    line's cues fall when they are due. A free answer, or things of a kind, get a score only with `meaning`.
     """
     dialogue = dialogue_of(alignment, task_named(prompt)) if isinstance(prompt, str) else _by_line(alignment, prompt)
     return meaning.grade(dialogue) if meaning else grade_of(dialogue)
@@ -55,4 +56,10 @@ def score_by_rule(alignment: Alignment, task: Asked = "") -> Score:
 
 def reward(alignment: Alignment, task: Asked = "", meaning: "MeaningJudge | None" = None) -> float | None:
     """The reward of `grade`: 0 to 1, rising as the reply nears what was asked; None where no reply could be graded."""
-    return grade(alignment, task, meaning).reward
+    graded = grade(alignment, task, meaning)
+    if meaning is None and graded.dialogue.ask and needs_meaning(graded.dialogue.ask):
+        raise SetupError(
+            f"Only meaning can tell whether a reply to {graded.dialogue.text!r:.80} is right, so no rule rewards it. "
+            "Pass meaning=gametime.MeaningJudge(), or leave such prompts out."
+        )
+    return graded.reward

@@ -1,6 +1,6 @@
 """Which judge a run uses, and on what."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from gametime_common.errors import SetupError
@@ -14,7 +14,7 @@ DEFAULT_CONCURRENCY = 32
 
 @dataclass(frozen=True, slots=True)
 class JudgeChoice:
-    """Without `urls`: the rules or, if `hybrid`, a model in this process."""
+    """Without `urls`: the rules and then, unless it is to be the `rules` alone, a model of meaning in this process."""
 
     urls: tuple[str, ...] = ()
     judge_model: str | None = None
@@ -22,22 +22,25 @@ class JudgeChoice:
     transcript_only: bool = False
     hybrid: bool = False
     concurrency: int = DEFAULT_CONCURRENCY
+    rules: bool = False
 
     def __post_init__(self) -> None:
         if self.hybrid and self.transcript_only:
             raise SetupError("--transcript-only is the paper's protocol, and --hybrid is not. Give one of them.")
-
-    @property
-    def by_rule(self) -> bool:
-        return not (self.urls or self.hybrid)
+        if self.rules and (self.urls or self.hybrid or self.judge_model):
+            raise SetupError("--rules stops before any model. Leave it out, or --url, --hybrid and --judge-model.")
 
     @property
     def in_process(self) -> bool:
-        return self.hybrid and not self.urls
+        return not (self.urls or self.rules)
+
+    def or_rules(self) -> "JudgeChoice":
+        """For a command that uses a model only if one is asked for."""
+        return replace(self, rules=not (self.urls or self.hybrid or self.judge_model))
 
     def check(self) -> None:
-        if self.by_rule and (self.judge_model or self.no_thinking or self.transcript_only):
-            raise SetupError("--judge-model, --no-thinking and --transcript-only need an LLM. Add --url.")
+        if not (self.urls or self.hybrid) and (self.no_thinking or self.transcript_only):
+            raise SetupError("--no-thinking and --transcript-only need an LLM's server. Add --url.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,5 +58,14 @@ class JudgeOptions:
 
     def scores_name(self, served: bool = False) -> str:
         """`served` says that an LLM's server is yet to be started."""
-        by_llm = HYBRID_SCORES if self.judge.hybrid else LLM_SCORES
-        return check_scores_name(self.scores or (RULE_SCORES if self.judge.by_rule and not served else by_llm))
+        by_llm = bool(self.judge.urls or served) and not self.judge.hybrid
+        usual = RULE_SCORES if self.judge.rules else LLM_SCORES if by_llm else HYBRID_SCORES
+        return check_scores_name(self.scores or usual)
+
+    def passes(self) -> list["JudgeOptions"]:
+        """What a run goes through. The rules come before a model in this process, and stand if it cannot run."""
+        if not self.judge.in_process:
+            return [self]
+        self.judge.check()
+        by_rule = replace(self, judge=JudgeChoice(rules=True), scores=None)
+        return [by_rule] if self.scores == RULE_SCORES else [by_rule, self]

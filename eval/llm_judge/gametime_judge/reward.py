@@ -14,8 +14,8 @@ from gametime_judge.turns import gaps_s
 
 # From the worst timing to the best. WRONG is multiplied by the share of the answer that is right.
 PASSED, MISTIMED, WRONG = (0.6, 1.0), (0.3, 0.45), (0.2, 0.29)
-# What is left of WRONG for an answer whose form decides nothing, and for one in another language.
-UNDECIDED_SHARE, FOREIGN_SHARE = 0.5, 0.2
+# What is left of WRONG for an answer in another language.
+FOREIGN_SHARE = 0.2
 # Padding that is just short of a fault leaves this much of the way up a band.
 _LEAST_ROOM = 0.1
 # A pass that rests on a slip taken back, or on a doubt about a word, misses by this much.
@@ -38,7 +38,7 @@ def reward_of(measured: Measured, content: int | None, timed: Sequence[Check], p
     if content is not None and content >= PASS and padding <= 1 and english:
         low, high = PASSED if all(check.score >= PASS for check in timed) else MISTIMED
         return low + (high - low) * closeness * (1 - (1 - _LEAST_ROOM) * max(padding, 0))
-    share = (UNDECIDED_SHARE if content is None else share) * (1 if english else FOREIGN_SHARE)
+    share *= 1 if english else FOREIGN_SHARE
     return share * (WRONG[0] + (WRONG[1] - WRONG[0]) * closeness) / max(padding, 1)
 
 

@@ -11,7 +11,7 @@ from gametime_judge.cases import AnyCase, Case, Outcome, naming
 from gametime_judge.grade import Grade, grade_of
 
 # Raise the revision when a change moves scores: tables then keep old and new apart.
-RULES = JudgeIdentity(RULE_JUDGE, "rules-5")
+RULES = JudgeIdentity(RULE_JUDGE, "rules-6")
 
 
 class RuleJudge:
@@ -23,6 +23,9 @@ class RuleJudge:
 
     def try_out(self) -> None:
         """The rules need nothing."""
+
+    def prepare(self, cases: Sequence[Case]) -> None:
+        """Nor do they load anything."""
 
     def rate(self, cases: Sequence[AnyCase], done: Callable[[AnyCase, Outcome], None]) -> None:
         with nullcontext(map(_rate_one, cases)) if self._alone else on_every_core(_rate_one, cases) as outcomes:

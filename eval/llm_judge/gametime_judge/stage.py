@@ -12,16 +12,25 @@ from gametime_common.asks import Ask
 from gametime_common.console import Tally, say
 from gametime_common.errors import InputError, SetupError
 from gametime_common.json_files import as_record, read_bytes
-from gametime_common.layout import ALIGNMENTS, JSON_SUFFIXES, Item, items_under
-from gametime_common.lineage import content_digest, has_same_prompt, has_same_words
+from gametime_common.layout import ALIGNMENTS, JSON_SUFFIXES, RULE_SCORES, Item, items_under
+from gametime_common.lineage import (
+    content_digest,
+    has_same_prompt,
+    has_same_words,
+    is_gone,
+    note_the_place_of,
+    prompts_file_of,
+    rests_on_the_ask,
+)
 from gametime_common.prompt_lines import AgentOnly, PromptLine
 from gametime_common.prompt_sets import PromptSet, open_prompts
 from gametime_common.provenance import RULE_JUDGE, JudgeIdentity
 from gametime_common.resuming import Output, Step, pending, plan
 from gametime_common.scores import Score, read_score, write_score
 from gametime_common.writes import check_writable
-from gametime_judge.cases import Judge, Opened, Outcome
+from gametime_judge.cases import Judge, NoModelError, Opened, Outcome
 from gametime_judge.dialogue import check_asks
+from gametime_judge.mix_ups import check_no_other_fits
 from gametime_judge.one_judge import OneJudge, as_asked_for
 from gametime_judge.options import JudgeChoice, JudgeOptions
 from gametime_judge.rules import RuleJudge
@@ -52,6 +61,8 @@ class _Stored:
             raise InputError(f"{path}: the user's channel has words. Leave out --agent-only.")
         if alignment.aligner.get("agent_only") and not self.agent_only:
             raise InputError(f"{path}: only the agent was recorded. Give --prompts and --agent-only.")
+        if self.line and self.file and not alignment.prompt:
+            check_no_other_fits(alignment, self.line, self.file, self.name)
         return Opened(alignment, self.item.task, self.line, digest_of(data), agent_only=self.agent_only)
 
     def save(self, opened: Opened, score: Score) -> None:
@@ -92,7 +103,7 @@ class _Stored:
 
 def choose_judge(choice: JudgeChoice) -> Judge:
     choice.check()
-    if choice.by_rule:
+    if choice.rules:
         return RuleJudge()
     from gametime_judge.llm.hybrid import Hybrid
     from gametime_judge.llm.judge import ServedJudge
@@ -111,32 +122,49 @@ def prompts_for(options: JudgeOptions) -> PromptSet | None:
     return prompts
 
 
-def judge_root(options: JudgeOptions, judge: Judge | None = None) -> int:
-    """`judge` is that of the options, if the caller already has it."""
+def judge_root(options: JudgeOptions) -> int:
+    first, *with_meaning = options.passes()
+    tally, failed = judge_once(first, choose_judge(first.judge))
+    code = tally.report()
+    for second in with_meaning:
+        try:
+            rest = replace(second, selection=second.selection.without([*second.selection.done, *failed]))
+            code = max(code, judge_once(rest, choose_judge(second.judge), quietly=True)[0].report())
+        except NoModelError as error:
+            if second.judge.hybrid or second.judge.judge_model:
+                raise
+            say(f"warning: the scores in {RULE_SCORES}/ stand, with meaning unchecked. To complete them: {error}")
+    return code
+
+
+def judge_once(options: JudgeOptions, judge: Judge, quietly: bool = False) -> tuple[Tally, list[Item]]:
+    """How the items ended, and those that failed. `quietly` leaves out what an earlier pass has said of the prompts."""
     scores, items = options.scores_name(), items_under(options.root, ALIGNMENTS)
     if not items:
         raise SetupError(f"{options.root}: no alignments found. Make them with `gametime align ROOT`.")
-    prompts = prompts_for(options)
-    judge, tally, unrated = judge or choose_judge(options.judge), Tally("judge"), 0
-    if options.judge.by_rule:
-        say(f"Judging by rule, into {scores}/.")
+    if (prompts := prompts_for(options)) and prompts.file:
+        note_the_place_of(prompts.file.resolve())
+    tally, failed = Tally(f"judge, into {scores}/"), []
 
-    def done(_case: _Stored, outcome: Outcome) -> None:
-        nonlocal unrated
+    def done(case: _Stored, outcome: Outcome) -> None:
         if isinstance(outcome, InputError):
             tally.fail(outcome)
-            return
-        unrated += outcome.instruction_following.score is None
-        tally.succeed()
+            failed.append(case.item)
+        else:
+            tally.succeed()
 
     cases = list(_cases(options.selection.pick(items), options, prompts, tally))
+    if prompts and not quietly and (lacking := [case.item.id for case in cases if not (case.line or case.agent_only)]):
+        say(
+            f"warning: {options.prompts} has no prompt for {len(lacking)} item(s), such as {lacking[0]}. "
+            "What they ask is read from their recordings."
+        )
     if waiting := pending(cases, _outputs(items, scores, judge.identity), tally, options.selection.overwrite):
         check_writable(waiting[0].item.path(scores, ".json"))
+        judge.prepare(waiting)
         with tally.progress(len(waiting)):
             judge.rate(waiting, done)
-    if unrated:
-        say(f"The judge left {unrated} item(s) unrated; each score file gives the reason.")
-    return tally.report()
+    return tally, failed
 
 
 def plan_judging(options: JudgeOptions, identity: JudgeIdentity | None) -> list[Step[Item]]:
@@ -158,6 +186,8 @@ def _outputs(items: Sequence[Item], scores: str, identity: JudgeIdentity | None)
         made_by = read_score(path := found.sources[0]).judge
         source, made_with = case.item.sources[0], as_asked_for(made_by)
         new_prompt = case.line is not None and not has_same_prompt(made_by, case.line)
+        # A score that names a file which has since been moved gets the new name.
+        new_prompt |= bool(case.file) and rests_on_the_ask(made_by) and is_gone(prompts_file_of(made_by, path))
         stale = new_prompt or not has_same_words(made_by, read_bytes(source), source)
         alike = made_with == case.identity(identity) if identity else made_with.name != RULE_JUDGE
         if alike and not stale:
@@ -168,7 +198,7 @@ def _outputs(items: Sequence[Item], scores: str, identity: JudgeIdentity | None)
 
 
 def _cases(items: Sequence[Item], options: JudgeOptions, prompts: PromptSet | None, tally: Tally) -> Iterator[_Stored]:
-    scores, lacking, one_judge = options.scores_name(), [], OneJudge()
+    scores, one_judge = options.scores_name(), OneJudge()
     file = prompts.file.resolve() if prompts and prompts.file else None
     for item in items:
         try:
@@ -176,14 +206,7 @@ def _cases(items: Sequence[Item], options: JudgeOptions, prompts: PromptSet | No
         except InputError as error:
             tally.fail(error)
             continue
-        if prompts and not line and not options.agent_only:
-            lacking.append(item.id)
-        yield _Stored(item, scores, not options.judge.by_rule, line, file, options.agent_only, one_judge)
-    if lacking:
-        say(
-            f"warning: {options.prompts} has no prompt for {len(lacking)} item(s), such as {lacking[0]}. "
-            "What they ask is read from their recordings."
-        )
+        yield _Stored(item, scores, bool(options.judge.urls), line, file, options.agent_only, one_judge)
 
 
 def _remove_other_spellings(item: Item, scores: str) -> None:

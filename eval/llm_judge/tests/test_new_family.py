@@ -35,7 +35,7 @@ SCRIPT = """
 import json, sys
 import gametime
 from gametime.cli import main
-for command in (["judge"], ["report"], ["scores", "--timing"], ["scores", "--faults"]):
+for command in (["judge", "--rules"], ["report"], ["scores", "--timing"], ["scores", "--faults"]):
     assert main([*command, sys.argv[1]]) == 0
 (row,) = gametime.load_scores(sys.argv[1]).to_dict("records")
 unnamed = gametime.grade(gametime.read_alignment(row["alignment"]))

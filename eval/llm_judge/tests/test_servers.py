@@ -9,7 +9,7 @@ from scripted import exchange, files_of, write_model
 from stand_in_judge import completion, serving, verdict
 
 from gametime_common.alignment_files import write_alignment
-from gametime_common.network import Key
+from gametime_common.network import key_for
 from gametime_common.scores import read_score
 from gametime_judge.llm import chat, server
 from gametime_judge.llm.whole import Verdict
@@ -30,27 +30,41 @@ def judged(root, gametime):
     return lambda url, *flags: gametime("judge", root, "--url", url, "--concurrency", 1, *flags)
 
 
-def keys_sent(judge):
-    return [headers["Authorization"] == f"Bearer {KEY}" for _, headers in judge.seen]
+@pytest.mark.parametrize(
+    ("url", "key"),
+    [
+        ("https://api.openai.com/v1", "openai"),
+        ("https://generativelanguage.googleapis.com/v1beta/openai", "gemini"),
+        ("http://api.openai.com/v1", "own"),
+        ("https://api.openai.com.example/v1", "own"),
+        ("https://api.openai.com@example.org/v1", "own"),
+    ],
+)
+def test_a_providers_key_is_for_its_own_address_alone(monkeypatch, url, key):
+    for name, value in {"OPENAI_API_KEY": "openai", "GEMINI_API_KEY": "gemini", "GAMETIME_API_KEY": "own"}.items():
+        monkeypatch.setenv(name, value)
+    assert key_for(url) == key
 
 
-def test_openais_key_goes_unasked_only_to_openai_or_the_server_that_it_is_set_for(judged, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    urls = "https://api.openai.com/v1", "http://api.openai.com/v1", "https://api.openai.com.example/v1"
-    assert [Key(url).value == KEY for url in urls] == [True, False, False]
-    with serving() as judge:
-        assert (judged(judge.url).code, any(keys_sent(judge))) == (0, False)
-    with serving() as judge:
-        monkeypatch.setenv("OPENAI_BASE_URL", judge.url)
-        assert (judged(judge.url, "--overwrite").code, all(keys_sent(judge))) == (0, True)
-
-
-def test_another_server_gets_it_after_a_refusal_with_a_warning(judged, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    with serving(lambda _: completion(verdict()) if KEY in judge.authorization else (401, {})) as judge:
-        result = judged(judge.url)
-    assert (result.code, result.err.count("GAMETIME_API_KEY")) == (0, 1)
-    assert keys_sent(judge) == [False] * 3 + [True] * 3
+@pytest.mark.parametrize("status", [200, 401])
+@pytest.mark.parametrize("is_its_base_url", [False, True])
+def test_openais_key_and_headers_go_only_to_the_server_that_they_are_set_for(
+    judged, monkeypatch, status, is_its_base_url
+):
+    private = {
+        "API_KEY": KEY,
+        "ORG_ID": "org private",
+        "PROJECT_ID": "private",
+        "CUSTOM_HEADERS": "X-Team: private",
+    }
+    for name, value in private.items():
+        monkeypatch.setenv(f"OPENAI_{name}", value)
+    with serving(lambda _: completion(verdict()) if status == 200 else (401, {})) as judge:
+        if is_its_base_url:
+            monkeypatch.setenv("OPENAI_BASE_URL", judge.url)
+        assert judged(judge.url).code == (0 if status == 200 else 2)
+    sent = {value for _, headers in judge.seen for value in headers.values() if KEY in value or "private" in value}
+    assert len(sent) == (4 if is_its_base_url else 0)
 
 
 @pytest.mark.parametrize("quoted", [KEY, KEY[:12] + "*" * 9 + KEY[-4:], f"sk-...{KEY[-4:]}", KEY[4:20]])

@@ -35,8 +35,8 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 
 def run(options: Options) -> int:
     if options.root is None:
-        return _on_known_answers(options.judge, options.limit)
-    if len(options.folders) not in (0, 2) or not options.judge.by_rule:
+        return _on_known_answers(options.judge.or_rules(), options.limit)
+    if len(options.folders) not in (0, 2) or not options.judge.or_rules().rules:
         raise SetupError("To compare two judges' scores, give ROOT and the names of two score folders, and no --url.")
     return _against_another(options.root, *options.folders or _usual_folders(options.root))
 

@@ -39,8 +39,8 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 def run(options: Options) -> int:
     examples, out = _examples_folder(), options.out
     known = self_check.read_known(examples)
-    options.judge.check()
-    choose_judge(options.judge).try_out()
+    choice = options.judge.or_rules()
+    choose_judge(choice).try_out()
     _copy(examples, AUDIOS, out)
     say(f"The examples' audio, with synthetic voices, is in {out}.")
     if can_align_here():
@@ -53,15 +53,15 @@ def run(options: Options) -> int:
         device = "none. The aligner has no build for this kind of machine, so the examples' own word times are used"
         speed, provenance = "not measured", None
 
-    judging = JudgeOptions(out, options.judge)
-    by_rule = ALL_DONE if options.judge.by_rule else judge_root(JudgeOptions(out))
+    judging = JudgeOptions(out, choice)
+    by_rule = judge_root(JudgeOptions(out, JudgeChoice(rules=True))) if choice.urls else ALL_DONE
     if (code := pipeline.judge_and_show(judging, ClusterOptions())) == NOT_STARTED:
         return code
     findings = [
         Finding(f"Device and models: {device}"),
         self_check.word_times(out, known, provenance),
         self_check.verdicts(out, known, RULE_SCORES, by_llm=False),
-        *([] if options.judge.by_rule else [self_check.verdicts(out, known, judging.scores_name(), by_llm=True)]),
+        *([] if choice.rules else [self_check.verdicts(out, known, judging.scores_name(), by_llm=True)]),
         Finding(f"Speed: {speed}"),
     ]
     print()

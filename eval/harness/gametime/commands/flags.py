@@ -94,7 +94,7 @@ def add_server_flags(parser: argparse.ArgumentParser, about: str) -> None:
         help=f"{about}; repeat for several",
     )
     parser.add_argument(
-        "--judge-model", metavar="NAME", help="one of the server's models; with --hybrid and no --url, one on the Hub"
+        "--judge-model", metavar="NAME", help="one of the server's models; with no --url, one on the Hub"
     )
     parser.add_argument(
         "--concurrency",
@@ -106,11 +106,12 @@ def add_server_flags(parser: argparse.ArgumentParser, about: str) -> None:
 
 
 def add_llm_flags(parser: argparse.ArgumentParser) -> None:
-    add_server_flags(parser, "an OpenAI-compatible judge, in place of the rules")
+    add_server_flags(parser, "an OpenAI-compatible judge, which gives all three scores")
+    parser.set_defaults(rules=False)
     parser.add_argument("--no-thinking", action="store_true", help="turn the judge's thinking off")
     parser.add_argument("--transcript-only", action="store_true", help="send no measurements, as in the paper")
     parser.add_argument(
-        "--hybrid", action="store_true", help="code grades timing and form, and an LLM only meaning; needs no --url"
+        "--hybrid", action="store_true", help="with --url: code grades timing and form, and the LLM only meaning"
     )
 
 

@@ -1,4 +1,4 @@
-"""score each alignment, by rule or by an LLM"""
+"""score each alignment: by rule and a small model of meaning, or by an LLM"""
 
 import argparse
 from dataclasses import dataclass
@@ -18,6 +18,7 @@ class Options:
 def add_flags(parser: argparse.ArgumentParser) -> None:
     flags.add_root(parser)
     flags.add_llm_flags(parser)
+    parser.add_argument("--rules", action="store_true", help="stop after the rules, with no model of meaning")
     flags.add_scores_flag(parser)
     flags.add_prompts_flags(parser)
     flags.add_selection_flags(parser)

@@ -24,7 +24,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="asks that it already has are kept")
     flags.add_server_flags(parser, "an OpenAI-compatible LLM, to read what the parser cannot")
-    parser.set_defaults(no_thinking=False, transcript_only=False, hybrid=False)
+    parser.set_defaults(no_thinking=False, transcript_only=False, hybrid=False, rules=False)
 
 
 def run(options: Options) -> int:

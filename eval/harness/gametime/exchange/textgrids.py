@@ -9,19 +9,20 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import numpy as np
 from pympi.Praat import TextGrid
 
 from gametime_common.console import printable
 from gametime_common.errors import InputError
 from gametime_common.json_files import read_bytes
-from gametime_common.words import MAX_RECORDING_S, Alignment, Word
+from gametime_common.words import MAX_RECORDING_S, Alignment, Word, spoken_part
 
 SUFFIX = ".TextGrid"
 SPEAKERS = ("user", "agent")
 # Praat and ELAN have no interval without a length, and ELAN counts in milliseconds.
 _SHORTEST_MS = 2
 # What forced aligners write for a pause.
-SILENCES = ("", "sil", "sp", "<eps>", "<sil>", "SIL", "!SIL")
+SILENCES = ("", "sil", "sp", "SIL", "!SIL")
 # pympi would take 6.25e-05 for 5, and -1 for 1. A label is matched too, so that it is passed over.
 _MISREAD = re.compile(r'"[^"]*"|(?P<number>-?\d[\d.]*[eE][-+]?\d+|-\d[\d.]*)')
 Interval = tuple[str, int, int]
@@ -118,8 +119,7 @@ def corrected(alignment: Alignment, tiers: Tiers) -> Alignment:
 
 def _words(interval: Interval) -> list[Word]:
     """Several words that were typed into one interval share its time."""
-    text, start_ms, end_ms = interval
-    edges_s = [
-        round((start_ms + (end_ms - start_ms) * k / len(text.split())) / 1000, 3) for k in range(len(text.split()) + 1)
-    ]
-    return list(map(Word, text.split(), edges_s, edges_s[1:]))
+    label, start_ms, end_ms = interval
+    texts = spoken_part(label).split()
+    edges_s = [round(edge_ms / 1000, 3) for edge_ms in np.linspace(start_ms, end_ms, len(texts) + 1).tolist()]
+    return list(map(Word, texts, edges_s, edges_s[1:]))

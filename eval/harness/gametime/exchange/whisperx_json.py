@@ -8,7 +8,7 @@ from pathlib import Path
 from gametime_common.alignment_files import SPEAKERS, alignment_from
 from gametime_common.errors import InputError
 from gametime_common.json_files import as_record, read_values
-from gametime_common.words import Alignment
+from gametime_common.words import Alignment, spoken_part
 
 MARKS = {"segments", "word_segments"}
 _CURE = "Run WhisperX on each channel, and name the two files <id>_user.json and <id>_agent.json."
@@ -61,7 +61,7 @@ def read_whisperx(files: Mapping[str | None, Path]) -> Alignment:
                         f"{path}: it does not say which words are the USER's and which the AGENT's. {_CURE}"
                     )
                 unclear[speaker] += [len(lines[speaker])] if guessed else []
-                lines[speaker].append([word.word, [word.start, word.end], speaker])
+                lines[speaker].append([spoken_part(word.word), [word.start, word.end], speaker])
     warnings = [f"{name.lower()}: the times of {len(at)} word(s) are guessed" for name, at in unclear.items() if at]
     channels = [{"alignments": lines[name], "unclear": unclear[name]} for name in SPEAKERS]
     return alignment_from([channels[0] | {"warnings": warnings}, channels[1]], first)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from gametime.recording.settings import Settings
+from gametime.recording.settings import Settings, without_secrets
 from gametime_common.console import say
 from gametime_common.errors import InputError, SetupError
 from gametime_common.json_files import object_at
@@ -96,4 +96,5 @@ def _same_speaker(saved: Mapping[str, Any], settings: Settings) -> bool:
     # A file's path was saved as typed, perhaps in another working folder.
     tail = tuple(part for part in theirs.parts if part != "..")
     same_file = ".py:" in settings.agent and ours.resolve().parts[-len(tail) :] == tail
-    return (theirs == ours or same_file) and all(saved.get(name) == settings.saved().get(name) for name in _SPEAKER)
+    then, now = without_secrets(saved), settings.saved()
+    return (theirs == ours or same_file) and all(then.get(name) == now.get(name) for name in _SPEAKER)

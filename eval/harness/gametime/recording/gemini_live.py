@@ -16,6 +16,7 @@ from gametime.recording.takes import TakeError
 from gametime_common.audio import Samples, to_pcm16
 from gametime_common.errors import SetupError
 from gametime_common.json_files import object_at
+from gametime_common.network import GEMINI
 
 DEFAULT_MODEL = "gemini-3.8-live"
 
@@ -32,7 +33,7 @@ class GeminiLive:
 
     def __init__(self, settings: Settings) -> None:
         url = settings.url and websocket_url(settings.url, "")
-        key = api_key(settings, "GEMINI_API_KEY", "GOOGLE_API_KEY")
+        key = api_key(settings, GEMINI)
         # The SDK makes an HTTP client that no session uses, and that would fail on some proxies.
         unused = {"trust_env": False}
         options = types.HttpOptions(base_url=url, client_args=unused, async_client_args=unused)

@@ -19,7 +19,7 @@ from gametime.recording.tape import Tape
 from gametime.recording.user_channel import UserChannel, read_script
 from gametime_common.audio import Samples
 from gametime_common.errors import SetupError
-from gametime_common.network import NO_KEY, bypass_proxy, is_loopback, redacted
+from gametime_common.network import Provider, bypass_proxy, is_loopback, key_for, redacted
 
 # Every supported server speaks at this rate.
 RATE = 24_000
@@ -181,11 +181,13 @@ def status_of(error: Exception) -> object:
     return getattr(getattr(error, "response", None), "status_code", None)
 
 
-def api_key(settings: Settings, *variables: str) -> str:
-    key = next((os.environ[name].strip() for name in variables if os.environ.get(name)), None)
-    if not key and not settings.url:
-        raise SetupError(f"--agent {settings.agent} needs a key in {variables[0]}, or --url for another server.")
-    return key or NO_KEY
+def api_key(settings: Settings, provider: Provider) -> str:
+    """The key for --url or, without one, for the agent's own provider."""
+    if not settings.url and not any(map(os.environ.get, provider.key_variables)):
+        raise SetupError(
+            f"--agent {settings.agent} needs a key in {provider.key_variables[0]}, or --url for another server."
+        )
+    return key_for(settings.url or provider.address)
 
 
 def websocket_url(url: str, default_path: str) -> str:

@@ -7,16 +7,14 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Any, NamedTuple, get_args
 
 from openai import AsyncOpenAI, DefaultAsyncHttpxClient
-from openai.resources.realtime.realtime import AsyncRealtimeConnection
 from openai.types.realtime import InputAudioBufferAppendEvent, RealtimeServerEvent
-from websockets.exceptions import InvalidStatus
 
-from gametime.recording.live import RATE, Connection, Speaker, api_key, status_of, websocket_url
+from gametime.recording.live import RATE, Connection, Speaker, api_key, websocket_url
 from gametime.recording.pcm import PcmStream
 from gametime.recording.settings import Settings
 from gametime.recording.takes import TakeError
 from gametime_common.audio import Samples, to_pcm16
-from gametime_common.network import Key
+from gametime_common.network import OPENAI, openai_settings_hidden_from
 
 DEFAULT_MODEL = "gpt-realtime-2.1"
 _EVENTS = {get_args(kind.model_fields["type"].annotation)[0] for kind in get_args(get_args(RealtimeServerEvent)[0])}
@@ -83,13 +81,11 @@ class OpenAIRealtime:
 
     def __init__(self, settings: Settings) -> None:
         url = settings.url and websocket_url(settings.url, "/v1")
-        # With no --url, the judge's key is not meant.
-        self._key = Key(url) if url else None
-        key = self._key.value if self._key else api_key(settings, "OPENAI_API_KEY")
-        # No session uses the HTTP client, and by default it would fail on some proxies.
-        self._client = AsyncOpenAI(
-            api_key=key, websocket_base_url=url, http_client=DefaultAsyncHttpxClient(trust_env=False)
-        )
+        key = api_key(settings, OPENAI)
+        with openai_settings_hidden_from(url or OPENAI.address):
+            # No session uses the HTTP client, and by default it would fail on some proxies.
+            unused = DefaultAsyncHttpxClient(trust_env=False)
+            self._client = AsyncOpenAI(api_key=key, websocket_base_url=url, http_client=unused)
         self._model = settings.model or DEFAULT_MODEL
         pcm = {"format": {"type": "audio/pcm", "rate": RATE}}
         audio = {
@@ -99,26 +95,12 @@ class OpenAIRealtime:
         self._session: Any = {"type": "realtime", "output_modalities": ["audio"], "audio": audio}
         self._session |= {"instructions": settings.instructions} if settings.instructions else {}
 
-    async def _open(self) -> AsyncRealtimeConnection:
-        while True:
-            sent = self._client.api_key
-            try:
-                return await self._client.realtime.connect(
-                    model=self._model, websocket_connection_options={"compression": None}
-                ).enter()
-            except InvalidStatus as error:
-                if not (
-                    status_of(error) in (401, 403)
-                    and self._key
-                    and self._key.after_refusal(sent, "the server at --url")
-                ):
-                    raise
-                self._client.api_key = self._key.value
-
     @asynccontextmanager
     async def connect(self) -> AsyncIterator[Connection]:
         async with AsyncExitStack() as stack:
-            link = await self._open()
+            link = await self._client.realtime.connect(
+                model=self._model, websocket_connection_options={"compression": None}
+            ).enter()
             stack.push_async_callback(link.close)
 
             async def receive() -> dict[str, Any]:

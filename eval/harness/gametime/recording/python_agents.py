@@ -16,8 +16,9 @@ from gametime.recording.settings import Settings
 from gametime.recording.takes import Take, TakeError
 from gametime.recording.tape import Tape
 from gametime.recording.user_channel import read_script
-from gametime_common.audio import MAX_RATE, MIN_RATE, Samples
+from gametime_common.audio import Samples
 from gametime_common.errors import SetupError
+from gametime_common.media import MAX_RATE, MIN_RATE
 
 
 class PythonRecorder:

@@ -1,15 +1,21 @@
 """What a recording is made with. All of it but the address is saved beside the audio."""
 
+import hashlib
+import os
 import re
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from gametime_common.errors import SetupError
 from gametime_common.selection import Selection
 
-# Arguments that are secret, or that say only where the model ran.
-_UNSAVED = re.compile(r"^device$|(^|_)(api_?key|secret|password)$|^((hf|auth|access|api)_)?token$", re.IGNORECASE)
+# Arguments that may change while the model stays the same. They are not saved in any form.
+_UNSAVED = re.compile(r"^device$|(^|_)(api_?key|secret|password|token)$", re.IGNORECASE)
+# Any other argument may be a secret too. Only a short number, a training step or a fingerprint is saved as it is.
+_HARMLESS = re.compile(r"[-\d.]{1,7}|(step|checkpoint|ckpt|iter|epoch)[-_=]?\d{1,7}k?|fingerprint:\w{8}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,9 +34,7 @@ class Settings:
 
     def saved(self) -> dict[str, Any]:
         # An address may hold a key, and the same model on another port is the same model.
-        saved = {name: value for name, value in asdict(self).items() if name not in ("url", "agent_args")}
-        arguments = {key: value for key, value in (self.agent_args or {}).items() if not _UNSAVED.search(key)}
-        return saved | {"agent_args": arguments} if arguments else saved
+        return without_secrets({name: value for name, value in asdict(self).items() if name != "url"})
 
     def refuse(self, *names: str) -> None:
         """A setting that the agent would ignore must not be saved as if it had applied."""
@@ -48,3 +52,20 @@ class RecordOptions:
     selection: Selection
     concurrency: int | None
     samples: int | None = None
+
+
+def without_secrets(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Settings as they are saved. Those that were saved before come out the same, so the two can be compared."""
+    arguments = {
+        name: value if _HARMLESS.fullmatch(value) else _fingerprint(value)
+        for name, value in (settings.get("agent_args") or {}).items()
+        if not _UNSAVED.search(name)
+    }
+    others = {name: value for name, value in settings.items() if name != "agent_args"}
+    return others | {"agent_args": arguments} if arguments else others
+
+
+@cache
+def _fingerprint(value: str) -> str:
+    """Enough to tell two values apart. It is too short to prove a guess, and slow to try many."""
+    return "fingerprint:" + hashlib.pbkdf2_hmac("sha256", os.fsencode(value), b"gametime", 200_000).hex()[:8]

@@ -12,13 +12,13 @@ from gametime.recording.agent import Agent
 from gametime.recording.earlier import EarlierTakes
 from gametime.recording.live import LiveRecorder
 from gametime.recording.python_agents import PythonRecorder, batch_size, converse, source_digest
-from gametime.recording.settings import RecordOptions, Settings
+from gametime.recording.settings import RecordOptions, Settings, without_secrets
 from gametime.recording.takes import Take, TakeError, UnreachableError
 from gametime_common.asks import Ask, Prompt
 from gametime_common.audio import write_audio
 from gametime_common.console import Tally, say
 from gametime_common.errors import InputError, SetupError, require_extra
-from gametime_common.json_files import as_text
+from gametime_common.json_files import as_text, object_at
 from gametime_common.layout import AUDIOS, Item, find_sections
 from gametime_common.prompt_sets import PromptSet
 from gametime_common.resuming import Output, pending
@@ -153,7 +153,8 @@ def _output_of(job: _Job, settings: Settings) -> Output | None:
         return None
     made = read_sidecar(job.target).recording
     stale = made.get("prompt_sha256") not in (None, job.digest)
-    return Output(job.target, stale, alike=made.get("settings") == settings.saved(), precious=True)
+    alike = without_secrets(object_at(made, "settings")) == settings.saved()
+    return Output(job.target, stale, alike, precious=True)
 
 
 @dataclass

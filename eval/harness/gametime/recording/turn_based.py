@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from gametime.recording.agent import Agent
 from gametime.recording.tape import SPEECH_RMS
-from gametime_common.audio import MAX_RATE, MIN_RATE, Samples, resample
+from gametime_common.audio import Samples, resample
+from gametime_common.media import MAX_RATE, MIN_RATE
 
 # Longer than a pause between clauses, as in most voice assistants.
 END_OF_TURN_S = 0.7

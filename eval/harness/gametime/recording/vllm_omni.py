@@ -20,7 +20,7 @@ from gametime.recording.takes import TakeError, UnreachableError
 from gametime_common.audio import Samples, encoded, read_mono, resample, to_pcm16
 from gametime_common.errors import InputError, SetupError
 from gametime_common.json_files import object_at
-from gametime_common.network import NO_KEY, Key, is_loopback
+from gametime_common.network import NO_KEY, is_loopback, key_for
 
 _FRAME_S, _CLOSING_S, _VOICE_RATE = 0.08, 1.5, 16_000
 # Servers differ by their version in what they call these.
@@ -109,7 +109,7 @@ class VllmOmni:
     def __init__(self, settings: Settings) -> None:
         address = urlsplit(websocket_url(settings.url or "ws://127.0.0.1:8000", "/v1/realtime"))
         address = address._replace(path=f"{address.path}/realtime") if address.path.endswith("/v1") else address
-        query, key = dict(parse_qsl(address.query)), Key(address.geturl()).value
+        query, key = dict(parse_qsl(address.query)), key_for(address.geturl())
         self._headers = {} if key == NO_KEY else {"Authorization": f"Bearer {key}"}
         model = settings.model or query.get("model") or self._served(address)
         # Or it would open a session of its own, before it has our settings.

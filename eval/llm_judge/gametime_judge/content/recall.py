@@ -86,7 +86,7 @@ class Recall(Kind):
         if not self.content.rhyme:
             return True
         rhyme = in_words(texts_of(self.content.rhyme)[-1]).split()[-1]
-        return words[-1] != rhyme and rhymes(words[-1], rhyme)
+        return words[-1] != rhyme and is_word(words[-1]) and rhymes(words[-1], rhyme)
 
     def answer(self, reply: Sequence[Token], prompt: Sequence[Token]) -> Answer:
         """What may be a thing counts as one only while things are wanting."""

@@ -5,14 +5,13 @@ import json
 import re
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
-from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 import httpx2
 import openai
 
 from gametime_common.errors import SetupError
-from gametime_common.network import Key, is_loopback
+from gametime_common.network import is_loopback, key_for, key_variables, openai_settings_hidden_from
 
 PROBE_TIMEOUT_S = 5.0
 # 8,192 tokens of thought, at the pace of one request among 32.
@@ -56,28 +55,22 @@ class Link:
 
     client: openai.AsyncOpenAI
     address: str
-    key: Key
 
     async def request(self, path: str, body: object = None) -> bytes:
         """A POST if there is a body. Raises the client's errors, TooLargeError, or SetupError for a refused key."""
-        while True:
-            sent = self.client.api_key = self.key.value
-            # Azure looks for a key in a header of its own.
-            options: Any = {"headers": {"api-key": sent}} if "api-version" in self.client.default_query else {}
-            try:
-                if body is None:
-                    return await self.client.get(path, cast_to=bytes, options=options)
-                return await self.client.post(path, body=body, cast_to=bytes, options=options)
-            except openai.APIStatusError as error:
-                if not _refuses_key(error):
-                    raise
-                if not self.key.after_refusal(sent, self.address):
-                    raise SetupError(
-                        f"{self.address} refused the API key ({error.status_code}). Put the right one in "
-                        "GAMETIME_API_KEY."
-                    ) from None
-            except openai.APIConnectionError as error:
-                raise error.__cause__ if isinstance(error.__cause__, TooLargeError) else error from None
+        try:
+            if body is None:
+                return await self.client.get(path, cast_to=bytes)
+            return await self.client.post(path, body=body, cast_to=bytes)
+        except openai.APIStatusError as error:
+            if _refuses_key(error):
+                raise SetupError(
+                    f"{self.address} refused the API key ({error.status_code}). Put the right one in "
+                    f"{key_variables(self.address)[0]}."
+                ) from None
+            raise
+        except openai.APIConnectionError as error:
+            raise error.__cause__ if isinstance(error.__cause__, TooLargeError) else error from None
 
 
 def _refuses_key(error: openai.APIStatusError) -> bool:
@@ -86,7 +79,7 @@ def _refuses_key(error: openai.APIStatusError) -> bool:
     return error.status_code in (401, 403) or (error.status_code == 400 and named is not None)
 
 
-def link_to(url: str, key: Key) -> Link:
+def link_to(url: str) -> Link:
     try:
         parts = urlsplit(url)
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
@@ -103,17 +96,20 @@ def link_to(url: str, key: Key) -> Link:
             "The proxy in all_proxy or http_proxy cannot be used. Give it as http:// or socks5://, or unset it."
         ) from None
     # Uncompressed, so that the limit on a reply's size holds.
-    headers = {"Accept-Encoding": "identity"}
-    client = openai.AsyncOpenAI(
-        base_url=parts._replace(path=path, query="").geturl(),
-        default_query=dict(parse_qsl(parts.query)),
-        default_headers=headers,
-        api_key=key.value,
-        max_retries=0,
-        timeout=openai.Timeout(REPLY_TIMEOUT_S, connect=PROBE_TIMEOUT_S),
-        http_client=http,
-    )
-    return Link(client, f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}", key)
+    headers, query = {"Accept-Encoding": "identity"}, dict(parse_qsl(parts.query))
+    if "api-version" in query:  # Azure looks for a key in a header of its own.
+        headers["api-key"] = key_for(url)
+    with openai_settings_hidden_from(url):
+        client = openai.AsyncOpenAI(
+            base_url=parts._replace(path=path, query="").geturl(),
+            default_query=query,
+            default_headers=headers,
+            api_key=key_for(url),
+            max_retries=0,
+            timeout=openai.Timeout(REPLY_TIMEOUT_S, connect=PROBE_TIMEOUT_S),
+            http_client=http,
+        )
+    return Link(client, f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}")
 
 
 async def served_model(link: Link, model: str | None) -> tuple[str, str]:

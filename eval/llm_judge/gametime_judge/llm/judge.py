@@ -11,10 +11,9 @@ from typing import Any, Protocol, TypeVar
 
 from gametime_common.console import say
 from gametime_common.errors import InputError, SetupError
-from gametime_common.network import Key
 from gametime_common.provenance import JudgeIdentity
 from gametime_common.scores import Score
-from gametime_judge.cases import AnyCase, Outcome, naming
+from gametime_judge.cases import AnyCase, Case, Outcome, naming
 from gametime_judge.dialogue import Dialogue
 from gametime_judge.llm.chat import Question, request_body
 from gametime_judge.llm.pool import connected, share_out
@@ -42,12 +41,11 @@ class ServedJudge:
     def __init__(self, choice: JudgeChoice, method: Method) -> None:
         """Asks the servers what they hold, so that a wrong URL is found before any work."""
         self._choice, self._method = choice, method
-        self._keys = list(map(Key, choice.urls))
         self.identity = _finish(self._identify())
 
     async def _identify(self) -> JudgeIdentity:
         """The rubric's name is a hash of whole requests, so it covers all that shapes them."""
-        async with connected(self._choice.urls, self._keys, self._choice.judge_model) as servers:
+        async with connected(self._choice.urls, self._choice.judge_model) as servers:
             model, kind = servers[0].model, servers[0].kind
             say(f"Judging with {model} at {', '.join(server.address for server in servers)}.")
         requests = json.dumps([request_body(question, "", kind, 0) for question in self._method.samples()])
@@ -56,7 +54,7 @@ class ServedJudge:
 
     def on_the_servers(self, work: Callable[[list[Server]], Awaitable[T]]) -> T:
         async def run() -> T:
-            async with connected(self._choice.urls, self._keys, self.identity.name) as servers:
+            async with connected(self._choice.urls, self.identity.name) as servers:
                 if (now := servers[0].model) != self.identity.name:
                     raise SetupError(f"The judge has changed from {self.identity.name} to {now}. Run again.")
                 return await work(servers)
@@ -66,6 +64,9 @@ class ServedJudge:
     def try_out(self) -> None:
         sample = self._method.samples()[0]
         self.on_the_servers(lambda servers: asyncio.gather(*(server.try_out(sample) for server in servers)))
+
+    def prepare(self, cases: Sequence[Case]) -> None:
+        """The server has its model."""
 
     def rate(self, cases: Sequence[AnyCase], done: Callable[[AnyCase, Outcome], None]) -> None:
         sample = self._method.samples()[0]

@@ -13,7 +13,7 @@ from gametime_common.console import say
 from gametime_common.errors import InputError, SetupError, require_extra
 from gametime_common.gpu import cuda_devices, is_full
 from gametime_common.provenance import JudgeIdentity
-from gametime_judge.cases import AnyCase, Opened, Outcome, naming
+from gametime_judge.cases import AnyCase, Case, NoModelError, Opened, Outcome, naming
 from gametime_judge.dialogue import Dialogue
 from gametime_judge.llm.hybrid import Hybrid, Verdict, verdict_of
 from gametime_judge.llm.meaning import TOPICS, Asked
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from gametime_judge.llm.local_model import LocalModel
 
 # docs/llm-judge.md has the measurements by which it was chosen.
-DEFAULT_MODEL, _DEFAULT_GB = "HuggingFaceTB/SmolLM3-3B", 6.2
+DEFAULT_MODEL, _DEFAULT_GB, _DEFAULT_MEMORY_GB = "HuggingFaceTB/SmolLM3-3B", 6.2, 5.5
 # Of a longer prompt or reply the model reads the beginning: about a minute of speech.
 MAX_WORDS = 150
 _DIALOGUES_AT_ONCE = 32
@@ -34,14 +34,21 @@ class LocalJudge:
     """The model is fetched and loaded only when there is a question for it."""
 
     def __init__(self, model: str | None) -> None:
-        require_extra("align", "torch", "transformers")
         self._name, self._known = model or DEFAULT_MODEL, dict[Asked, str]()
         wordings = json.dumps([(topic.system, topic.examples, topic.template) for topic in TOPICS.values()])
         rubric = f"{Hybrid.name}-{hashlib.sha256(wordings.encode()).hexdigest()[:8]}"
         self.identity = JudgeIdentity(self._name, rubric, (*Hybrid.settings, ("in process", True)))
 
     def try_out(self) -> None:
+        _check_it_can_run(self._name)
         _fetch(self._name)
+
+    def prepare(self, cases: Sequence[Case]) -> None:
+        for case in cases:
+            with suppress(InputError):
+                if verdict_of(case.open().dialogue(), self._known).wanted:
+                    _ = self._model
+                    return
 
     def rate(self, cases: Sequence[AnyCase], done: Callable[[AnyCase, Outcome], None]) -> None:
         for first in range(0, len(cases), _DIALOGUES_AT_ONCE):
@@ -82,19 +89,45 @@ class LocalJudge:
 
     @cached_property
     def _model(self) -> "LocalModel":
+        _check_it_can_run(self._name)
         folder = _fetch(self._name)
-        import torch
-
-        from gametime_judge.llm.local_model import LocalModel
-
-        device = "cuda" if cuda_devices() and torch.cuda.is_available() else "cpu"
-        say(f"Judging meaning with {self._name}, {'in int8 on the CPU' if device == 'cpu' else 'on the GPU'}.")
         try:
+            import torch
+
+            from gametime_judge.llm.local_model import LocalModel
+
+            device = "cuda" if cuda_devices() and torch.cuda.is_available() else "cpu"
+            say(f"Judging meaning with {self._name}, {'in int8 on the CPU' if device == 'cpu' else 'on the GPU'}.")
             return LocalModel(folder, device)
-        except (RuntimeError, ValueError, OSError, AttributeError) as error:
+        except (RuntimeError, ValueError, OSError, AttributeError, ImportError, MemoryError) as error:
             cure = "Give a chat model in Transformers' form, such as Llama or Qwen, or serve it and give --url."
-            cure = "Free the GPU, or set CUDA_VISIBLE_DEVICES= to use the CPU." if is_full(error) else cure
-            raise SetupError(f"{self._name} cannot be loaded: {str(error).splitlines()[0]}. {cure}") from None
+            cure = "Free some memory, or set CUDA_VISIBLE_DEVICES= to use the CPU." if is_full(error) else cure
+            cause = (str(error) or "out of memory").splitlines()[0]
+            raise NoModelError(f"{self._name} cannot be loaded ({cause}). {cure}") from None
+
+
+def _check_it_can_run(name: str) -> None:
+    try:
+        require_extra("align", "torch", "transformers", "psutil")
+    except SetupError as error:
+        raise NoModelError(str(error)) from None
+    if name == DEFAULT_MODEL and (free_gb := _free_bytes() / 1e9) < _DEFAULT_MEMORY_GB:
+        raise NoModelError(
+            f"{name} needs {_DEFAULT_MEMORY_GB} GB of memory, and {free_gb:.1f} GB are free. Free some and run again, "
+            "or give --hybrid --url with a server."
+        )
+
+
+def _free_bytes() -> int:
+    """A container or a cluster's job may have less than its machine."""
+    import psutil
+
+    limits = [int(psutil.virtual_memory().available)]
+    with suppress(OSError):
+        group = Path(Path("/proc/self/cgroup").read_text().rpartition(":")[2].strip(" /\n"))
+        files = [Path("/sys/fs/cgroup", each, "memory.max") for each in (group, *group.parents)]
+        limits += [int(text) for file in files if file.exists() and (text := file.read_text().strip()).isdecimal()]
+    return min(limits)
 
 
 def _fetch(name: str) -> Path:
@@ -110,12 +143,12 @@ def _fetch(name: str) -> Path:
     try:
         folder = Path(snapshot_download(name, allow_patterns=list(_FILES)))
     except Exception as error:
-        raise SetupError(
+        raise NoModelError(
             f"Cannot fetch {name} from the Hugging Face Hub ({str(error).splitlines()[0]}). Check the name and the "
             f"network. For an offline node, run `hf download {name}` where there is one."
         ) from None
     if not _is_whole(folder):
-        raise SetupError(f"{name} has no weights in safetensors, or not all. Check the network, or give another model.")
+        raise NoModelError(f"{name} has no weights in safetensors, or not all. Check the network, or give another.")
     return folder
 
 

@@ -8,7 +8,6 @@ from typing import TypeVar
 
 from gametime_common.console import say
 from gametime_common.errors import SetupError
-from gametime_common.network import Key
 from gametime_judge.llm.connecting import ServerLostError, link_to, served_model
 from gametime_judge.llm.server import Server
 
@@ -16,11 +15,11 @@ T = TypeVar("T")
 
 
 @asynccontextmanager
-async def connected(urls: Sequence[str], keys: Sequence[Key], model: str | None) -> AsyncIterator[list[Server]]:
+async def connected(urls: Sequence[str], model: str | None) -> AsyncIterator[list[Server]]:
     async with AsyncExitStack() as stack:
         servers = []
-        for url, key in zip(urls, keys, strict=True):
-            link = link_to(url, key)
+        for url in urls:
+            link = link_to(url)
             stack.push_async_callback(link.client.close)
             servers.append(Server(link, *await served_model(link, model)))
         if len({server.model for server in servers}) > 1:

@@ -11,10 +11,11 @@ from urllib.parse import quote
 import numpy as np
 
 from gametime_common.alignment_files import read_alignment
-from gametime_common.audio import MIN_RATE, Samples, read_dialogue
+from gametime_common.audio import Samples, read_dialogue
 from gametime_common.errors import InputError
 from gametime_common.json_files import as_text
 from gametime_common.layout import is_pair
+from gametime_common.media import MIN_RATE
 from gametime_common.scores import read_score
 from gametime_common.sidecars import read_sidecar
 from gametime_common.writes import write_whole

@@ -6,8 +6,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from gametime_common.provenance import RULE_JUDGE, UNKNOWN, Provenance
-from gametime_judge.checks import PASS
-from gametime_results.tables.results import MISSING, SCORED, UNRATED
+from gametime_results.tables.results import MISSING
 
 
 def signature(items: pd.DataFrame) -> str:
@@ -41,14 +40,7 @@ def cautions(items: pd.DataFrame, *, about_rules: bool = True) -> list[str]:
         )
     found += _unequal_items(items) + _pooled(items)
     if about_rules and any(made.judge.name == RULE_JUDGE for _, made, _ in judged):
-        found.append("These are rule scores, not the paper's LLM scores. The rules check timing and form, not meaning.")
-    by_rule = items["provenance"].map(lambda made: made is not None and made.judge.name == RULE_JUDGE).astype(bool)
-    alone = items[by_rule & items["score"].ge(PASS) & items["content_grade"].isna() & items["timing_grade"].notna()]
-    if about_rules and len(alone):
-        found.append(
-            f"{len(alone)} passing score(s) in {', '.join(sorted(set(alone['family'])))} are for timing alone: only "
-            "meaning can tell whether a free answer is right."
-        )
+        found.append("These are rule scores, not the paper's LLM scores. They leave out what needs meaning.")
     if "run" in items and (items.groupby("model")["run"].nunique() > 1).any():
         found.append("Runs with several seeds are pooled, and the spread between them is in their intervals.")
     if any(made.suite for _, made, _ in judged):
@@ -57,26 +49,16 @@ def cautions(items: pd.DataFrame, *, about_rules: bool = True) -> list[str]:
 
 
 def _unequal_items(items: pd.DataFrame) -> list[str]:
-    """A model must not gain by lacking items, or by being hard to judge."""
-    scored_for_another = (items["status"] == SCORED).groupby([items["category"], items["key"]]).transform("any")
-    found = []
-    for statuses, warning in (
-        (
-            MISSING,
-            "the models' means are over different items. Missing, but scored for another model: {}. `gametime "
-            "compare` uses only the items that both have.",
-        ),
-        (
-            (UNRATED,),
-            "replies are unrated, to prompts that were rated for another model: {}. Compare the floors too.",
-        ),
-    ):
-        counts = items.loc[scored_for_another & items["status"].isin(statuses), "model"].value_counts().sort_index()
-        if len(counts):
-            found.append(
-                "Warning: " + warning.format(", ".join(f"{count} of {model}" for model, count in counts.items()))
-            )
-    return found
+    """A model must not gain by lacking items."""
+    counts_for_another = items["counted"].notna().groupby([items["category"], items["key"]]).transform("any")
+    counts = items.loc[counts_for_another & items["status"].isin(MISSING), "model"].value_counts().sort_index()
+    if counts.empty:
+        return []
+    return [
+        "Warning: the models' means are over different items. Missing, but scored for another model: "
+        f"{', '.join(f'{count} of {model}' for model, count in counts.items())}. "
+        "`gametime compare` uses only the items that both have."
+    ]
 
 
 def _pooled(items: pd.DataFrame) -> list[str]:

@@ -6,13 +6,15 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from gametime_common.errors import SetupError
+from gametime_common.provenance import UNKNOWN
 from gametime_common.tasks import FAMILIES
 from gametime_results.tables.cautions import cautions, signature
 from gametime_results.tables.formats import Table, shortened
 from gametime_results.tables.ordering import family_order
 from gametime_results.tables.pairs import NEGLIGIBLE, Difference, adjusted, paired, prompts_of
+from gametime_results.tables.results import UNRATED
 from gametime_results.tables.statistics import LEVEL, detectable
-from gametime_results.tables.summary import OVERALL
+from gametime_results.tables.summary import OVERALL, scored_of
 from gametime_results.tables.views import interval_text
 
 WORST_SHOWN = 10
@@ -89,12 +91,13 @@ def _lines(a: Side, b: Side, mixed_judges: bool) -> Iterator[Line]:
     own, other = (side.items[["category", "prompt", "provenance"]].dropna().drop_duplicates() for side in (a, b))
     both = own.merge(other, on=["category", "prompt"])
     origins = set(zip(both["provenance_x"], both["provenance_y"], strict=True))
-    judges = sorted(map(str, {made.judge for pair in origins for made in pair}))
-    if len(judges) > 1 and not mixed_judges:
-        raise SetupError(
-            f"The scores come from different judges: {' and '.join(judges)}. Judge {a.name} and {b.name} alike, "
-            "choose a folder with --scores, or go on anyway with --mixed-judges."
-        )
+    for tool, cure in (("judge", "Judge both alike, choose a folder with --scores"), ("aligner", "Align both alike")):
+        used = sorted({str(getattr(made, tool) or UNKNOWN) for pair in origins for made in pair})
+        if len(used) > 1 and not mixed_judges:
+            raise SetupError(
+                f"The scores of {a.name} and {b.name} come from different {tool}s: {' and '.join(used)}. {cure}, "
+                "or go on anyway with --mixed-judges."
+            )
     if any(one.suite != other.suite for one, other in origins):
         raise SetupError(f"{a.name} and {b.name} heard different prompts under the same ids. Record both on one suite.")
     families = sorted(pairs.groupby(["category", "family"]), key=lambda group: family_order(str(group[0][1])))
@@ -133,6 +136,12 @@ def _notes(families: Sequence[Line], pairs: int, models: int) -> Iterator[str]:
         "missed. Where scores are 1 or 5, a difference of 0.4 is 10 points of the pass rate."
     )
     yield f'"No difference" means that the interval lies within {NEGLIGIBLE:g} of 0. Overall weighs families alike.'
+    unrated_a, unrated_b = (int((scored_of(side)["status"] == UNRATED).sum()) for side in (a, b))
+    if unrated_a or unrated_b:
+        yield (
+            f"Unrated replies count as a 1: {unrated_a} of A, {unrated_b} of B. A verdict is given only if it holds "
+            "however they would have been scored."
+        )
     only_a, only_b = (len(prompts_of(side)) - pairs for side in (a, b))
     yield f"Left out: {only_a} item(s) scored only for A, {only_b} only for B."
     both = pd.concat([a.assign(model=families[0].a.name), b.assign(model=families[0].b.name)], ignore_index=True)

@@ -115,12 +115,12 @@ def _latex_sign(sign: str) -> str:
 
 
 def as_csv(records: Sequence[dict[str, object]]) -> str:
-    def inert(value: object) -> object:
+    def inert(text: str) -> str:
         # A spreadsheet runs a cell that starts like a formula; after an apostrophe it is text.
-        return "'" + value if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
+        return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
-    writer.writerows(records[:1])
-    writer.writerows([inert(printable(v) if isinstance(v, str) else v) for v in record.values()] for record in records)
+    rows = [*records[:1], *(record.values() for record in records)]
+    writer.writerows([inert(printable(value)) if isinstance(value, str) else value for value in row] for row in rows)
     return out.getvalue()

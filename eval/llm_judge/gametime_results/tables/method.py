@@ -18,7 +18,7 @@ def method_paragraph(items: pd.DataFrame) -> str:
 
 def _sentences(items: pd.DataFrame) -> Iterator[str]:
     made = set(items["provenance"].dropna())
-    prompts = items[items["status"] == SCORED].drop_duplicates(["category", "prompt"])
+    prompts = items[items["counted"].notna()].drop_duplicates(["category", "prompt"])
     suites = _listed(f'the generated suite "{each.suite}"' for each in made if each.suite)
     source = f"from {suites}, which is not the official test set" if suites else "in Game-Time's form"
     versions = _listed(each.version for each in made if each.version != UNKNOWN)
@@ -45,7 +45,10 @@ def _sentences(items: pd.DataFrame) -> Iterator[str]:
         status = items.loc[items["model"] == model, "status"]
         scored, unrated, missing = (status.isin(each).sum() for each in ([SCORED], [UNRATED], MISSING))
         counts.append(f"{model}, {scored} scored, {unrated} unrated and {missing} missing")
-    yield f"Items that the judge left unrated, or that are missing, are left out of the means ({'; '.join(counts)})."
+    yield (
+        "A reply that the judge left unrated counts as a 1, a prompt that it could not judge is left out for every "
+        f"model, and missing items are left out ({'; '.join(counts)})."
+    )
     if items.duplicated(["model", "category", "prompt"]).any():
         yield "Several takes of one prompt are averaged, and count as one."
     yield (

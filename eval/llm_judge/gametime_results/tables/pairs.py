@@ -32,11 +32,24 @@ class Difference:
     samples: Sequence[Sample]
     p_alone: float
     p: float
+    # The same, had the unrated replies all gone A's way, or all B's. There are none if every reply was rated.
+    extremes: Sequence["Difference"] = ()
     tests: int = 1
 
     @classmethod
     def of(cls, pairs: pd.DataFrame, sides: Sequence[pd.DataFrame]) -> "Difference":
         """`sides` are the two models' items, for the spread of their seeds."""
+        found = cls._as_scored(pairs, sides)
+        bounds = pairs["score_b"] - pairs["at_best"], pairs["at_best_b"] - pairs["score"]
+        if bounds[0].equals(bounds[1]):
+            return found
+        lowest, highest = extremes = [cls._as_scored(pairs.assign(difference=each), sides) for each in bounds]
+        changes_sign = lowest.estimate.mean * highest.estimate.mean <= 0
+        p = 1 if changes_sign else max(each.p for each in (found, *extremes))
+        return replace(found, p_alone=p, p=p, extremes=extremes)
+
+    @classmethod
+    def _as_scored(cls, pairs: pd.DataFrame, sides: Sequence[pd.DataFrame]) -> "Difference":
         families, samples = pairs.groupby("family"), []
         for _, rows in families:
             runs = (scored_of(side[side["prompt"].isin(rows["prompt"])]) if "run" in side else side for side in sides)
@@ -58,8 +71,10 @@ class Difference:
     def verdict(self) -> str:
         if self.is_shown:
             return "B is better" if self.estimate.mean > 0 else "B is worse"
-        if _is_negligible(self.samples):
+        if all(_is_negligible(each.samples) for each in (self, *self.extremes)):
             return "no difference"
+        if any(each.is_shown for each in self.extremes) or _is_negligible(self.samples):
+            return "too many unrated replies to say"
         needed = self._pairs_needed()
         return f"too few items to say; about {needed} would do" if needed else "too few seeds to say"
 
@@ -91,7 +106,8 @@ def paired(a: pd.DataFrame, b: pd.DataFrame) -> pd.DataFrame:
 
 def prompts_of(items: pd.DataFrame) -> pd.DataFrame:
     scored = scored_of(items)
-    return by_prompt(scored.assign(passed=scored.groupby(["category", "prompt"])["passed"].transform("mean")))
+    means = scored.groupby(["category", "prompt"])[["passed", "at_best"]].transform("mean")
+    return by_prompt(scored.assign(passed=means["passed"], at_best=means["at_best"]))
 
 
 def adjusted(differences: Sequence[Difference]) -> Iterator[Difference]:

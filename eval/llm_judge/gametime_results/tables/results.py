@@ -1,9 +1,11 @@
 """Every item of every model, with its scores or the reason that it has none."""
 
 import os
+import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,17 +18,28 @@ from gametime_common.json_files import as_number, object_at, read_bytes
 from gametime_common.layout import (
     ALIGNMENTS,
     AUDIOS,
+    HYBRID_SCORES,
+    LLM_SCORES,
     RULE_SCORES,
     SCORE_FOLDERS,
     Item,
     Section,
     check_scores_name,
     find_sections,
+    fullest,
     score_folders,
 )
-from gametime_common.lineage import has_same_ask, has_same_audio, has_same_prompt, has_same_words, is_of_audio
-from gametime_common.provenance import Provenance
-from gametime_common.scores import CRITERIA, Score, read_score
+from gametime_common.lineage import (
+    has_same_ask,
+    has_same_audio,
+    has_same_prompt,
+    has_same_words,
+    is_gone,
+    is_of_audio,
+    rests_on_the_ask,
+)
+from gametime_common.provenance import RULE_JUDGE, JudgeIdentity, Provenance
+from gametime_common.scores import CRITERIA, LOWEST, Score, read_score
 from gametime_common.tasks import TIMING_OF_FAMILY, prompt_id, reported_criterion, task_named, template_of
 from gametime_judge.checks import PASS
 from gametime_judge.constraints import constraint_named
@@ -54,7 +67,7 @@ _NUMBERS = (*TIMINGS, *(name for name in DIAGNOSIS if name != "fault"), REWARD)
 _COLUMNS = (
     "model", "category", "family", "task", "id", "key", "template", "status", "criterion", "score", "reason",
     *CRITERIA, "silent", *_RELEASED_TIMINGS, "judge", "aligner", "version", "suite", "audio", "alignment", "score_file",
-    *DIAGNOSIS, *_FURTHER_TIMINGS, REWARD,
+    *DIAGNOSIS, *_FURTHER_TIMINGS, REWARD, "counted",
 )  # fmt: skip
 # `load_scores` prints the provenance. Until then it is a record, and so is the task.
 _PRINTED = ("judge", "aligner", "version", "suite")
@@ -64,6 +77,7 @@ _KEPT = (
     "task_record",
     "prompt",
     "raters",
+    "by_prompt",
     "fields",
 )
 
@@ -95,7 +109,9 @@ def as_frame(results: Results) -> pd.DataFrame:
 
 
 def default_scores_name(sections: list[Section]) -> str:
-    return next((name for name in SCORE_FOLDERS if any(section.items(name) for section in sections)), RULE_SCORES)
+    """An LLM's scores. Without any, those with meaning, unless the rules have judged more items."""
+    by_llm = any(section.items(LLM_SCORES) for section in sections)
+    return LLM_SCORES if by_llm else fullest(sections, (HYBRID_SCORES, RULE_SCORES))
 
 
 def load_results(
@@ -162,8 +178,10 @@ def load_results(
             about |= {"template": template_of(sample.id), "criterion": shown, "task_record": task, "prompt": prompt}
             for model, outcome in outcomes.items():
                 row = {"model": model, "fields": fields or {}, **about, **outcome}
-                if rating := outcome.get("ratings", {}).get(shown):
+                if stored := outcome.get("stored"):
+                    rating = stored.ratings[shown]
                     row |= {
+                        "by_prompt": _is_unrated_by_its_prompt(stored, shown),
                         "status": UNRATED if rating.score is None else SCORED,
                         "score": rating.score,
                         "reason": rating.reason,
@@ -172,8 +190,31 @@ def load_results(
 
     frame = pd.DataFrame.from_records(list(rows()), columns=_KEPT)
     digests.save()
-    frame = frame.astype(dict.fromkeys(("score", *CRITERIA, *_NUMBERS), float) | {"silent": "boolean"})
-    return Results(frame, name, problems)
+    kinds = dict.fromkeys(("score", *CRITERIA, *_NUMBERS), float) | dict.fromkeys(("silent", "by_prompt"), "boolean")
+    return Results(with_counted(frame.astype(kinds)), name, problems)
+
+
+def with_counted(items: pd.DataFrame) -> pd.DataFrame:
+    """With `counted`, the score as every mean takes it. No model gains by a reply that is hard to judge.
+
+    A prompt that could not be judged is left out for every model. A reply that could not counts as the lowest score.
+    Where a score file does not say which it was, it was the reply if another model has a score for that prompt.
+    """
+
+    def for_any_model(holds: "pd.Series[bool]") -> "pd.Series[bool]":
+        return holds.groupby([items["category"], items["prompt"]]).transform("any")
+
+    unrated = items["status"] == UNRATED
+    by_prompt = items["by_prompt"].fillna(~for_any_model(items["status"] == SCORED)).astype(bool)
+    return items.assign(counted=items["score"].mask(unrated, LOWEST).mask(for_any_model(unrated & by_prompt)))
+
+
+def _is_unrated_by_its_prompt(score: Score, criterion: str) -> bool | None:
+    """None where the file does not say. The judge gives no reward to a prompt to which no reply could be graded."""
+    if criterion == "turn_taking" or REWARD not in score.measurements:
+        return None
+    # Until 0.3.0, a free answer had a reward all the same.
+    return score.measurements[REWARD] is None or score.ratings[criterion].reason.startswith("needs an LLM")
 
 
 def _outcome(
@@ -191,16 +232,17 @@ def _outcome(
         return row | {"status": NOT_JUDGED if alignment else NOT_ALIGNED if AUDIOS in stages else NOT_RECORDED}
     path = stages[scores].sources[0]
     score = read_score(path)
-    line, named = stated.line_of(stages[scores], score), score.judge.get("task")
+    (line, file), named = stated.line_of(stages[scores], score), score.judge.get("task")
     row |= {
         "named": named if isinstance(named, str) else None,
         "own": object_at(score.judge, "fields") | (line.own if line else {}),
     }
+    again = partial(_judging_again, stages[scores].section, scores, score, file)
     if line and not has_same_prompt(score.judge, line):
-        return row | {
-            "status": NOT_JUDGED,
-            "reason": "the prompt has been corrected since it was judged; run `gametime judge`",
-        }
+        return row | {"status": NOT_JUDGED, "reason": f"the prompt has been corrected since it was judged; {again()}"}
+    if not line and rests_on_the_ask(score.judge) and is_gone(file):
+        reason = f"{file} is gone, and may have been corrected. Put it back, or, with its new path, {again()}"
+        return row | {"status": NOT_JUDGED, "reason": reason}
     data = read_bytes(alignment) if alignment else b""
     if AUDIOS in stages and _audio_changed(stages[AUDIOS], score, data, alignment, digests):
         if "raters" in score.judge:
@@ -210,10 +252,7 @@ def _outcome(
             "reason": "the recording has changed since it was aligned; run `gametime align`",
         }
     if alignment and not has_same_words(score.judge, data, alignment):
-        return row | {
-            "status": NOT_JUDGED,
-            "reason": "the alignment has changed since it was judged; run `gametime judge`",
-        }
+        return row | {"status": NOT_JUDGED, "reason": f"the alignment has changed since it was judged; {again()}"}
     if AUDIOS in stages:
         try:
             _ = stages[AUDIOS].sources
@@ -229,7 +268,7 @@ def _outcome(
             problems.append(f"{error} Its score still counts.")
     return {
         **row,
-        "ratings": score.ratings,
+        "stored": score,
         **{name: each.score for name, each in score.ratings.items()},
         "silent": values["agent_words"] == 0 if "agent_words" in values else None,
         **{name: as_number(values.get(name)) for name in _NUMBERS},
@@ -238,6 +277,19 @@ def _outcome(
         "provenance": Provenance.of(score.judge),
         "score_file": str(path),
     }
+
+
+def _judging_again(section: Section, scores: str, score: Score, prompts: Path | None) -> str:
+    """Advice with the command that would make this score again."""
+    judge = JudgeIdentity.of(score.judge)
+    command = ["gametime", "judge", str(section.folder.parent if section.category else section.folder)]
+    command += ["--prompts", str(prompts)] if prompts else []
+    for switch, _ in judge.settings:
+        command += ["--agent-only", switch.split()[-1]] if switch.startswith("agent only") else []
+    command += ["--rules"] if judge.name == RULE_JUDGE else []
+    command += [] if scores in SCORE_FOLDERS else ["--scores", scores]
+    is_served = judge.name != RULE_JUDGE and "in process" not in dict(judge.settings)
+    return f"run `{shlex.join(command)}`" + (f" with the --url and flags of {judge}" if is_served else "")
 
 
 def _measured_afresh(stored: Mapping[str, Any], alignment: Path, score: Item, in_full: bool) -> dict[str, Any]:

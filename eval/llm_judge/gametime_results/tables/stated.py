@@ -1,36 +1,44 @@
 """The prompt files that scores were judged by, as they stand now."""
 
-import os
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from gametime_common.errors import SetupError
 from gametime_common.layout import Item
+from gametime_common.lineage import has_same_prompt, prompts_file_of
 from gametime_common.prompt_lines import PromptLine
 from gametime_common.prompt_sets import PromptSet
 from gametime_common.scores import Score
 
 
 class StatedPrompts:
-    """Where a file is gone, as when scores were copied without it, they stand as they were judged."""
-
     def __init__(self, problems: list[str]) -> None:
         self._problems = problems
-        self._by_link: dict[tuple[str, str], PromptSet | None] = {}
-        self._by_file: dict[Path, PromptSet | None] = {}
+        self._by_file: dict[Path, list[PromptSet]] = {}
 
-    def line_of(self, item: Item, score: Score) -> PromptLine | None:
-        if not isinstance(relative := score.judge.get("prompts"), str):
-            return None
-        link = item.files[0].rpartition(os.sep)[0], relative
-        if link not in self._by_link:
-            self._by_link[link] = self._opened(Path(*link).resolve())
-        return prompts.line_of(item) if (prompts := self._by_link[link]) else None
+    def line_of(self, item: Item, score: Score) -> tuple[PromptLine | None, Path | None]:
+        """A score's prompt today, and the file that has it, or else the one that had it.
 
-    def _opened(self, file: Path) -> PromptSet | None:
+        A file that was renamed is found among those in its folder, by a line with the same id and words.
+        """
+        if (file := prompts_file_of(score.judge, Path(item.files[0]))) is None:
+            return None, None
         if file not in self._by_file:
-            try:
-                self._by_file[file] = PromptSet(file) if file.is_file() else None
-            except SetupError as error:
-                self._by_file[file] = None
-                self._problems.append(f"{error} Its scores still count.")
-        return self._by_file[file]
+            self._by_file[file] = list(self._opened(file))
+        found = [(line, prompts.file) for prompts in self._by_file[file] if (line := prompts.line_of(item))]
+        found = [each for each in found if each[1] == file or each[0].digest == score.judge.get("prompt_sha256")]
+        # Where several have it, a correction in any one of them counts.
+        corrected = (each for each in found if not has_same_prompt(score.judge, each[0]))
+        return next(corrected, found[0] if found else (None, file))
+
+    def _opened(self, file: Path) -> Iterator[PromptSet]:
+        if not file.is_file():
+            for other in sorted(file.parent.glob(f"*{file.suffix}")):
+                with suppress(SetupError):
+                    yield PromptSet(other)
+            return
+        try:
+            yield PromptSet(file)
+        except SetupError as error:
+            self._problems.append(f"{error} Its scores still count.")

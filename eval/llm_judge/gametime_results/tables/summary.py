@@ -5,7 +5,7 @@ from dataclasses import astuple, dataclass, replace
 
 import pandas as pd
 
-from gametime_common.scores import LOWEST
+from gametime_common.scores import HIGHEST
 from gametime_common.tasks import FAMILIES
 from gametime_judge.checks import PASS
 from gametime_results.tables.ordering import family_order, model_order
@@ -14,16 +14,16 @@ from gametime_results.tables.seeds import seeds_of
 from gametime_results.tables.statistics import SCORES, SHARES, Estimate, Sample, estimate
 
 OVERALL = "Overall"
-_NEEDED = ("category", "family", "task", "template", "prompt", "status", "score", "run")
+_NEEDED = ("category", "family", "task", "template", "prompt", "status", "score", "counted", "run")
 
 
 @dataclass(frozen=True, slots=True)
 class Cell:
     """`column` is a family, a sub-task or OVERALL. `counts` has the items by status, and the `silent` ones.
 
-    `passed` is the share of the scored prompts with a 4 or a 5.
-    `floor` is the mean if every unrated item had failed; None if there is no such item. `prompts` counts the scored
-    prompts, `resampled` those with several samples, and `consistent` those whose samples all pass or all fail.
+    `passed` is the share of the prompts with a 4 or a 5. Both it and the `estimate` are of the `prompts` that count;
+    `resampled` of them have several samples, which all pass or all fail for the `consistent` ones. `undecided` are
+    the replies that are unrated and count as failed, and `left_out` the items whose prompt could not be judged.
     """
 
     model: str
@@ -35,7 +35,8 @@ class Cell:
     passed: Estimate | None
     counts: Counter[str]
     expected: int
-    floor: float | None
+    undecided: int
+    left_out: int
     prompts: int
     resampled: int
     consistent: int
@@ -54,7 +55,9 @@ class Cell:
             "scored": self.counts[SCORED],
             "expected": self.expected,
             **{status.replace(" ", "_"): self.counts[status] for status in (*MISSING, UNRATED, "silent")},
-            "floor": self.floor,
+            "counted_as_failed": self.undecided,
+            "left_out": self.left_out,
+            "floor": mean if self.undecided else None,
             "prompts": self.prompts,
             "consistency": self.consistent / self.resampled if self.resampled else None,
             **dict(zip(("pass_rate", "pass_low", "pass_high"), rate, strict=True)),
@@ -81,9 +84,10 @@ def sample_of(rows: pd.DataFrame, column: str = "score") -> Sample:
 
 
 def scored_of(items: pd.DataFrame) -> pd.DataFrame:
-    """With `passed`, which is 1 or 0."""
-    scored = items[items["status"] == SCORED]
-    return scored.assign(passed=(scored["score"] >= PASS).astype(float))
+    """The items that count, with that `score`, with `passed` as 1 or 0, and with `at_best` if a doubt went its way."""
+    scored = items[items["counted"].notna()]
+    passed = (scored["counted"] >= PASS).astype(float)
+    return scored.assign(score=scored["counted"], passed=passed, at_best=scored["score"].fillna(HIGHEST))
 
 
 def summarise(items: pd.DataFrame, by: str = "family") -> list[Cell]:
@@ -92,36 +96,23 @@ def summarise(items: pd.DataFrame, by: str = "family") -> list[Cell]:
     for (model, category, family, column), rows in items.groupby(
         ["model", "category", "family", items[by].rename("by")]
     ):
-        cells.append(_cell((str(model), str(category), str(family), str(column)), rows, 1, _floor(rows)))
+        cells.append(_cell((str(model), str(category), str(family), str(column)), rows, 1))
     return sorted(cells, key=lambda c: (model_order(c.model), c.category != "basic", family_order(c.family), c.column))
 
 
 def overall(items: pd.DataFrame) -> list[Cell]:
-    """Each family weighs the same. Every model is averaged over the same families: those that any was scored in.
-
-    The floor is the mean of the families' floors, so a family that is wholly unrated counts there.
-    """
+    """Each family weighs the same. Every model is averaged over the same families: those that any was scored in."""
     cells = []
     for category, families in FAMILIES.items():
         known = items[(items["category"] == category) & items["family"].isin(families)]
-        rated = set(known.loc[known["status"] == SCORED, "family"])
+        rated = set(known.loc[known["counted"].notna(), "family"])
         for model, rows in known.groupby("model") if rated else ():
-            judged = set(rows.loc[rows["status"].isin((SCORED, UNRATED)), "family"])
-            names, floor = (str(model), category, OVERALL, OVERALL), _floor(rows) if rated <= judged else None
-            cells.append(_cell(names, rows[rows["family"].isin(rated)], len(rated), floor))
+            names = str(model), category, OVERALL, OVERALL
+            cells.append(_cell(names, rows[rows["family"].isin(rated)], len(rated)))
     return sorted(cells, key=lambda cell: model_order(cell.model))
 
 
-def _floor(rows: pd.DataFrame) -> float | None:
-    if not (rows["status"] == UNRATED).any():
-        return None
-    judged = rows[rows["status"].isin((SCORED, UNRATED))]
-    return float(
-        by_prompt(judged.assign(score=judged["score"].fillna(LOWEST))).groupby("family")["score"].mean().mean()
-    )
-
-
-def _cell(names: tuple[str, str, str, str], rows: pd.DataFrame, families: int, floor: float | None) -> Cell:
+def _cell(names: tuple[str, str, str, str], rows: pd.DataFrame, families: int) -> Cell:
     """It has a mean only if so many `families` have scores."""
     counts = Counter(rows["status"].tolist()) + Counter(silent=int(rows["silent"].sum()))
     scored = scored_of(rows[[name for name in _NEEDED if name in rows]])
@@ -132,5 +123,6 @@ def _cell(names: tuple[str, str, str, str], rows: pd.DataFrame, families: int, f
     )
     again = scored[scored["prompt"].duplicated(keep=False)]
     verdicts = again["passed"].groupby(again["prompt"]).nunique()
+    unrated = int((scored["status"] == UNRATED).sum()), counts[SCORED] + counts[UNRATED] - len(scored)
     sampling = scored["prompt"].nunique(), len(verdicts), int((verdicts == 1).sum())
-    return Cell(*names, str(rows["criterion"].iloc[0]), mean, passed, counts, len(rows), floor, *sampling)
+    return Cell(*names, str(rows["criterion"].iloc[0]), mean, passed, counts, len(rows), *unrated, *sampling)

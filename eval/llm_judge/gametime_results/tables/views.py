@@ -75,24 +75,24 @@ def cell_text(cell: Cell | None, rate_interval: bool = False) -> str:
     lines = [f"{cell.estimate.mean:.2f}", interval_text(cell.estimate)] if cell.estimate else ["-"]
     lines += [rate_text(cell.passed, rate_interval)] if cell.passed else []
     missing = sum(cell.counts[status] for status in MISSING)
-    for count, word in ((missing, "missing"), (cell.counts[UNRATED], "unrated")):
+    for count, word in ((missing, "missing"), (cell.undecided, "unrated"), (cell.left_out, "left out")):
         if count and cell.column != OVERALL:
             lines.append(f"({count} {word})")
-    if cell.floor is not None:
-        lines.append(f"floor {cell.floor:.2f}")
     return "\n".join(filter(None, lines))
 
 
 def method_notes(cells: Sequence[Cell]) -> list[str]:
     averaged = {c.family for c in cells if c.estimate and c.family in FAMILIES[c.category]}
-    note = "Means over the scored items."
+    note = "Means over the prompts."
     if any(cell.estimate and cell.estimate.low for cell in cells):
-        note = "Means over the scored items; in brackets, 95% intervals."
+        note = "Means over the prompts; in brackets, 95% intervals."
     note += " A pass is a 4 or a 5."
     if any(cell.column == OVERALL for cell in cells):
         note += f" Overall gives equal weight to the families with scores ({len(averaged)})."
-    if any(cell.floor is not None for cell in cells):
-        note += " The floor is the mean if every unrated item had failed, in families with no score too."
+    if any(cell.undecided for cell in cells):
+        note += " A reply that is unrated counts as a 1."
+    if any(cell.left_out for cell in cells):
+        note += " A prompt that could not be judged is left out for every model."
     return [note]
 
 
