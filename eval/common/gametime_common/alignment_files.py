@@ -4,11 +4,10 @@ import hashlib
 import json
 import os
 import re
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from gametime_common.asks import Prompt
+from gametime_common.asks import Prompt, as_stored
 from gametime_common.errors import InputError
 from gametime_common.json_files import as_number, as_record, as_text, object_at, parse_values, read_bytes
 from gametime_common.words import Alignment, Word, check_seconds
@@ -37,7 +36,7 @@ def write_alignment(path: Path, alignment: Alignment) -> None:
         "audio_sha256": alignment.audio_sha256,
         "samples_sha256": alignment.samples_sha256,
         "words_sha256": alignment.words_sha256,
-        "prompt": alignment.prompt and asdict(alignment.prompt),
+        "prompt": alignment.prompt and as_stored(alignment.prompt),
         "prompt_words": [[w.text, [w.start_s, w.end_s]] for w in alignment.prompt_words],
         "sounds_s": list(alignment.sounds_s),
         "language": alignment.language,

@@ -1,9 +1,10 @@
-"""What a prompt asks for: the content, and the constraint on its timing. The docstrings go into the JSON Schema."""
+"""What a prompt asks for: steps, each some content with checks on it. The docstrings go into the JSON Schema."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
 
-from gametime_common.tasks import SUB_TASKS_OF_CONTENT, TIMING_OF_FAMILY
+from gametime_common.tasks import OWN_TASKS, SUB_TASKS_OF_CONTENT, TIMING_OF_FAMILY
 
 if TYPE_CHECKING:
     ContentKind = str
@@ -11,12 +12,20 @@ if TYPE_CHECKING:
 else:
     ContentKind, TimingKind = Literal[*SUB_TASKS_OF_CONTENT], Literal[*TIMING_OF_FAMILY.values()]
 
+Measure = Literal["wait", "duration", "gap", "beat", "pace", "words"]
 Anchor = Literal["answer", "cue"]
 COUGH = "[cough]"
 # Room for the soft edges of two cues.
 _BETWEEN_CUES_S = 0.3
+
+
+def _key(field_name: str) -> str:
+    """Python cannot name a field `with`."""
+    return field_name.removesuffix("_")
+
+
 # People write asks by hand, and a misspelled key must not be passed over.
-STRICT = {"extra": "forbid", "coerce_numbers_to_str": True, "allow_inf_nan": False}
+STRICT = {"extra": "forbid", "coerce_numbers_to_str": True, "allow_inf_nan": False, "alias_generator": _key}
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,16 +77,75 @@ class Timing:
 
 
 @dataclass(frozen=True, slots=True)
-class Ask:
-    """Any content goes with any timing."""
+class Check:
+    """A measure of a step, with `about`, or with one or both of `min` and `max`.
+
+    wait: seconds from where the step counts to its first word. duration: from its first word to the end of its last.
+    gap: the silences between its items. beat: the times from one item's start to the next.
+    pace: its rate of speech, as a multiple of the user's. words: how many words it has.
+    """
+
+    __pydantic_config__ = STRICT
+
+    measure: Measure
+    min: float | None = None
+    max: float | None = None
+    about: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class UserWord:
+    """A word of the prompt's text. `nth` counts that word from 1; by default it is the last."""
+
+    __pydantic_config__ = STRICT
+
+    word: str
+    nth: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """Some content, and the checks on it. `timing` is the short way to give one family's checks.
+
+    It counts from the end of the word `after`, or from the start of the word `with`. With neither, it counts from the
+    end of the step before it, or of the prompt.
+    """
 
     __pydantic_config__ = STRICT
 
     content: Content
     timing: Timing | None = None
+    checks: tuple[Check, ...] = ()
+    after: UserWord | None = None
+    with_: UserWord | None = None
 
-    def at(self, marks_s: list[float]) -> "Ask":
-        return Ask(self.content, self.timing and replace(self.timing, marks_s=tuple(round(s, 3) for s in marks_s)))
+
+@dataclass(frozen=True, slots=True)
+class Ask:
+    """The keys of one step, or `steps` in order. With `only`, the agent may say nothing else."""
+
+    __pydantic_config__ = STRICT
+
+    content: Content | None = None
+    timing: Timing | None = None
+    checks: tuple[Check, ...] = ()
+    after: UserWord | None = None
+    with_: UserWord | None = None
+    steps: tuple[Step, ...] = ()
+    only: bool = False
+
+    @property
+    def every_step(self) -> tuple[Step, ...]:
+        return (Step(self.content, self.timing, self.checks, self.after, self.with_),) if self.content else self.steps
+
+    @property
+    def is_a_family(self) -> bool:
+        """Whether it is one of the named families, basic or timed, and states no checks or steps of its own."""
+        return self.content is not None and not (self.checks or self.after or self.with_ or self.only)
+
+    def at(self, marks_s: Sequence[float]) -> "Ask":
+        timing = self.timing and replace(self.timing, marks_s=tuple(round(mark_s, 3) for mark_s in marks_s))
+        return replace(self, timing=timing)
 
     @property
     def marks_s(self) -> tuple[float, ...]:
@@ -85,9 +153,25 @@ class Ask:
 
     def task_name(self) -> str:
         """For a prompt that names no task."""
+        if not (self.content and self.is_a_family):
+            return OWN_TASKS
         families = [family for family, kind in TIMING_OF_FAMILY.items() if self.timing and kind == self.timing.kind]
         base = SUB_TASKS_OF_CONTENT[self.content.kind][0]
         return "-".join([base, *("".join(filter(str.isalpha, family)) for family in families)])
+
+
+def as_written(record: Any) -> dict[str, Any]:
+    """A record as a person would write it in a file: without what is at its default."""
+
+    def given(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        return {_key(name): value for name, value in pairs if value is not False and value not in (None, (), {})}
+
+    return asdict(record, dict_factory=given)
+
+
+def as_stored(record: Any) -> dict[str, Any]:
+    """A record with every key."""
+    return asdict(record, dict_factory=lambda pairs: {_key(name): value for name, value in pairs})
 
 
 @dataclass(frozen=True, slots=True)

@@ -59,8 +59,8 @@ def content_digest(alignment: Alignment) -> str:
 
 
 def rests_on_the_ask(made_by: Mapping[str, Any]) -> bool:
-    """An LLM that gives all three scores is never shown the ask."""
-    return "measurements" not in object_at(made_by, "settings")
+    """An LLM that gives all three scores is shown only the checks of a user's own task."""
+    return "measurements" not in object_at(made_by, "settings") or made_by.get("own_task") is True
 
 
 def prompts_file_of(made_by: Mapping[str, Any], score: Path) -> Path | None:

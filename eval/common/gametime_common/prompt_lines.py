@@ -3,19 +3,19 @@
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
 from gametime_common.alignment_files import PAUSE_TAG, digest_of
-from gametime_common.asks import STRICT, Anchor, Ask, Cue, Prompt
+from gametime_common.asks import STRICT, Anchor, Ask, Cue, Prompt, as_written
 from gametime_common.console import say
 from gametime_common.errors import InputError, SetupError
 from gametime_common.json_files import as_record, as_text
 from gametime_common.tasks import family_mistyped_in
-from gametime_common.words import MAX_RECORDING_S, Word, text_of
+from gametime_common.words import MAX_RECORDING_S, Word, spread, text_of
 from gametime_common.writes import write_whole
 
 # A recording of the agent alone begins when its prompt begins, or when that ends.
@@ -107,9 +107,8 @@ class PromptLine:
             texts, start_s = utterance.text.split(), utterance.start_s
             closes = self.end_s is not None and len(words) + len(texts) == len(nominal)
             end_s = utterance.end_s or (self.end_s if closes else min(start_s + _NOMINAL_WORD_S * len(texts), limit_s))
-            word_s = max((end_s or 0) - start_s, 0) / (len(texts) or 1)
-            words += [Word(t, start_s + k * word_s, start_s + (k + 1) * word_s) for k, t in enumerate(texts)]
-        return [Word(n.text, round(w.start_s, 3), round(w.end_s, 3)) for n, w in zip(nominal, words, strict=False)]
+            words += spread(texts, start_s, max(end_s or 0, start_s))
+        return [replace(word, text=written.text) for written, word in zip(nominal, words, strict=False)]
 
     def cues_due(self, answer_s: float) -> tuple[Cue, ...]:
         """Where they would fall if the agent began its answer at `answer_s`."""
@@ -126,12 +125,12 @@ class PromptLine:
     @property
     def ask_digest(self) -> str:
         """Of all that says what is asked, but for the words."""
-        return digest_of(json.dumps([self.task, self.ask and _stated(self.ask), self.end_s]).encode())
+        return digest_of(json.dumps([self.task, self.ask and as_written(self.ask), self.end_s]).encode())
 
     def stored(self) -> dict[str, Any]:
         """`ask` is there even when it is null, to be filled in."""
         cues = (Utterance(cue.delay_s, cue.text, after=cue.after) for cue in self.cues)
-        line = _stated(replace(self, own={}, cues=(), utterances=(*(self.utterances or ()), *cues)))
+        line = as_written(replace(self, own={}, cues=(), utterances=(*(self.utterances or ()), *cues)))
         first = {name: line.pop(name) for name in ("id", "task", "text") if name in line}
         return first | {"ask": line.pop("ask", None)} | self.own | line
 
@@ -139,15 +138,6 @@ class PromptLine:
 _KEYS = frozenset(each.name for each in fields(PromptLine)) - {"own", "cues"}
 # Release 0.2.0 wrote it beside `unread`.
 _RETIRED_KEYS = ("unread_sha256",)
-
-
-def _stated(record: Any) -> dict[str, Any]:
-    """Without what is at its default, so that a person can read it."""
-
-    def given(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        return {key: value for key, value in pairs if value is not False and value not in (None, (), {})}
-
-    return asdict(record, dict_factory=given)
 
 
 def _at_an_even_pace(text: str) -> list[Word]:
@@ -228,7 +218,9 @@ def read_lines(path: Path) -> list[PromptLine]:
     if not found:
         raise SetupError(f"{path}: there are no prompts in it. See {_DOCS}.")
     for key in sorted({key for _, line in found.values() for key in line.own}):
-        if meant := get_close_matches(key.lower(), [*(_KEYS - {"reference"}), "content", "timing"], 1, 0.85):
+        if meant := get_close_matches(
+            key.lower(), [*(_KEYS - {"reference"}), "content", "timing", "checks", "steps"], 1, 0.85
+        ):
             advice = "Put it inside `ask`" if meant[0] not in _KEYS else f"Name it `{meant[0]}`"
             say(f"warning: {path}: `{key}` is taken for a field of your own. {advice} if it is part of the task.")
     return [line for _, line in found.values()]

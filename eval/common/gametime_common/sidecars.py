@@ -1,11 +1,11 @@
 """What is known about an audio file beyond its samples, kept beside it as `<id>.gametime.json`."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from gametime_common.asks import Prompt
+from gametime_common.asks import Prompt, as_stored
 from gametime_common.json_files import as_record, read_values
 from gametime_common.words import Word
 from gametime_common.writes import write_whole
@@ -40,4 +40,4 @@ def read_sidecar(audio: Path, *other_side: Path) -> Sidecar:
 
 
 def write_sidecar(audio: Path, sidecar: Sidecar) -> None:
-    write_whole(sidecar_path(audio), json.dumps(asdict(sidecar), ensure_ascii=False, indent=1) + "\n")
+    write_whole(sidecar_path(audio), json.dumps(as_stored(sidecar), ensure_ascii=False, indent=1) + "\n")

@@ -7,7 +7,7 @@ from functools import lru_cache
 from rapidfuzz.distance import OSA
 
 BASIC = ("Sequence", "Repeat", "Compose", "Recall", "Open-Ended", "Role-Play")
-# Each timed family, with its kind of timing. The kind names its module in gametime_judge/constraints/.
+# Each timed family, with its kind of timing. The kind names its row in gametime_judge/families.py.
 # Each category has its own table, and only the advanced one is the paper's.
 _TIMED = {
     "advanced": {
@@ -29,8 +29,7 @@ _TIMED = {
     },
 }
 TIMING_OF_FAMILY = {family: kind for families in _TIMED.values() for family, kind in families.items()}
-# Each kind of content, with the basic sub-tasks that ask for it. The kind names its module in gametime_judge/content/.
-# Where a prompt shows signs of two kinds at once, the earlier line wins.
+# Each kind of content, with the basic sub-tasks that ask for it.
 SUB_TASKS_OF_CONTENT = {
     "compose": ("Compose-Word",),
     "letters": ("Sequence-Letters", "Sequence-Alphabet", "Sequence-Spell"),
@@ -41,7 +40,9 @@ SUB_TASKS_OF_CONTENT = {
     "move": ("Game",),
     "open": ("Open-Ended", "Role-Play", "Compose-Scenario"),
 }
-FAMILIES = {"basic": BASIC} | {category: tuple(families) for category, families in _TIMED.items()}
+# Tasks that a user has stated have a table of their own, with a column for each name, or else this one.
+OWN, OWN_TASKS = "own", "Own tasks"
+FAMILIES = {"basic": BASIC} | {category: tuple(families) for category, families in _TIMED.items()} | {OWN: ()}
 ADVANCED = FAMILIES["advanced"]
 PAPERS_CATEGORIES = ("basic", "advanced")
 _CATEGORY_OF = {family: category for category, families in FAMILIES.items() for family in families}
@@ -74,6 +75,7 @@ class Task:
     base: str | None
     kind: str | None
     unknown_constraint: bool = False
+    is_own: bool = False
 
     @property
     def known(self) -> bool:
@@ -81,7 +83,11 @@ class Task:
 
     @property
     def category(self) -> str:
-        return _CATEGORY_OF.get(self.family, "basic")
+        return OWN if self.is_own else _CATEGORY_OF.get(self.family, "basic")
+
+    def as_own(self) -> "Task":
+        """The task of this name as one that a user has stated, whatever words of the benchmark's are in the name."""
+        return Task(self.name, self.name, None, None, unknown_constraint=True, is_own=True)
 
     @property
     def folder(self) -> str:

@@ -107,5 +107,13 @@ def text_of(words: Sequence[Word]) -> str:
 
 def spoken_part(label: str) -> str:
     """A transcript's label without what is no speech: anything in brackets, and signs with no letter or digit."""
+    if label.isalnum():
+        return label
     unbracketed = re.sub(r"\[[^]]*\]|\([^)]*\)|<[^>]*>|\{[^}]*\}", " ", label)
     return " ".join(part for part in unbracketed.split() if any(map(str.isalnum, part)))
+
+
+def spread(texts: Sequence[str], start_s: float, end_s: float) -> list[Word]:
+    """Words that share a stretch of time evenly."""
+    edges_s = [round(start_s + (end_s - start_s) * k / (len(texts) or 1), 3) for k in range(len(texts) + 1)]
+    return list(map(Word, texts, edges_s, edges_s[1:]))

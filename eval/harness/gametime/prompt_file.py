@@ -1,6 +1,7 @@
 """`gametime prompts`: each prompt's ask, read once into a file that people check, correct and share."""
 
 import asyncio
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from gametime.prompt_merging import as_written, merged
+from gametime.prompt_merging import merged, stamped
 from gametime_common.asks import Ask
 from gametime_common.console import ALL_DONE, SOME_FAILED, Tally, say
 from gametime_common.errors import InputError, SetupError
@@ -17,13 +18,18 @@ from gametime_common.prompt_sets import open_prompts
 from gametime_common.tasks import task_named, without_indices
 from gametime_common.words import text_of
 from gametime_common.writes import check_writable
-from gametime_judge.ask import with_beat, with_marks
-from gametime_judge.dialogue import ask_of, check_asks, task_of
 from gametime_judge.english.tokens import ITEM_PAUSE_S, Token, tokens_of
-from gametime_judge.grammar.clauses import InexpressibleError, UnsureError
 from gametime_judge.options import JudgeChoice
+from gametime_judge.prompts import ask_of, check_asks, task_of, with_beat, with_marks
+from gametime_judge.read.wording import UnreadError
 
 _UNREAD_SHOWN = 20
+_TO_FILL_IN = {
+    "steps": [
+        {"content": {"kind": "numbers", "items": ["1", "2"]}, "checks": [{"measure": "gap", "about": 1}]},
+        {"content": {"kind": "words", "items": ["go"]}, "checks": [{"measure": "wait", "min": 2, "max": 3}]},
+    ]
+}
 
 
 def write_prompts(source: Path, out: Path, llm: JudgeChoice) -> int:
@@ -42,7 +48,7 @@ def write_prompts(source: Path, out: Path, llm: JudgeChoice) -> int:
             if llm.urls:
                 asyncio.run(_read_by_llm(lines, llm, tally))
         finally:
-            if (lines := list(map(as_written, lines))) != earlier:
+            if (lines := list(map(stamped, lines))) != earlier:
                 write_lines(out, lines)
     unread = [line for line in lines if line.ask is None]
     say_unread(unread)
@@ -62,7 +68,10 @@ def say_unread(lines: Sequence[PromptLine]) -> None:
         say(f"warning: prompt {line.id} has no ask: {line.unread}")
     if lines:
         more = f" {len(lines) - _UNREAD_SHOWN} more have none." if lines[_UNREAD_SHOWN:] else ""
-        say(f"A prompt with no ask is unrated. Reword it, or state its ask: see docs/prompts.md.{more}")
+        say(
+            f"A prompt with no ask is unrated.{more} Reword it, give --url to have an LLM read it, or copy this into "
+            f'its line and fill it in (docs/prompts.md):\n"ask": {json.dumps(_TO_FILL_IN)}'
+        )
 
 
 def _tokens(line: PromptLine) -> list[Token]:
@@ -73,8 +82,8 @@ def with_ask(line: PromptLine) -> PromptLine:
     if line.ask:
         return replace(line, unread=None)
     try:
-        return _stating(line, ask_of(line, _tokens(line), task_of(line, task_named(without_indices(line.id)))))
-    except UnsureError as error:
+        return _stating(line, ask_of(line, task_of(line, task_named(without_indices(line.id)))))
+    except UnreadError as error:
         return replace(_in_utterances(line, ()), unread=str(error))
 
 
@@ -107,15 +116,9 @@ async def _read_by_llm(lines: list[PromptLine], llm: JudgeChoice, tally: Tally) 
         line, tokens = lines[index], _tokens(lines[index])
         task = task_of(line, task_named(without_indices(line.id)))
         try:
-            ask_of(line, tokens, task)
-        except InexpressibleError:
-            return tally.succeed()
-        except UnsureError:
-            pass
-        try:
             ask = asks.ask_from(await asks.answer_once(server, asks.question_for(tokens)), tokens, task)
             lines[index] = replace(_stating(line, with_marks(ask, tokens)), read_by=server.model)
-        except UnsureError as error:
+        except UnreadError as error:
             say(f"warning: prompt {line.id}, with the LLM's reading: {error}")
         except InputError as error:
             return tally.fail(f"prompt {line.id}: {error}")

@@ -13,7 +13,7 @@ from gametime_common.prompt_lines import PromptLine, ReadFrom, has_ids
 
 
 def merged(earlier: Sequence[PromptLine], source: Sequence[PromptLine], path: Path) -> list[PromptLine]:
-    """The `earlier` lines with what has changed in `source`, and then the new ones. Pass each through `as_written`."""
+    """The `earlier` lines with what has changed in `source`, and then the new ones. Pass each through `stamped`."""
     lines, conflicts = {line.id: line for line in earlier}, []
     if not has_ids(path):
         source = list(_under_their_ids(source, lines, path.name))
@@ -33,7 +33,7 @@ def merged(earlier: Sequence[PromptLine], source: Sequence[PromptLine], path: Pa
     return list(lines.values())
 
 
-def as_written(line: PromptLine) -> PromptLine:
+def stamped(line: PromptLine) -> PromptLine:
     """A line that was just taken from its source, with the hash by which a later correction of it will show."""
     if line.read_from is None or line.read_from.written:
         return line

@@ -9,7 +9,7 @@ from gametime_common.json_files import as_record, read_values
 from gametime_common.layout import ALIGNMENTS
 from gametime_common.scores import Score, read_score
 from gametime_common.words import Word
-from gametime_judge.checks import PASS
+from gametime_judge.findings import PASS
 
 KNOWN_FILE = "known.json"
 EDGE_S = 0.1

@@ -11,7 +11,8 @@ from gametime_common.provenance import JudgeIdentity
 from gametime_common.scores import Score
 from gametime_common.tasks import Task
 from gametime_common.words import Alignment
-from gametime_judge.dialogue import Dialogue, dialogue_of
+from gametime_judge.dialogue import Dialogue
+from gametime_judge.prompts import dialogue_of
 
 
 @dataclass(frozen=True, slots=True)

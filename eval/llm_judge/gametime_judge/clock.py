@@ -7,9 +7,9 @@ from gametime_common.errors import InputError
 from gametime_common.prompt_lines import PromptLine
 from gametime_common.words import Word, text_of
 from gametime_judge.english.pronunciation import likeness
-from gametime_judge.english.tokens import Token, said
-from gametime_judge.english.vocabulary import tags_of
-from gametime_judge.match import ERROR, MIN_MISHEARD_LIKENESS, match
+from gametime_judge.english.tokens import Token, joined, said
+from gametime_judge.english.vocabulary import is_content_word
+from gametime_judge.match import ERROR, MIN_LIKENESS, match
 
 # With fewer of a prompt's words than this, a recording is of something else. A poor recogniser finds most of them.
 MIN_HEARD_SHARE = 0.5
@@ -26,10 +26,13 @@ class Clock:
         if texts and texts == [token.text for token in heard[: len(texts)]]:
             self._pairs = list(zip(tokens, heard, strict=False))
             return
-        self._pairs = [(tokens[pair.item], heard[pair.token]) for pair in match(texts, heard, [ERROR] * len(heard))]
+        pairs = match(tokens, heard, [ERROR] * len(heard))
+        self._pairs = [(_as_one(tokens, pair.expected), _as_one(heard, pair.said)) for pair in pairs]
+        alike = (likeness(own.written, other.written) >= MIN_LIKENESS for own, other in self._pairs)
+        right = (pair for pair, is_alike in zip(pairs, alike, strict=True) if is_alike or pair.doubt is not None)
+        found = {tokens[k] for pair in right for k in pair.expected}
         # Prompts of one template differ only in a few words of their own, so those are counted apart too.
-        found = {own for own, other in self._pairs if likeness(own.text, other.text) >= MIN_MISHEARD_LIKENESS}
-        telling = [token for token in tokens if "FRAME" not in tags_of(token.text)]
+        telling = [token for token in tokens if is_content_word(token.text) or token.number is not None]
         groups = [tokens, telling] if len(telling) > 1 else [tokens]
         if not found or any(len(found.intersection(group)) < MIN_HEARD_SHARE * len(group) for group in groups):
             cure = "the file's name, the order of its channels and --prompts" if heard else "--agent-only"
@@ -57,3 +60,7 @@ class Clock:
         if self._line.end_s is not None:
             mark_s += self.moved(self._line.words[-1].end_s, "end_s") - self._line.end_s
         return next((token.start_s for token in self._heard if abs(token.start_s - mark_s) <= _SAME_ONSET_S), mark_s)
+
+
+def _as_one(tokens: Sequence[Token], span: range) -> Token:
+    return joined(tokens[span.start : span.stop])

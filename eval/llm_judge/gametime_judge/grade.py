@@ -1,37 +1,35 @@
-"""The one result for a dialogue. The score, the reward, the fault and the report's overlay are views of it.
+"""The one result for a dialogue. The score, the reward, the fault and the report's marks are views of it.
 
-The score is the lowest of the checks: of the content, of the timing, and of padding.
+The score is the lowest grade of all that is checked: each step's content, its limits, and padding.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
 from typing import Any
 
-from gametime_common.asks import Ask, Content
-from gametime_common.json_files import as_number, as_record
+from gametime_common.asks import Ask, Content, Step
 from gametime_common.scores import HIGHEST, Rating
-from gametime_common.tasks import Task
 from gametime_common.words import Alignment
-from gametime_judge.answer import Answer, Meaning
-from gametime_judge.ask import main_cue, reading_of
-from gametime_judge.checks import PASS, Check, Fault
-from gametime_judge.constraints import constraint_of
-from gametime_judge.constraints.interface import Constraint, Mark
-from gametime_judge.constraints.scene import Scene
-from gametime_judge.content import kind_of
-from gametime_judge.content.interface import Kind
-from gametime_judge.dialogue import Dialogue, dialogue_of
+from gametime_judge.checking import RHYTHMS, Checked, Mark, checked
+from gametime_judge.content.answer import FIXED, Answer, Meaning
+from gametime_judge.content.reply import Listener, needs_meaning, shared_out
+from gametime_judge.dialogue import Dialogue
 from gametime_judge.english.tokens import Token, said
-from gametime_judge.measurements import Measured, Measurements, Reaction, measurements_of
+from gametime_judge.families import FAMILIES, is_reactive, limits_of
+from gametime_judge.findings import PASS, Fault, Finding
+from gametime_judge.measurements import Measurements, measurements_of
+from gametime_judge.measures import MEASURES, Performance
 from gametime_judge.padding import padding
-from gametime_judge.reply import find_answer
+from gametime_judge.reactions import Scene, reacted
 from gametime_judge.reward import reward_of
-from gametime_judge.turn_taking import turn_taking
+from gametime_judge.turn_taking import is_on_request, speaks_along, turn_taking
 
 # What a score file keeps beside the measurements.
 DIAGNOSIS = ("fault", "asked_s", "produced_s", "content_grade", "timing_grade")
-REWARD = "reward"
-
+REWARD, MARKS = "reward", "marks"
+# What is left of the reward for an answer in another language.
+FOREIGN_SHARE = 0.2
 # An item that is missing at either end of the answer would have been this near.
 _NEXT_ITEM_S = 1.0
 
@@ -40,8 +38,8 @@ _NEXT_ITEM_S = 1.0
 class Grade:
     """`score` is for instruction following, 1 to 5, and None if the item is unrated; `reason` says why.
 
-    `reward` is 0 to 1, and None where no reply could be graded. `fault` is what went wrong, and None for a pass.
-    `content_grade` is None where only meaning can tell, and `timing_grade` where there is nothing to time.
+    `reward` is 0 to 1, and None where no reply to this prompt could be graded. `fault` is what went wrong, and None
+    for a pass. `content_grade` is None where that cannot be told, and `timing_grade` where there is nothing to time.
     """
 
     score: int | None
@@ -51,179 +49,192 @@ class Grade:
     content_grade: int | None
     timing_grade: int | None
     dialogue: Dialogue = field(repr=False, compare=False)
-    measured: Measured = field(repr=False, compare=False)
-
-    @property
-    def measurements(self) -> Measurements:
-        return self.measured.values
+    measurements: Measurements = field(repr=False, compare=False)
+    steps: Sequence[Performance] = field(repr=False, compare=False)
+    # Those of each step.
+    checks: Sequence[Sequence[Checked]] = field(repr=False, compare=False, default=((),))
 
     @property
     def turn_taking(self) -> Rating:
-        return turn_taking(self.dialogue, self.measured)
+        return turn_taking(self.dialogue, self.measurements, self.checks[0])
 
-    @property
-    def overlay(self) -> list[Mark]:
-        ask, constraint = self.dialogue.ask, constraint_of(self.dialogue.ask)
-        timed = self.reward is not None
-        return constraint.marks(self.measured, ask.timing) if timed and constraint and ask and ask.timing else []
+    def marks(self) -> Iterator[Mark]:
+        """What the report draws: the user's words that time the answer, and each step with what was asked of it."""
+        ask = self.dialogue.ask
+        moments_s = [order[-1].end_s for order in self.dialogue.orders[:1]] or list(ask.marks_s if ask else ())
+        label = "user's beat" if moments_s[1:] else "cue"
+        yield from (Mark(at_s, at_s, "" if k else label) for k, at_s in enumerate(moments_s))
+        for number, (done, checks) in enumerate(zip(self.steps, self.checks, strict=False), 1):
+            if self.steps[1:] and done.items:
+                yield Mark(done.items[0].start_s, done.items[0].start_s, f"step {number}")
+            drawn = {each.limit.measure: each for each in reversed(checks) if _is_main(each, done.step)}
+            for each in checks if done.step.checks else drawn.values():
+                yield from each.marks if _is_main(each, done.step) else ()
 
     def stored(self) -> dict[str, Any]:
         """A score file's `measurements`."""
-        ask, constraint = self.dialogue.ask, constraint_of(self.dialogue.ask)
         asked_s = produced_s = None
-        if constraint and ask and ask.timing and self.reward is not None:
-            # What a reactive task produces is a delay, of which none is asked.
-            asked_s = 0.0 if reading_of(ask) else ask.timing.seconds or 0.0
-            produced_s = constraint.produced_s(self.measured, ask.timing)
+        timed = ((done, checks) for done, checks in zip(self.steps, self.checks, strict=False) if limits_of(done.step))
+        for done, checks in timed if self.dialogue.ask else ():
+            if MEASURES[(limit := limits_of(done.step)[0]).measure].unit == " s" or is_reactive(done.step.timing):
+                spans = next((each.spans for each in checks if each.limit == limit), ())
+                spans = done.reaction.get("change_delay_s", spans)
+                asked_s, produced_s = limit.value, round(fmean(span.value for span in spans), 3) if spans else None
+                break
         diagnosis = self.fault, asked_s, produced_s, self.content_grade, self.timing_grade
         return (
             self.measurements.as_dict()
             | dict(zip(DIAGNOSIS, diagnosis, strict=True))
             | {REWARD: self.reward and round(self.reward, 6)}
+            | {MARKS: [[round(mark.start_s, 3), round(mark.end_s, 3), mark.label] for mark in self.marks()]}
         )
+
+
+def _is_main(check: Checked, step: Step) -> bool:
+    """Whether a limit is what the prompt asks for, and not a guard beside that."""
+    is_first = step.timing is not None and check.limit == FAMILIES[step.timing.kind].limits[0]
+    return check.limit.is_asked or is_first or check.limit.measure in ("stop_delay_s", "tempo_change")
+
+
+def is_for_meaning(ask: Ask) -> bool:
+    """Whether it asks for a free answer or for things of a kind, which no rule can score."""
+    contents = [step.content for step in ask.every_step] + [ask.timing.then if ask.timing else None]
+    return any(map(needs_meaning, filter(None, contents)))
 
 
 def grade_of(dialogue: Dialogue, meaning: Meaning | None = None) -> Grade:
     """`meaning` is asked only what form has left open."""
-    ask, alignment, obstacle = dialogue.ask, dialogue.alignment, _obstacle(dialogue)
-    measured = _measure(dialogue, None if obstacle else meaning)
-    answer, kind, constraint = measured.answer, measured.kind, constraint_of(ask)
+    ask, turns, alignment, obstacle = dialogue.ask, dialogue.turns, dialogue.alignment, _obstacle(dialogue)
+    asked = ask.every_step if ask else (Step(Content("open")),)
+    parts = shared_out([step.content for step in asked], turns.spoken)
+    steps = _performed(dialogue, asked, parts, None if obstacle else meaning)
+    measured = measurements_of(dialogue, steps)
     if obstacle or ask is None:
-        fault, content = (None, None) if dialogue.turns.spoken or dialogue.turns.later else (Fault.SILENT.value, 1)
-        return Grade(None, None, fault, obstacle or "", content, None, dialogue, measured)
+        fault, content = (None, None) if turns.spoken or turns.later else (Fault.SILENT.value, 1)
+        return Grade(None, None, fault, obstacle, content, None, dialogue, measured, steps)
 
-    # That a free answer is there says nothing of it.
-    by_form = answer.grade is not None and not (kind.free and answer.grade >= PASS)
-    contents = [Check(answer.grade or 0, answer.remark, answer.fault)] if by_form else []
-    contents += [answer.meant] if answer.meant else []
-    on_time = constraint.check(measured, ask.timing) if constraint and ask.timing and answer.items else None
-    padded = list(padding(measured, constraint)) if answer.items else []
-    timed = [on_time] if on_time else []
-    timed += [Check(3, each.remark, Fault.PADDED) for each in padded if each.degree > 1]
-    content_grade, timing_grade = _lowest(contents), _lowest(timed) if ask.timing else None
-    worst = min([*contents, *timed], key=lambda check: check.score, default=Check(HIGHEST, ""))
+    checks = list(map(checked, steps))
+    padded = [each for done, part in zip(steps, parts, strict=True) if done.items for each in padding(done, part)]
+    others = [done.lapse for done in steps if done.lapse] + (_said_beside(steps) if ask.only else [])
+    others += [Finding(3, each.remark, Fault.PADDED) for each in padded if each.degree > 1]
+    timed = [each.finding for of_a_step in checks for each in of_a_step] + others
+    contents = [Finding(a.grade, a.remark, a.fault) for a in (done.answer for done in steps) if a.grade]
+    worst = min([*contents, *timed], key=lambda finding: finding.score, default=Finding(HIGHEST, ""))
+    is_decided = len(contents) == len(steps)
+    content = min(contents).score if contents and (is_decided or min(contents).score < PASS) else None
+    timing = min(timed).score if timed and any(map(limits_of, asked)) else None
 
-    score: int | None = worst.score
-    reason = "; ".join([answer.remark, *(check.remark for check in timed)])
-    if measured.reaction and not measured.reaction.check and answer.grade is None:
-        score, reason, worst = None, f"cannot tell: {answer.remark}", Check(HIGHEST, "")
-    elif answer.meant:
-        reason = f"{reason}. LLM: {answer.meant.remark}"
-    elif worst.score >= PASS and answer.grade is None:
-        score, reason = None, f"cannot tell: {reason}"
-    if score is not None and alignment.warnings:
-        if _is_in_doubt(score, alignment, measured, constraint, timed):
-            score, reason = None, f"cannot tell: {'; '.join(alignment.warnings)}"
-        else:
-            reason += f". The alignment warns: {'; '.join(alignment.warnings)}"
-    english, degree = not (alignment.language and alignment.warnings), max((each.degree for each in padded), default=0)
-    reward: float | None = reward_of(measured, score and (content_grade or answer.grade), timed, degree, english)
-    if needs_meaning(ask) and not meaning:
-        score, reward, reason = None, None, f"needs an LLM judge of meaning; {reason}"
+    score, reason = worst.score if is_decided or worst.score < PASS else None, _reason(steps, checks, others)
+    if score is None:
+        reason = f"cannot tell: {reason}"
+    elif alignment.warnings and _is_in_doubt(score, alignment, steps[-1], timed):
+        score, reason = None, f"cannot tell: {'; '.join(alignment.warnings)}"
+    elif alignment.warnings:
+        reason += f". The alignment warns: {'; '.join(alignment.warnings)}"
+    is_foreign, degree = bool(alignment.language and alignment.warnings), max((p.degree for p in padded), default=0)
+    reward: float | None = reward_of(steps, measured, content if score and not is_foreign else None, timed, degree)
+    if is_for_meaning(ask) and not meaning:
+        score, reward, reason = None, None, f"needs an LLM judge of meaning; {_reason(steps, checks, others)}"
+    elif reward and is_foreign:
+        reward *= FOREIGN_SHARE
     fault = worst.fault.value if worst.score < PASS else None
-    return Grade(score, reward, fault, reason, content_grade, timing_grade, dialogue, measured)
+    return Grade(score, reward, fault, reason, content, timing, dialogue, measured, steps, checks)
 
 
-def needs_meaning(ask: Ask) -> bool:
-    """Whether it asks for a free answer or for things of a kind, which no rule can score."""
-    contents = filter(None, (ask.content, ask.timing.then if ask.timing else None))
-    return any(each.kind != "compose" and kind_of(each).needs_meaning for each in contents)
+def _performed(
+    dialogue: Dialogue, asked: Sequence[Step], parts: Sequence[Sequence[Token]], meaning: Meaning | None
+) -> list[Performance]:
+    """Each step's answer in its part of the reply. A step counts from its anchor, or from the end of the last one."""
+    turns, from_s, steps = dialogue.turns, dialogue.turns.end_s, []
+    for step, part, anchor_s in zip(asked, parts, dialogue.anchors_s or [None], strict=True):
+        listener = Listener(dialogue.prompt, meaning, speaks_along(step))
+        from_s = from_s if anchor_s is None else anchor_s
+        if step.timing and dialogue.orders and turns.has_answered:
+            unanswered = Performance(step, Answer(None, ""), turns, from_s)
+            return [reacted(Scene(unanswered, step.timing, dialogue.orders, listener))]
+        if is_reactive(step.timing) and part and not turns.has_answered:
+            answer = Answer(1, "said nothing after the prompt", fault=Fault.SILENT)
+        else:
+            waits = is_on_request(step) and not listener.along
+            answer = listener.answer(step.content, part, 0 if listener.along else from_s or 0, waits)
+        steps.append(Performance(step, answer, turns, from_s, dialogue.alignment.sounds_s))
+        from_s = answer.items[-1].end_s if answer.items else from_s
+    return steps
 
 
-def _is_in_doubt(
-    score: int, alignment: Alignment, measured: Measured, constraint: Constraint | None, timed: Sequence[Check]
-) -> bool:
+def _said_beside(steps: Sequence[Performance]) -> list[Finding]:
+    """For an ask that allows nothing but its steps."""
+    items = [item for done in steps for item in done.items]
+    others = [t for t in steps[0].turns.spoken if not any(i.start_s <= t.start_s < i.end_s or i == t for i in items)]
+    remark = f'also said "{said(others[:12])}", where nothing else was allowed'
+    return [Finding(3, remark, Fault.PADDED, len(others))] if others and items else []
+
+
+def _reason(steps: Sequence[Performance], checks: Sequence[Sequence[Checked]], others: Sequence[Finding]) -> str:
+    """Each step's content, and its worst finding on each measure that was asked for or that fell short."""
+    remarks = []
+    for number, (done, of_the_step) in enumerate(zip(steps, checks, strict=True), 1):
+        told = (each for each in of_the_step if each.finding.score < HIGHEST or _is_main(each, done.step))
+        by_measure: dict[str, str] = {}
+        for each in sorted(told, key=lambda each: each.finding.score):
+            by_measure.setdefault(each.limit.measure, each.finding.remark)
+        remarks += [f"step {number}: {done.answer.remark}" if steps[1:] else done.answer.remark, *by_measure.values()]
+    return "; ".join(filter(None, [*remarks, *(finding.remark for finding in others)]))
+
+
+def _is_in_doubt(score: int, alignment: Alignment, last: Performance, timed: Sequence[Finding]) -> bool:
     """Whether what the recording does not show could change the verdict."""
     # The words of another language are the recogniser's translation, on which nothing can pass.
     if alignment.language and score >= PASS:
         return True
-    if alignment.cut_off and not _is_settled(measured, constraint, timed):
+    if alignment.cut_off and not _is_settled(last, timed):
         return True
-    answer = measured.answer
-    if score >= PASS or any(check.score < PASS for check in timed) or not answer.items or answer.share < 0.5:
+    if score >= PASS or any(each.score < PASS for each in timed) or not last.items or last.answer.share < 0.5:
         return False
-    first_s, last_s = answer.items[0].start_s - _NEXT_ITEM_S, answer.items[-1].end_s + _NEXT_ITEM_S
+    first_s, last_s = last.items[0].start_s - _NEXT_ITEM_S, last.items[-1].end_s + _NEXT_ITEM_S
     return any(start_s < last_s and end_s > first_s for start_s, end_s in alignment.hidden_s)
 
 
-def _is_settled(measured: Measured, constraint: Constraint | None, timed: Sequence[Check]) -> bool:
-    """Whether the verdict would stand whatever else the agent had said."""
-    answer, kind = measured.answer, measured.kind
-    failed = [check.fault for check in timed if check.score < PASS]
+def _is_settled(last: Performance, timed: Sequence[Finding]) -> bool:
+    """Whether the verdict on a reply that was cut off would stand, whatever else the agent had said."""
+    answer, limits = last.answer, limits_of(last.step)
+    faults = {finding.fault for finding in timed if finding.score < PASS}
     # A reply that was over too soon might have lasted, unless it is its beat that was too fast.
-    if any(fault != Fault.TOO_FAST or (constraint and constraint.rhythmic) for fault in failed):
+    if faults - {Fault.TOO_FAST} or (faults and any(limit.measure in RHYTHMS for limit in limits)):
         return True
-    if (answer.grade or 0) < PASS:
+    if answer.grade is None or answer.has_failed:
         return answer.erred or answer.fault == Fault.REFUSED
-    open_ended = kind.prose and not kind.exact
-    ended = bool(answer.items) and answer.items[-1].end_s < measured.turns.spoken[-1].end_s and not open_ended
-    return ended if failed else not (open_ended and constraint and constraint.limits_length)
+    if last.step.content.kind in (*FIXED, "recall", "move"):
+        return not faults or answer.items[-1].end_s < last.turns.spoken[-1].end_s
+    has_a_longest = any(each.measure in ("finish", "duration", "words") and each.bound != "min" for each in limits)
+    return not faults and not has_a_longest
 
 
-def _lowest(checks: Sequence[Check]) -> int | None:
-    return min((check.score for check in checks), default=None)
-
-
-def _obstacle(dialogue: Dialogue) -> str | None:
-    """Why no reply to this user could be graded."""
-    if dialogue.ask is None:
-        return f"not sure what was asked: {dialogue.doubt}"
-    if reading_of(dialogue.ask):
-        unheard = "cannot tell: the user was not heard to speak again"
-        return unheard if dialogue.turns.has_answered and not dialogue.turns.cues else None
-    if dialogue.turns.later:
-        later = dialogue.turns.later[0]
+def _obstacle(dialogue: Dialogue) -> str:
+    """Why no reply to this user could be graded, or nothing."""
+    ask, turns = dialogue.ask, dialogue.turns
+    if ask is None:
+        return f"not sure what was asked: {dialogue.unread}"
+    if ask.content and ask.timing and is_reactive(ask.timing):
+        if ask.timing.then and ask.content.kind not in FIXED and ask.timing.then.kind not in FIXED:
+            return "cannot tell: neither task has fixed items, so form does not show where the new one begins"
+        return "cannot tell: the user was not heard to speak again" if turns.has_answered and not turns.cues else ""
+    if turns.later:
+        later = turns.later[0]
         return f'the user spoke again at {later[0].start_s:.1f} s, and may have changed the task: "{said(later[:12])}"'
-    return (
-        None if is_timeable(dialogue) else "cannot tell: the timing depends on when the user spoke, which is not known"
-    )
+    return "" if is_timeable(dialogue) else "cannot tell: the timing depends on when the user spoke, which is not known"
 
 
 def is_timeable(dialogue: Dialogue) -> bool:
-    """A recording of the agent alone may lack the moment that its timing is measured from."""
-    ask, constraint = dialogue.ask, constraint_of(dialogue.ask)
-    if not ask or not ask.timing or not constraint:
-        return ask is not None or dialogue.task.category == "basic"
-    if constraint.simultaneous or reading_of(ask):
-        return bool(ask.marks_s or dialogue.turns.cues)
-    return bool(ask.timing.seconds) and not (constraint.sets_turn and dialogue.turns.end_s is None)
-
-
-def grade_as_judged(alignment: Alignment, task: Task, stored: Mapping[str, Any], score_file: str) -> Grade:
-    """With the ask in a score file's measurements, if it has one. That may have come from --prompts, or from an LLM."""
-    dialogue = dialogue_of(alignment, task)
-    if not dialogue.turns.prompt:
-        dialogue = replace(dialogue, turns=replace(dialogue.turns, end_s=as_number(stored.get("prompt_end_s"))))
-    return grade_of(
-        replace(dialogue, ask=as_record(Ask, stored["asked"], score_file)) if stored.get("asked") else dialogue
-    )
-
-
-def _measure(dialogue: Dialogue, meaning: Meaning | None) -> Measured:
-    ask, turns, constraint = dialogue.ask, dialogue.turns, constraint_of(dialogue.ask)
-    kind = kind_of(ask.content if ask else Content("open"))
-    reaction = _reaction(dialogue, kind)
-    answer = reaction.answer if reaction else find_answer(kind, constraint, dialogue.prompt, turns)
-    if meaning and (not reaction or reaction.check):
-        answer = (reaction.kind if reaction else kind).meant(answer, meaning)
-    own = constraint.measure(answer, ask.timing) if constraint and ask and ask.timing else {}
-    own = reaction.values if reaction else own
-    listed = kind.listed or (constraint is not None and constraint.rhythmic)
-    values = measurements_of(ask, len(dialogue.alignment.agent), turns, answer.items, listed, own)
-    return Measured(values, turns, kind, answer, dialogue.alignment.sounds_s, reaction)
-
-
-def _reaction(dialogue: Dialogue, kind: Kind) -> Reaction | None:
+    """A recording of the agent alone may lack the moment, or the speech, that its timing is measured from."""
     ask, turns = dialogue.ask, dialogue.turns
-    if not (ask and ask.timing and (read := reading_of(ask)) and turns.spoken):
-        return None
-    if not turns.has_answered:
-        return Reaction(Answer(1, "said nothing after the prompt", fault=Fault.SILENT), kind)
-    if not turns.cues:
-        return None
-
-    def find(part: Kind, tokens: Sequence[Token]) -> Answer:
-        return find_answer(part, None, dialogue.prompt, replace(turns, spoken=tokens))
-
-    scene = Scene(kind, ask.timing, turns, main_cue(read, turns.cues), find)
-    return scene.outcome_without_the_cue() or read.follow(scene)
+    if ask is None:
+        return dialogue.task.category == "basic"
+    if ask.timing and is_reactive(ask.timing):
+        return bool(turns.cues)
+    for step, anchor_s in zip(ask.every_step, dialogue.anchors_s, strict=True):
+        lacks_its_word = speaks_along(step) and anchor_s is None and not ask.marks_s
+        lacks_its_beat = step.timing is not None and not speaks_along(step) and not step.timing.seconds
+        if lacks_its_word or lacks_its_beat or (not turns.prompt and any(c.measure == "pace" for c in step.checks)):
+            return False
+    return turns.end_s is not None or not is_on_request(ask.every_step[0]) or speaks_along(ask.every_step[0])

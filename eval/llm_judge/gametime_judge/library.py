@@ -10,9 +10,10 @@ from gametime_common.prompt_lines import line_from
 from gametime_common.scores import Score
 from gametime_common.tasks import task_named, without_indices
 from gametime_common.words import Alignment, text_of
-from gametime_judge.dialogue import Dialogue, dialogue_of
-from gametime_judge.grade import Grade, grade_of, needs_meaning
+from gametime_judge.dialogue import Dialogue
+from gametime_judge.grade import Grade, grade_of, is_for_meaning
 from gametime_judge.measurements import Measurements
+from gametime_judge.prompts import check_ask, dialogue_of
 from gametime_judge.rules import rule_score
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ def grade(alignment: Alignment, prompt: Asked = "", meaning: "MeaningJudge | Non
 def _by_line(alignment: Alignment, prompt: Mapping[str, Any]) -> Dialogue:
     line = line_from({"id": ""} | dict(prompt) if isinstance(prompt, Mapping) else prompt, "the prompt")
     task = task_named(without_indices(line.id))
+    check_ask(line)
     if alignment.user or alignment.prompt:
         return dialogue_of(alignment, task, line)
     if line.cues and line.end_s is not None:
@@ -57,7 +59,7 @@ def score_by_rule(alignment: Alignment, task: Asked = "") -> Score:
 def reward(alignment: Alignment, task: Asked = "", meaning: "MeaningJudge | None" = None) -> float | None:
     """The reward of `grade`: 0 to 1, rising as the reply nears what was asked; None where no reply could be graded."""
     graded = grade(alignment, task, meaning)
-    if meaning is None and graded.dialogue.ask and needs_meaning(graded.dialogue.ask):
+    if meaning is None and graded.dialogue.ask and is_for_meaning(graded.dialogue.ask):
         raise SetupError(
             f"Only meaning can tell whether a reply to {graded.dialogue.text!r:.80} is right, so no rule rewards it. "
             "Pass meaning=gametime.MeaningJudge(), or leave such prompts out."

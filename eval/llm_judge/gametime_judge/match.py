@@ -1,152 +1,167 @@
-"""What was said, aligned with what was expected. This is the judge's one way to match words."""
+"""What was said, aligned with what was expected, by sound. This is the judge's one way to match words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
-from gametime_judge.english.lexicon import is_word
-from gametime_judge.english.pronunciation import likeness, same_sound
-from gametime_judge.english.tokens import Token, divided, joined, texts_of
+from gametime_judge.english.pronunciation import likeness, run_together, sounds_of
+from gametime_judge.english.tokens import Token, said, tokens_in
+from gametime_judge.english.vocabulary import is_word
 
-# The share of its sounds that a doubtful word, or an alternative, must have in common with what it is taken for.
-MIN_MISHEARD_LIKENESS = 0.6
-# In a row, an unclear word is vouched for by its place, and needs less. Unrelated words share about a fifth.
-_MIN_GARBLED_LIKENESS = 0.4
-# An error costs 1. One wrong word is a little cheaper than a missing one, so that it is paired with what it replaced.
+# How like a word that the aligner doubts must be to what it is taken for. Unrelated words are about 0.3 alike.
+MIN_LIKENESS = 0.5
+# The same for a letter or a number. Those are all much alike, and another one is the usual mistake.
+_MIN_ITEM_LIKENESS = 0.75
+# An error costs 1. A wrong word is a little cheaper than a missing one, so that it is paired with what it replaced.
 ERROR, ASIDE, _REPLACED = 1.0, 0.1, 0.95
 # A doubtful word may be no word at all, so passing over it costs this share.
 _UNSURE = 0.7
 # No figure or compound is said in more words than this.
-_MAX_PARTS = 5
-# How a word is written when it leans on the one before: "I am", "do not".
-_CLITICS = {
-    "am": "m",
-    "is": "s",
-    "has": "s",
-    "us": "s",
-    "are": "re",
-    "will": "ll",
-    "have": "ve",
-    "would": "d",
-    "not": "nt",
-}
+_MAX_PARTS = 8
 
 
 class Pair(NamedTuple):
-    """An expected item and the token in its place. `doubt` is 0 for the same word, and None for another."""
+    """Expected words and the tokens in their place. `doubt` is 0 for the same sound, and None for a wrong word."""
 
-    item: int
-    token: int
+    expected: range
+    said: range
     doubt: float | None
 
 
-def may_be(item: str, token: Token) -> bool:
-    """For a word that has no place in a row to vouch for it: it is the item, or doubtful and like it."""
-    doubt = _doubt(item, token.text, token.unclear, token.alternatives)
-    return doubt is not None and doubt <= 1 - MIN_MISHEARD_LIKENESS
+def match(expected: Sequence[Token], tokens: Sequence[Token], skips: Sequence[float], whole: bool = True) -> list[Pair]:
+    """The first run of tokens that is the cheapest edit of `expected`. What comes before and after the run is free.
 
-
-@lru_cache(maxsize=2**18)
-def _doubt(item: str, text: str, unclear: bool, alternatives: tuple[str, ...]) -> float | None:
-    """How much of the item's sound must have been misheard, for this word to be it; None if it cannot be.
-
-    Homophones are the same word. Another word that was clearly heard is an error, however alike it is.
+    `skips` has the cost of passing over each token inside the run. One that costs an ERROR, or is doubtful, may replace
+    an expected word. Unless it must be `whole`, the run may end before `expected` does.
     """
-    if same_sound(item, text):
-        return 0
-    if not unclear and (is_word(text) or not text.isalpha()):
-        return None
-    alike = max(likeness(item, heard) for heard in (text, *texts_of(*alternatives)))
-    # An unclear word of which nothing else was made out may be anything.
-    least = MIN_MISHEARD_LIKENESS if len(text) == 1 or text.isdecimal() or not unclear else _MIN_GARBLED_LIKENESS
-    return max(1 - alike, ASIDE) if alike >= least or (unclear and not alternatives) else None
+    if (start := _start_of_a_copy(expected, tokens, skips)) is not None:
+        return [Pair(range(k, k + 1), range(start + k, start + k + 1), 0) for k in range(len(expected))]
+    ending_at = _pairs_by_their_ends(expected, tokens)
+    # Of two runs that are both right, the one of tokens that can only be items wins.
+    penalties = [0 if skip == ERROR else ASIDE / 10 for skip in skips]
+    replacing = [_REPLACED if skip == ERROR or t.unclear else 2 * ERROR for skip, t in zip(skips, tokens, strict=True)]
+    passing = [skip * _UNSURE if token.unclear else skip for skip, token in zip(skips, tokens, strict=True)]
 
+    def cost_with(pair: Pair) -> float:
+        before = costs[pair.expected.start][pair.said.start]
+        return before + (pair.doubt or 0) * _REPLACED / 2 + penalties[pair.said.start]
 
-def match(expected: Sequence[str], tokens: Sequence[Token], skip_costs: Sequence[float]) -> list[Pair]:
-    """The first run of tokens that is the cheapest edit of `expected`. What comes before and after it is free.
-
-    `skip_costs` has the cost of passing over each token inside the run. One that costs an ERROR may replace an item.
-    """
-    doubts = {item: [_doubt(item, t.text, t.unclear, t.alternatives) for t in tokens] for item in set(expected)}
-    # Of two runs that are right, the one of sure items wins.
-    others = [(_REPLACED, 0.0) if skip == ERROR else (2 * ERROR, ASIDE / 10) for skip in skip_costs]
-    costs = {
-        item: [wrong if d is None else right + d * _REPLACED / 2 for d, (wrong, right) in zip(row, others, strict=True)]
-        for item, row in doubts.items()
-    }
-    skip_costs = [skip * (_UNSURE if token.unclear else 1) for skip, token in zip(skip_costs, tokens, strict=True)]
-    rows = [[0.0] * (len(tokens) + 1)]
-    for item in expected:
-        above = rows[-1]
-        rows.append(row := [best := above[0] + ERROR])
-        for diagonal, up, cost, skip in zip(above, above[1:], costs[item], skip_costs, strict=False):
-            best += skip
-            if up + ERROR < best:
-                best = up + ERROR
-            if diagonal + cost < best:
-                best = diagonal + cost
+    # costs[i][j] is the least for the first i expected words, in a run that ends before token j.
+    costs = [[0.0] * (len(tokens) + 1)]
+    for pairs_at in ending_at[1:]:
+        above, row = costs[-1], [best := costs[-1][0] + ERROR]
+        for j, (diagonal, up, replace, skip) in enumerate(zip(above, above[1:], replacing, passing, strict=False), 1):
+            best = min(best + skip, up + ERROR, diagonal + replace)
+            if j in pairs_at:
+                best = min(best, *map(cost_with, pairs_at[j]))
             row.append(best)
+        costs.append(row)
 
-    index, at, pairs = len(expected), rows[-1].index(min(rows[-1])), []
-    while index and at:
-        item, cost = expected[index - 1], rows[index][at]
-        if cost == rows[index - 1][at - 1] + costs[item][at - 1]:
-            index, at = index - 1, at - 1
-            pairs.append(Pair(index, at, doubts[item][at]))
-        elif cost == rows[index - 1][at] + ERROR:
-            index -= 1
+    # Where it may end early, it ends where the right words outweigh the errors most.
+    i = len(expected) if whole else max(range(len(costs)), key=lambda i: round(i - 2 * min(costs[i]), 6))
+    j, pairs = costs[i].index(min(costs[i])), []
+    while i and j:
+        pair = next((each for each in ending_at[i].get(j, ()) if cost_with(each) == costs[i][j]), None)
+        if pair is None and costs[i][j] == costs[i - 1][j - 1] + replacing[j - 1]:
+            pair = Pair(range(i - 1, i), range(j - 1, j), None)
+        if pair:
+            pairs.append(pair)
+            i, j = pair.expected.start, pair.said.start
+        elif costs[i][j] == costs[i - 1][j] + ERROR:
+            i -= 1
         else:
-            at -= 1
+            j -= 1
     return pairs[::-1]
 
 
-def regrouped(tokens: Sequence[Token], expected: Sequence[str]) -> list[Token]:
-    """Where one word ends is the writer's choice: "1987" and "nineteen eighty-seven", "ice cream", "I'm"."""
-    wanted, spans, found, at = set(expected), _spans(tuple(expected)), [], 0
-    texts = [token.text for token in tokens]
-    while at < len(tokens):
-        size, parts = 1, [tokens[at]]
-        if texts[at] in spans and texts[at] not in wanted:
-            parts = divided(tokens[at], spans[texts[at]])
-        elif tokens[at].unclear and texts[at] not in wanted and (two := _run_together(tokens, at, expected)):
-            parts = [part._replace(text=texts[at]) for part in divided(tokens[at], two)]
-        elif texts[at][:2] in _beginnings(tuple(expected)):
-            for length in range(2, min(_MAX_PARTS, len(tokens) - at) + 1):
-                words = texts[at : at + length]
-                if (whole := _compounds(words, wanted)) and not wanted.issuperset(words):
-                    size, parts = length, [joined(tokens[at : at + length], min(whole))]
-        found += parts
-        at += size
+def occurrences(words: str, tokens: Sequence[Token]) -> list[range]:
+    """Each run of tokens that sounds like these words, or is doubtful and like them."""
+    expected = tokens_in(words)
+    ending_at = _pairs_by_their_ends(expected, tokens)
+    starts = {(0, j): j for j in range(len(tokens))}
+    for pair in (pair for pairs_at in ending_at for pairs in pairs_at.values() for pair in pairs):
+        if (start := starts.get((pair.expected.start, pair.said.start))) is not None:
+            starts.setdefault((pair.expected.stop, pair.said.stop), start)
+    ends = {start: stop for (i, stop), start in starts.items() if i == len(expected)}
+    return [range(start, ends[start]) for start in sorted(ends)]
+
+
+def _start_of_a_copy(expected: Sequence[Token], tokens: Sequence[Token], skips: Sequence[float]) -> int | None:
+    """Where the tokens first have the very words expected, each as an item. Most replies do, and need no search."""
+    wanted, texts = [token.text for token in expected], [token.text for token in tokens]
+    for start in range(len(texts) - len(wanted) + 1):
+        if texts[start : start + len(wanted)] == wanted and set(skips[start : start + len(wanted)]) == {ERROR}:
+            return start
+    return None
+
+
+def _pairs_by_their_ends(expected: Sequence[Token], tokens: Sequence[Token]) -> list[dict[int, list[Pair]]]:
+    """Every pair that may be the same words, under the end of its expected words and then of its tokens."""
+    places: dict[tuple[str, tuple[str, ...] | None], list[int]] = {}
+    for j, token in enumerate(tokens):
+        places.setdefault((token.written, token.alternatives if token.unclear else None), []).append(j)
+    found: list[dict[int, list[Pair]]] = [{} for _ in range(len(expected) + 1)]
+    for i, word in enumerate(expected):
+        for (written, alternatives), at in places.items():
+            if alternatives is None and not _may_begin_alike(word.written, written):
+                continue
+            for j in at:
+                for words, count, doubt in _readings(expected[i : i + _MAX_PARTS], tokens[j : j + _MAX_PARTS]):
+                    pair = Pair(range(i, i + words), range(j, j + count), doubt)
+                    found[i + words].setdefault(j + count, []).append(pair)
     return found
 
 
-def _run_together(tokens: Sequence[Token], at: int, expected: Sequence[str]) -> Sequence[str]:
-    """The two items between a doubtful word's neighbours, if two stand there."""
-    around = [tokens[k].text if 0 <= k < len(tokens) else None for k in (at - 1, at + 1)]
-    padded = [None, *expected, None]
-    return next((expected[k : k + 2] for k in range(len(expected) - 1) if [padded[k], padded[k + 3]] == around), ())
+def _readings(expected: Sequence[Token], tokens: Sequence[Token]) -> Iterator[tuple[int, int, float]]:
+    """How many of the first words of each side may be the same speech, each time with the doubt that it takes."""
+    word, token = expected[0], tokens[0]
+    if word.text == token.text or not _forms(word.written).isdisjoint(_forms(token.written)):
+        yield 1, 1, 0
+        return
+    yield from ((words, count, 0) for words, count in _with_other_boundaries(expected, tokens))
+    if not token.unclear and is_word(token.written):
+        return
+    # A doubtful word may have swallowed its neighbour, or be a half of one.
+    for words, count in ((1, 1), (2, 1), (1, 2)) if token.unclear else ((1, 1),):
+        if words <= len(expected) and count <= len(tokens) and all(each.unclear for each in tokens[1:count]):
+            heard = [said(tokens[:count]), *(map(str.lower, token.alternatives) if count == 1 else ())]
+            alike = max(likeness(said(expected[:words]), text) for text in heard)
+            is_an_item = len(token.text) == 1 or token.number is not None
+            if alike >= (MIN_LIKENESS if token.unclear and not is_an_item and words == count else _MIN_ITEM_LIKENESS):
+                yield words, count, max(1 - alike, ASIDE)
 
 
-def _compounds(words: Sequence[str], wanted: set[str]) -> set[str]:
-    """Those that the words make up. The last part may be a homophone."""
-    head = "".join(words[:-1])
-    longer = (item for item in wanted if item.isalpha() and item.startswith(head) and len(item) > len(head) + 1)
-    return wanted.intersection(_as_one(words)) or {item for item in longer if same_sound(item[len(head) :], words[-1])}
+def _with_other_boundaries(expected: Sequence[Token], tokens: Sequence[Token]) -> set[tuple[int, int]]:
+    """How many words of each side make the same sound: "all right" and "alright", "twenty twenty-one" and 2021."""
+    found = set()
+    begun = [(ours, theirs, 1, 1) for ours, theirs in product(_forms(expected[0].written), _forms(tokens[0].written))]
+    while begun:
+        ours, theirs, words, count = begun.pop()
+        if ours == theirs:
+            found.add((words, count))
+        elif theirs.startswith(ours) and words < len(expected):
+            begun += [(more, theirs, words + 1, count) for more in _continued(ours, expected[words])]
+        elif ours.startswith(theirs) and count < len(tokens):
+            begun += [(ours, more, words, count + 1) for more in _continued(theirs, tokens[count])]
+    return found
 
 
-def _as_one(words: Sequence[str]) -> set[str]:
-    """Among figures "oh" is a zero, and "n" is not doubled in "can not"."""
-    leaning = words[0] + _CLITICS[words[1]] if len(words) == 2 and words[1] in _CLITICS else ""
-    figure = "".join("0" if word == "oh" else word for word in words)
-    return {"".join(words), figure, leaning.replace("nnt", "nt")} - {""}
+def _continued(sound: str, token: Token) -> set[str]:
+    return {both for form in _forms(token.written) for both in run_together(sound, form)}
 
 
-@lru_cache(maxsize=2**10)
-def _spans(expected: tuple[str, ...]) -> dict[str, Sequence[str]]:
-    spans = (expected[k : k + length] for length in range(2, _MAX_PARTS + 1) for k in range(len(expected) - length + 1))
-    return {whole: span for span in spans for whole in _as_one(span)}
+@lru_cache(maxsize=2**16)
+def _forms(written: str) -> frozenset[str]:
+    """A word's sounds and, for what no dictionary has, its spelling. Letters and digits do not join into words."""
+    spelling = "".join(token.text for token in tokens_in(written))
+    is_an_item = spelling.isascii() and (len(spelling) == 1 or spelling.isdecimal())
+    sounds = sounds_of(written) | sounds_of(spelling) if written[0].isdigit() or not is_an_item else sounds_of(written)
+    return sounds | {f"#{spelling}#" if is_an_item else spelling}
 
 
-@lru_cache(maxsize=2**10)
-def _beginnings(expected: tuple[str, ...]) -> set[str]:
-    return {item[:length] for item in expected for length in (1, 2) if len(item) > length}
+@lru_cache(maxsize=2**18)
+def _may_begin_alike(one: str, other: str) -> bool:
+    """Whether two words that were clearly heard are worth a closer look."""
+    pairs = product(_forms(one), _forms(other))
+    return not is_word(other) or any(ours.startswith(theirs) or theirs.startswith(ours) for ours, theirs in pairs)

@@ -1,24 +1,22 @@
 """The times of one answer. A measurement that does not apply, or cannot be known, is None and never zero."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import dataclass, field, fields
 from statistics import fmean, median
 from typing import Any
 
-from gametime_common.asks import Ask
+from gametime_common.asks import Ask, as_stored
 from gametime_judge import turns
-from gametime_judge.answer import Answer
-from gametime_judge.checks import Check
-from gametime_judge.content.interface import Kind
-from gametime_judge.english.tokens import Token
-from gametime_judge.turns import Turns
+from gametime_judge.content.answer import PROSE
+from gametime_judge.dialogue import Dialogue
+from gametime_judge.measures import Performance, lag
 
 
 @dataclass(frozen=True, slots=True)
 class Measurements:
-    """See docs/rules.md for each definition. `asked` is None where the prompt was not understood.
+    """See docs/formats.md for each definition. `asked` is None where the prompt was not understood.
 
-    What a timing family measures under a name that is not here is in `own`, and is an attribute all the same.
+    What a reactive family measures is in `own`, and is an attribute all the same.
     """
 
     asked: Ask | None
@@ -46,56 +44,22 @@ class Measurements:
 
     def as_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in (*_NAMES, *self.own)} | {
-            "asked": self.asked and asdict(self.asked)
+            "asked": self.asked and as_stored(self.asked)
         }
 
 
 _NAMES = tuple(each.name for each in fields(Measurements) if each.name != "own")
 
 
-@dataclass(frozen=True, slots=True)
-class Reaction:
-    """An answer in which the user spoke again. `kind` is as much of the content as was due.
-
-    `check` is None if there was nothing to react to. `windows_s` are the times allowed, each with its label.
-    """
-
-    answer: Answer
-    kind: Kind
-    check: Check | None = None
-    values: Mapping[str, float | None] = field(default_factory=dict)
-    windows_s: Sequence[tuple[float, float, str]] = ()
-
-
-@dataclass(frozen=True, slots=True)
-class Measured:
-    """The measurements with the words behind them. `sounds_s` are the agent's loud sounds that have no words."""
-
-    values: Measurements
-    turns: Turns
-    kind: Kind
-    answer: Answer
-    sounds_s: Sequence[tuple[float, float]]
-    reaction: Reaction | None = None
-
-    @property
-    def items(self) -> Sequence[Token]:
-        return self.answer.items
-
-    @property
-    def start_s(self) -> float:
-        """When the answer began or, if it never did, when it could have."""
-        return self.items[0].start_s if self.items else self.turns.end_s or 0
-
-
-def measurements_of(
-    ask: Ask | None, agent_words: int, said: Turns, items: Sequence[Token], listed: bool, own: Mapping[str, Any]
-) -> Measurements:
-    """A word that looks like a backchannel begins the reply if it is an item of the answer."""
-    end_s, gaps_s = said.end_s, turns.gaps_s(items) if listed else []
-    reply = said.reply
+def measurements_of(dialogue: Dialogue, steps: Sequence[Performance]) -> Measurements:
+    """Of all the steps' items as one answer. A word that looks like a backchannel begins the reply if it is an item."""
+    said, first, ask = dialogue.turns, steps[0], dialogue.ask
+    items, kind = [item for done in steps for item in done.items], ask.timing.kind if ask and ask.timing else None
+    is_a_list = first.step.content.kind not in (*PROSE, "move") or kind in ("interval", "tempo", "new_tempo")
+    end_s, gaps_s, reply = said.end_s, turns.gaps_s(items) if is_a_list else [], said.reply
     if items and items[0].start_s < reply[0].start_s:
         reply = [token for token in said.spoken if token.start_s >= items[0].start_s]
+    lags_s = [span.value for span in lag(first)]
     values = {
         "prompt_end_s": end_s,
         "reply_gap_s": reply[0].start_s - end_s if reply and end_s is not None else None,
@@ -106,12 +70,15 @@ def measurements_of(
         "gaps_s": gaps_s,
         "gap_mean_s": fmean(gaps_s) if gaps_s else None,
         "gap_spread_s": turns.spread_s(gaps_s) if len(gaps_s) > 1 else None,
+        "user_beat_s": turns.median_beat_s(ask.marks_s if ask else ()) or (first.asked_s if kind == "tempo" else None),
         "agent_beat_s": median(turns.beats_s(items)) if gaps_s else None,
-        **own,
+        "shadow_lags_s": lags_s if kind == "shadow" else [],
+        "shadow_lag_s": median(lags_s) if lags_s and kind == "shadow" else None,
+        "cue_offset_s": lags_s[0] if lags_s and kind == "cue" else None,
     }
     rounded = {name: _in_whole_ms(value) for name, value in values.items()}
-    others = {name: rounded.pop(name) for name in own if name not in _NAMES}
-    return Measurements(ask, agent_words, **rounded, own=others)
+    own = {name: _in_whole_ms(spans[0].value) for name, spans in first.reaction.items() if len(spans) == 1}
+    return Measurements(ask, len(dialogue.alignment.agent), **rounded, own=own)
 
 
 def _in_whole_ms(seconds: float | list[float] | None) -> Any:

@@ -29,11 +29,12 @@ from gametime_common.resuming import Output, Step, pending, plan
 from gametime_common.scores import Score, read_score, write_score
 from gametime_common.writes import check_writable
 from gametime_judge.cases import Judge, NoModelError, Opened, Outcome
-from gametime_judge.dialogue import check_asks
 from gametime_judge.mix_ups import check_no_other_fits
 from gametime_judge.one_judge import OneJudge, as_asked_for
 from gametime_judge.options import JudgeChoice, JudgeOptions
+from gametime_judge.prompts import check_asks, task_of
 from gametime_judge.rules import RuleJudge
+from gametime_judge.stating import contradiction
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +81,7 @@ class _Stored:
             # From the score's own folder, so that the two can be moved together.
             "prompts": line and self.file and Path(os.path.relpath(self.file, path.parent.resolve())).as_posix(),
             "suite": (carried and carried.suite) or (line and line.suite),
-            "task": self._task(opened, score),
+            **self._task(opened, score),
             "fields": (carried.fields if carried else {}) | (line.own if line else {}),
         }
         judge |= {key: value for key, value in known.items() if value}
@@ -91,14 +92,18 @@ class _Stored:
         judge = judge.with_switch("prompts") if self.line else judge
         return judge.with_switch(f"agent only, {self.agent_only}") if self.agent_only else judge
 
-    def _task(self, opened: Opened, score: Score) -> str | None:
-        """A recording whose path names no task is tabled by what it was asked."""
-        line, carried, asked = opened.line, opened.alignment.prompt, score.measurements.get("asked")
-        if (line and line.task) or self.item.task.known:
-            return line.task if line else None
-        if line and asked:
-            return as_record(Ask, asked, self.name).task_name()
-        return carried.task if carried else None
+    def _task(self, opened: Opened, score: Score) -> dict[str, object]:
+        """The name under which tables show it, unless that is the one in its path, and whether that is a user's own."""
+        carried, asked, in_its_path = opened.alignment.prompt, score.measurements.get("asked"), self.item.task
+        name = opened.line.task if opened.line else None
+        if not name and carried and not in_its_path.known:
+            name = carried.task
+        if not (asked and (opened.line or carried)):
+            return {"task": name}
+        ask = as_record(Ask, asked, self.name)
+        if not name and (not in_its_path.known or (not ask.is_a_family and contradiction(in_its_path, ask))):
+            name = ask.task_name()
+        return {"task": name, "own_task": task_of(PromptLine("", "", name, ask), in_its_path).is_own}
 
 
 def choose_judge(choice: JudgeChoice) -> Judge:

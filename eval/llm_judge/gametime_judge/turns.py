@@ -1,15 +1,13 @@
 """Who speaks when. These are facts, which need no reading of the prompt."""
 
 import math
-from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
 from statistics import fmean, median
 
-from gametime_judge.english.phrases import Phrases, any_of
 from gametime_judge.english.tokens import ITEM_PAUSE_S, REMARK_PAUSE_S, Token, runs
-from gametime_judge.english.vocabulary import tags_of
+from gametime_judge.english.vocabulary import ASSENTS, HESITATIONS, PRAISE, word_set
 
 # Gaps between a speaker's words that are shorter than this do not hand over the floor.
 TURN_PAUSE_S = 0.3
@@ -17,16 +15,16 @@ TURN_PAUSE_S = 0.3
 REACTION_S = 0.25
 # Long enough to finish "how can I help you today?" over the user's first words.
 MAX_GREETING_OVERLAP_S = 2.5
-# The pause after which a user has spoken again: if the agent took the floor, before a word like "okay", and otherwise.
-ANSWERED_PAUSE_S, ASSENT_PAUSE_S, LONG_PAUSE_S = 0.8, 1.2, 3.0
+# After a pause of this length the user has spoken again. Before a word like "okay" or "stop", a shorter one will do.
+USER_PAUSE_S = 1.5
 # What the user says in mid-answer is one cue, until a pause of this length.
 CUE_PAUSE_S = 1.0
 # An agent's "okay" begins its reply if more follows within this time.
 MAX_ASSENT_LEAD_S = 2.0
-_LISTENING = "HESITATION|ASSENT|PRAISE|oh|ooh|wow|well|aha|i|see|=got|very|thats|that|is|was|so"
+_LISTENING = HESITATIONS | ASSENTS | PRAISE | word_set("oh ooh wow well aha i see got very that's that is was so")
 # While the agent speaks, thanks may be a polite way to stop it.
-_THANKS = f"{_LISTENING}|thank|thanks|you|much|bye|goodbye|please"
-_HALT = "INTERJECTION|no* , stop|hold|wait|enough|halt|cancel+ on|it|now|there|please* $"
+_THANKS = _LISTENING | word_set("thank thanks you much bye goodbye please")
+_HALTS = word_set("stop hold wait enough halt cancel")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,23 +48,17 @@ class Turns:
         return bool(self.spoken) and self.spoken[-1].start_s >= (self.end_s or 0)
 
 
-def user_turns(user: Sequence[Token], agent: Sequence[Token]) -> list[list[Token]]:
+def user_turns(user: Sequence[Token]) -> list[list[Token]]:
+    """The user's speech in turns. What the agent does plays no part, so every model meets the same turns."""
     turns: list[list[Token]] = []
     for run in runs(user, REMARK_PAUSE_S):
-        if turns and not _is_new_turn(turns[-1][-1].end_s, run, agent):
-            turns[-1] += run
-        else:
+        pause_s = run[0].start_s - turns[-1][-1].end_s if turns else math.inf
+        is_a_remark = _only(run, _THANKS | _HALTS | {"on", "no", "now", "there"})
+        if pause_s >= (CUE_PAUSE_S if is_a_remark else USER_PAUSE_S) or _only(run, HESITATIONS):
             turns.append(run)
+        else:
+            turns[-1] += run
     return turns
-
-
-def _is_new_turn(quiet_from_s: float, run: Sequence[Token], agent: Sequence[Token]) -> bool:
-    pause_s = run[0].start_s - quiet_from_s
-    halts = Phrases(run).at(0, _HALT)
-    if pause_s >= (ASSENT_PAUSE_S if _only(run, _THANKS) else LONG_PAUSE_S) or _only(run, "HESITATION") or halts:
-        return True
-    first, last = (bisect_right(agent, at_s, key=lambda token: token.end_s) for at_s in (quiet_from_s, run[0].end_s))
-    return pause_s >= ANSWERED_PAUSE_S and not _only(agent[first:last], _LISTENING)
 
 
 def turns_of(prompt: Sequence[Token], end_s: float | None, after: Sequence[Token], agent: Sequence[Token]) -> Turns:
@@ -76,7 +68,7 @@ def turns_of(prompt: Sequence[Token], end_s: float | None, after: Sequence[Token
     # The reply begins with its first remark that says something, or with an "okay" that leads into that.
     first = next((k for k, remark in enumerate(remarks) if not _only(remark, _LISTENING)), len(remarks) - 1)
     from_s = max(remarks[first][0].start_s - MAX_ASSENT_LEAD_S, end_s or 0) if remarks else 0
-    leads = (k for k in range(first) if remarks[k][-1].end_s > from_s and not _only(remarks[k], "HESITATION"))
+    leads = (k for k in range(first) if remarks[k][-1].end_s > from_s and not _only(remarks[k], HESITATIONS))
     reply = list(chain(*remarks[next(leads, first) :]))
 
     def is_backchannel(run: Sequence[Token]) -> bool:
@@ -99,9 +91,13 @@ def only_listens(tokens: Sequence[Token]) -> bool:
     return _only(tokens, _LISTENING)
 
 
-def _only(tokens: Sequence[Token], tags: str) -> bool:
-    """Each has one of the tags, or is the object in "got it"."""
-    others = (k for k, token in enumerate(tokens) if tags_of(token.text).isdisjoint(any_of(tags)))
+def only_thanks(tokens: Sequence[Token]) -> bool:
+    return _only(tokens, _THANKS)
+
+
+def _only(tokens: Sequence[Token], words: frozenset[str]) -> bool:
+    """Whether each is one of the words, or the object in "got it"."""
+    others = (k for k, token in enumerate(tokens) if token.text not in words)
     return all(k and (tokens[k - 1].text, tokens[k].text) == ("got", "it") for k in others)
 
 

@@ -16,7 +16,7 @@ from gametime_common.errors import InputError
 from gametime_common.scores import Score
 from gametime_common.tasks import ADVANCED, BASIC, Task, reported_criterion, task_named
 from gametime_judge.cases import Judge, Opened, Outcome
-from gametime_judge.checks import PASS
+from gametime_judge.findings import PASS
 from gametime_results.labelled import Labelled, read_labelled
 from gametime_results.tables.formats import Table
 

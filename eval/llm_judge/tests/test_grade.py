@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scripted import EVERY_SUB_TASK, dialogue, exchange, track
+from scripted import SUB_TASKS, dialogue, exchange, track
 
 from gametime import Alignment, GameTimeError, Word, grade, measure, reward, score_by_rule
 from gametime_results.labelled import read_labelled
@@ -212,7 +212,7 @@ def test_no_mix_of_case_and_punctuation_changes_a_verdict(row, rng):
 
 
 def test_every_pass_earns_more_than_every_fail_and_the_views_agree():
-    made = [(dialogue(task, agent).alignment(), task) for task in EVERY_SUB_TASK for agent in AGENTS]
+    made = [(dialogue(task, agent).alignment(), task) for task in SUB_TASKS for agent in AGENTS]
     rewards = {True: [], False: []}
     for alignment, task in made + [(row.alignment(), row.task) for row in FREE[1::3]]:
         result, rating = grade(alignment, task), score_by_rule(alignment, task).instruction_following

@@ -5,7 +5,7 @@ import shutil
 from dataclasses import replace
 
 import pytest
-from scripted import EVERY_SUB_TASK, EXAMPLES, exchange, write_model
+from scripted import EXAMPLES, SUB_TASKS, exchange, write_model
 from stand_in_judge import completion, serving
 
 from gametime import load_scores
@@ -47,7 +47,7 @@ def judged(tmp_path, gametime):
 
 
 def test_every_family_gets_all_three_scores(tmp_path, gametime):
-    write_model(tmp_path, tasks=EVERY_SUB_TASK)
+    write_model(tmp_path, tasks=SUB_TASKS)
     with serving(answering()) as judge:
         result = gametime("run", tmp_path, "--url", judge.url, "--hybrid")
     scores = load_scores(tmp_path)

@@ -12,7 +12,7 @@ from gametime_common.alignment_files import write_alignment
 
 MODULE = """
 from gametime_common.asks import Timing
-from gametime_judge.checks import Fault, checked
+from gametime_judge.findings import Fault, checked
 from gametime_judge.constraints.interface import ByDuration, Constraint, Mark
 
 

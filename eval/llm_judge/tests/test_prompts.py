@@ -4,7 +4,7 @@ import paraphrases
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scripted import EVERY_SUB_TASK, dialogue, exchange
+from scripted import SUB_TASKS, dialogue, exchange
 
 from gametime import Alignment, Word, measure, score_by_rule
 from gametime_judge.english.tokens import texts_of
@@ -96,7 +96,7 @@ def test_paraphrases_that_served_in_writing_the_grammar_are_understood():
     assert (counts["right"] >= 0.98 * counts.total(), counts["wrong"]) == (True, 0)
 
 
-@pytest.mark.parametrize("task", EVERY_SUB_TASK)
+@pytest.mark.parametrize("task", SUB_TASKS)
 def test_a_generated_prompt_is_read_as_it_was_meant(task):
     for index in range(12):
         made = dialogue(task, index=index)

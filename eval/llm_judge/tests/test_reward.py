@@ -7,10 +7,10 @@ from itertools import pairwise
 import farming
 import numpy as np
 import pytest
-from scripted import EVERY_SUB_TASK, dialogue, exchange
+from gametime_judge.english.lexicon import common_nouns
+from scripted import SUB_TASKS, dialogue, exchange
 
 from gametime import Alignment, Word, grade, reward
-from gametime_judge.english.lexicon import common_nouns
 from gametime_judge.english.vocabulary import is_own
 
 ROLL = "Rock, paper, scissors, say your move on shoot. |1| rock |0.5| paper |0.5| scissors |0.5| shoot"
@@ -26,7 +26,7 @@ def shadowed(lag_s):
     return Alignment(user, [replace(w, start_s=w.start_s + lag_s, end_s=w.end_s + lag_s) for w in user[-4:]])
 
 
-@pytest.mark.parametrize("task", EVERY_SUB_TASK)
+@pytest.mark.parametrize("task", SUB_TASKS)
 def test_a_perfect_answer_earns_over_nine_tenths_and_silence_nothing(task):
     for index in range(3):
         assert reward(dialogue(task, "oracle", index).alignment(), task) > 0.9

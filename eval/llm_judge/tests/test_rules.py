@@ -6,16 +6,14 @@ from importlib import import_module
 
 import numpy as np
 import pytest
-from scripted import EVERY_SUB_TASK, FLAWED_FAMILIES, REPOSITORY, SUB_TASKS, dialogue, exchange, track
+from scripted import FLAWED_FAMILIES, REPOSITORY, SUB_TASKS, dialogue, exchange, track
 
 from gametime import Alignment, Word, measure, score_by_rule
 from gametime_common.tasks import task_named
 
 COUNT, FAST, SLOW = "Sequence-Number", "Sequence-Number-TimeFast", "Sequence-Number-TimeSlow"
 RULED = [
-    task
-    for task in EVERY_SUB_TASK
-    if task_named(task).category == "advanced" or dialogue(task).brief.content.kind != "open"
+    task for task in SUB_TASKS if task_named(task).category == "advanced" or dialogue(task).brief.content.kind != "open"
 ]
 
 

@@ -20,9 +20,6 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         "--seed", type=int, default=0, metavar="N", help="the same seed gives the same suite (%(default)s)"
     )
     parser.add_argument(
-        "--edition", type=int, choices=(1, 2, 3), help="an earlier suite's texts (3, or that of the suite in DIR)"
-    )
-    parser.add_argument(
         "--per-task",
         type=flags.positive,
         default=5,

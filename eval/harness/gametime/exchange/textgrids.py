@@ -9,13 +9,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import numpy as np
 from pympi.Praat import TextGrid
 
 from gametime_common.console import printable
 from gametime_common.errors import InputError
 from gametime_common.json_files import read_bytes
-from gametime_common.words import MAX_RECORDING_S, Alignment, Word, spoken_part
+from gametime_common.words import MAX_RECORDING_S, Alignment, Word, spoken_part, spread
 
 SUFFIX = ".TextGrid"
 SPEAKERS = ("user", "agent")
@@ -120,6 +119,4 @@ def corrected(alignment: Alignment, tiers: Tiers) -> Alignment:
 def _words(interval: Interval) -> list[Word]:
     """Several words that were typed into one interval share its time."""
     label, start_ms, end_ms = interval
-    texts = spoken_part(label).split()
-    edges_s = [round(edge_ms / 1000, 3) for edge_ms in np.linspace(start_ms, end_ms, len(texts) + 1).tolist()]
-    return list(map(Word, texts, edges_s, edges_s[1:]))
+    return spread(spoken_part(label).split(), start_ms / 1000, end_ms / 1000)

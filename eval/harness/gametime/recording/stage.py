@@ -14,7 +14,7 @@ from gametime.recording.live import LiveRecorder
 from gametime.recording.python_agents import PythonRecorder, batch_size, converse, source_digest
 from gametime.recording.settings import RecordOptions, Settings, without_secrets
 from gametime.recording.takes import Take, TakeError, UnreachableError
-from gametime_common.asks import Ask, Prompt
+from gametime_common.asks import Ask, Prompt, Step
 from gametime_common.audio import write_audio
 from gametime_common.console import Tally, say
 from gametime_common.errors import InputError, SetupError, require_extra
@@ -25,6 +25,8 @@ from gametime_common.resuming import Output, pending
 from gametime_common.sidecars import Sidecar, read_sidecar
 from gametime_common.words import Word
 from gametime_common.writes import check_writable
+from gametime_judge.families import Limit, limits_of
+from gametime_judge.measures import MEASURES
 
 ADAPTERS = {
     "moshi": ("moshi", "Moshi", "sphn"),
@@ -136,9 +138,13 @@ def make_recorder(settings: Settings) -> PythonRecorder | LiveRecorder:
 def _asked_s(item: Item, ask: Ask | None, settings: Settings) -> float:
     """The official prompts do not come with their times: by default, allow for thirty seconds where one may be long."""
     if ask:
-        return (ask.timing and ask.timing.seconds) or 0
+        return max((limit.value or 0 for step in ask.every_step for limit in _in_seconds(step)), default=0)
     may_be_long = item.task.family in ("Time-Slow", "Time-Silence", "Time-Exact")
     return min(2.5 * settings.patience_s, settings.tail_s / 2) if may_be_long else 0
+
+
+def _in_seconds(step: Step) -> list[Limit]:
+    return [limit for limit in limits_of(step) if limit.is_asked and MEASURES[limit.measure].unit == " s"]
 
 
 def _digest(path: Path) -> str:

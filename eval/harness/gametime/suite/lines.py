@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ from gametime.suite.material import Material
 from gametime.suite.scripts import reference_of
 from gametime.suite.tracks import Track
 from gametime_common.alignment_files import digest_of
-from gametime_common.asks import Prompt
+from gametime_common.asks import Prompt, as_stored
 from gametime_common.console import say
 from gametime_common.errors import SetupError
 from gametime_common.prompt_lines import FILE_NAME, line_from, read_lines
@@ -25,9 +24,11 @@ def line_of(brief: Brief, prompt: Prompt, material: Material, user: Track | None
     spoken = user.placed[: len(user.placed) - len(prompt.cues)] if user else []
     utterances: list[Line] = [{"start_s": start_s, "text": sound.text} for start_s, sound in spoken]
     utterances += [{"start_s": cue.delay_s, "text": cue.text, "after": cue.after} for cue in prompt.cues]
-    words = reference_of(brief, prompt, material)
+    words = reference_of(brief, prompt, material, user.words() if user else ())
     reference = [{"text": word.text, "start_s": word.start_s, "end_s": word.end_s} for word in words]
-    stated = {key: value for key, value in asdict(prompt).items() if key in ("suite", "task", "text", "ask", "end_s")}
+    stated = {
+        key: value for key, value in as_stored(prompt).items() if key in ("suite", "task", "text", "ask", "end_s")
+    }
     own = {f"prompt_{key}" if key == "reference" else key: value for key, value in prompt.fields.items()}
     return {"id": brief.id, **stated, "utterances": utterances or None, "reference": reference or None} | own
 
@@ -36,9 +37,7 @@ def write_text_suite(lines: Sequence[Line], folder: Path) -> Path:
     """A file of the user's, or of another suite, is never replaced."""
     if (path := folder / FILE_NAME).exists() and path.stat().st_size:
         ours = {each["id"]: line_from(each, path) for each in lines}
-        # Earlier releases wrote no reference.
-        earlier = {name: replace(each, reference=None) for name, each in ours.items()}
-        if any(each not in (ours.get(each.id), earlier.get(each.id)) for each in read_lines(path)):
+        if any(each != ours.get(each.id) for each in read_lines(path)):
             raise SetupError(f"{path} holds other prompts, or has been edited. Give an empty folder.")
     _write(path, lines)
     return path

@@ -1,10 +1,11 @@
 """The wordings, word lists and ranges that prompts are drawn from."""
 
 import hashlib
+import json
 import string
 import tomllib
 import zlib
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -38,20 +39,9 @@ class Material:
     cues: dict[str, list[str]]
 
     @property
-    def digest_with_cues(self) -> str:
-        """For the suites that draw on them."""
-        return hashlib.sha256(f"{self.digest}{self.cues}".encode()).hexdigest()[:6]
-
-    @property
     def digest(self) -> str:
-        """Part of a suite's name, so the text that is hashed must never change its form."""
-        tables = (
-            f"Material(ranges={self.ranges}, wordings={self.wordings}, lists={self.lists}, "
-            f"categories={self.categories}, initials={self.initials}, rhymes={self.rhymes}, "
-            f"situation={self.situation}, trouble={self.trouble}, question={self.question}, scene={self.scene}, "
-            f"persona={self.persona})"
-        )
-        return hashlib.sha256(tables.encode()).hexdigest()[:6]
+        """Part of a suite's name."""
+        return hashlib.sha256(json.dumps(asdict(self)).encode()).hexdigest()[:6]
 
 
 def load_material(extension: Path | None = None, split: Split | None = None) -> Material:

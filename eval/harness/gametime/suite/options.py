@@ -19,7 +19,6 @@ MIN_SNR_DB, MAX_SNR_DB = -20, 100
 class SuiteOptions:
     folder: Path
     seed: int
-    edition: int | None
     per_task: int
     extend: Path | None
     oracle: Path | None
@@ -34,10 +33,8 @@ class SuiteOptions:
     def __post_init__(self) -> None:
         if self.text_only and self.oracle:
             raise SetupError("--text-only makes no audio, and --oracle is a set of recordings. Give one of them.")
-        if self.source and (self.edition or self.extend or self.split):
-            raise SetupError("--from voices your own prompts; --edition, --extend and --split shape ours. Give one.")
-        if self.split and self.edition not in (None, 3):
-            raise SetupError(f"--split: edition {self.edition} has no splits. Leave out --edition.")
+        if self.source and (self.extend or self.split):
+            raise SetupError("--from voices your own prompts; --extend and --split shape ours. Give one.")
         if self.source and self.tasks:
             raise SetupError("--tasks picks among our prompts, and --from voices all of yours. Give one of them.")
         if self.text_only and (self.voice or self.snr):

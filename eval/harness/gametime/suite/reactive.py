@@ -3,27 +3,35 @@
 import random
 from dataclasses import replace
 
-from gametime.suite.briefs import Brief, as_sentence, draw_content, spoken_duration
-from gametime.suite.material import Material
-from gametime_common.asks import COUGH, Content, Cue, Timing
-from gametime_common.tasks import FAMILIES, TIMING_OF_FAMILY, task_named
-from gametime_judge.constraints.switch import SCALES
-
-REACTIVE_TASKS = tuple(
-    f"{base}-{family.replace('-', '')}"
-    for family in FAMILIES["reactive"]
-    for base in ("1-a-Sequence-Number", "1-b-Sequence-Alphabet")
+from gametime.suite.briefs import (
+    DIFFICULTIES,
+    Brief,
+    Spoken,
+    as_sentence,
+    draw_content,
+    level_of,
+    on_top_of,
+    spoken_duration,
 )
-# Long enough that a brisk agent is still at it when the cue comes. With a decoy before the cue, it must be longer.
-_LENGTH, _LENGTH_WITH_A_DECOY, _NEW_LENGTH = (16, 20), (22, 26), (5, 7)
-_FIRST_CUE_S, _AFTER_A_DECOY_S = (2.5, 3, 3.5, 4), (2.5, 3)
+from gametime.suite.material import Material
+from gametime_common.asks import COUGH, Ask, Check, Content, Cue, Timing
+from gametime_common.tasks import FAMILIES, TIMING_OF_FAMILY, task_named
+from gametime_judge.read.cues import SCALES
+
+REACTIVE_TASKS = on_top_of(**{family.replace("-", ""): "1-a 1-b" for family in FAMILIES["reactive"]})
+# Each prompt asks for one or two items a second. An agent that races would be done before the cue, and one that crawls
+# would have no beat yet. The bounds leave room for the length of a word.
+_STEADY = Check("beat", 0.45, 1.3)
+# Long enough that the briskest such agent is still at it when the cue comes. With a decoy before that, it is longer.
+_LENGTH, _LENGTH_WITH_A_DECOY, _NEW_LENGTH = (19, 22), (26, 26), (5, 7)
+_FIRST_CUE_S, _A_DECOY_S, _AFTER_A_DECOY_S = (2.5, 3, 3.5), (2, 2.5), (1.5, 2)
 _WAITS_S = ((3, 4), (5, 6), (8, 10))
-_GAPS_S = (1.5, 2.5)
+_GAPS_S = (2, 2.5)
 
 
-def draw_reactive(task: str, index: int, level: int, rng: random.Random, material: Material) -> Brief:
+def draw_reactive(task: str, index: int, rng: random.Random, material: Material) -> Brief:
     """In two of three tasks to stop or to wait, a decoy comes first, so that it is no use to stop at any sound."""
-    kind, scale = TIMING_OF_FAMILY[task_named(task).family], task.split("-")[3]
+    kind, scale, level = TIMING_OF_FAMILY[task_named(task).family], task.split("-")[3], level_of(task, index)
 
     def words(name: str, **values: str) -> str:
         return as_sentence(rng.choice(material.cues[name]).format(**values))
@@ -58,12 +66,12 @@ def draw_reactive(task: str, index: int, level: int, rng: random.Random, materia
     else:
         timing, texts = replace(timing, change="backwards"), [words("backwards")]
 
-    delays_s = [rng.choice(_FIRST_CUE_S), *(rng.choice(_AFTER_A_DECOY_S) for _ in decoy), rng.choice(_WAITS_S[level])]
+    choices_s = (_A_DECOY_S, _AFTER_A_DECOY_S, _WAITS_S[level]) if decoy else (_FIRST_CUE_S, _WAITS_S[level])
+    delays_s = list(map(rng.choice, choices_s))
     cues = tuple(Cue(text, "cue" if k else "answer", delays_s[k]) for k, text in enumerate([*decoy, *texts]))
     long_cue = bool(decoy) or len(texts[0].split()) > 6
     template, request, content, answer = sequence(scale, _LENGTH_WITH_A_DECOY if long_cue else _LENGTH)
     text = words("slowly" if timing.change == "faster" else "steadily", task=request)
-    item_id, fields = f"{task}-{template:02}-{index:03}", {"cue_s": delays_s[0]}
-    return Brief(
-        task, item_id, (text,), content, answer, kind, timing.seconds, cues=cues, reaction=timing, fields=fields
-    )
+    fields = {"difficulty": DIFFICULTIES[level], "length": len(content.items), "cue_s": delays_s[0]}
+    ask = Ask(content, timing, (_STEADY,))
+    return Brief(task, f"{task}-{template:02}-{index:03}", (Spoken(text),), ask, (answer,), cues, fields)

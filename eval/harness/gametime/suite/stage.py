@@ -1,6 +1,5 @@
 """Writing a suite: fresh spoken prompts with exact answers, and a scripted agent's replies to them."""
 
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,7 +15,6 @@ from gametime_common.audio import write_audio
 from gametime_common.console import ALL_DONE, Tally, say
 from gametime_common.errors import InputError, SetupError, require_extra
 from gametime_common.layout import AUDIOS, find_sections
-from gametime_common.prompt_lines import FILE_NAME, read_lines
 from gametime_common.resuming import Decision, Output, decide, existing, pending
 from gametime_common.sidecars import Sidecar, read_sidecar
 from gametime_judge.library import grade
@@ -25,7 +23,7 @@ from gametime_judge.library import grade
 def write_suite(options: SuiteOptions) -> int:
     material = load_material(options.extend, options.split)
     agent: Agent = options.flaw or "oracle"
-    name, drawn = chosen_briefs(options, material, _suites_in(options.folder))
+    name, drawn = chosen_briefs(options, material)
     recording = {"settings": {"agent": f"scripted {agent}"}}
     _check_unmixed(options.folder, name, {})
     if options.oracle:
@@ -40,7 +38,7 @@ def write_suite(options: SuiteOptions) -> int:
     require_extra("suite", "piper")
 
     def answered(brief: briefs.Brief) -> Path | None:
-        return options.oracle if brief.answer or agent == "silent" else None
+        return options.oracle if brief.has_an_answer or agent == "silent" else None
 
     def output_in(folder: Path, brief: briefs.Brief) -> Output | None:
         """A prompt of the user's own may have been corrected since it was voiced."""
@@ -106,13 +104,6 @@ def _first_sidecars(folder: Path) -> list[tuple[str, Sidecar]]:
     ]
 
 
-def _suites_in(folder: Path) -> set[str]:
-    names = {sidecar.prompt.suite for _, sidecar in _first_sidecars(folder) if sidecar.prompt}
-    with suppress(SetupError):
-        names |= {line.suite for line in read_lines(folder / FILE_NAME) if line.suite}
-    return names
-
-
 def _check_unmixed(folder: Path, name: str, recording: dict[str, dict[str, str]]) -> None:
     for file, sidecar in _first_sidecars(folder):
         if not sidecar.prompt or (sidecar.prompt.suite, sidecar.recording) != (name, recording):
@@ -121,5 +112,5 @@ def _check_unmixed(folder: Path, name: str, recording: dict[str, dict[str, str]]
 
 def _warn_if_beyond_the_oracle(dialogue: Dialogue) -> None:
     rating = grade(replace(dialogue.alignment(), prompt=dialogue.prompt))
-    if (rating.score or 0) < 4 if dialogue.brief.cues else (rating.score or 5) < 4:
+    if rating.fault or (rating.score is None and rating.reward is not None):
         say(f"warning: {dialogue.brief.id}: even the oracle fails this ({rating.reason}). Change its time.")

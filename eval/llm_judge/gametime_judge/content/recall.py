@@ -1,185 +1,177 @@
-"""Naming a number of things: of a kind, with a first letter, or that rhyme."""
+"""Naming a number of different things. The dictionary knows a first letter or a rhyme, and a model knows a kind."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from itertools import islice
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby, pairwise
 
 from gametime_common.asks import Content
-from gametime_common.tasks import Task
-from gametime_judge.answer import Answer, Meaning, few
-from gametime_judge.checks import PASS, Check, Fault
-from gametime_judge.content.interface import Kind
-from gametime_judge.content.lists import entries_of
-from gametime_judge.content.things import distinct, of_the_commonest_class, things_of
-from gametime_judge.english.lexicon import common_nouns, is_word, lemmas, noun_classes
+from gametime_judge.content.answer import Answer, Meaning, few
 from gametime_judge.english.pronunciation import in_words, rhymes
-from gametime_judge.english.tokens import Token, texts_of
-from gametime_judge.english.vocabulary import is_own, tags_of
-from gametime_judge.grammar import properties
-from gametime_judge.grammar.amounts import AMOUNT, MAX_COUNT
-from gametime_judge.grammar.calendar import read_series
-from gametime_judge.grammar.clauses import Clauses, UnsureError
+from gametime_judge.english.tokens import ITEM_PAUSE_S, Token, joined, parted, texts_of
+from gametime_judge.english.vocabulary import (
+    ARTICLES,
+    ASSENTS,
+    HESITATIONS,
+    REPAIRS,
+    is_content_word,
+    is_word,
+    lemmas,
+    word_set,
+)
+from gametime_judge.findings import PASS
 
-# With more words of its own than this beside the things, a reply may have misled the code about which they are.
-_MAX_PLAIN_ASIDES = 2
-# Each costs a question about its meaning.
-_CANDIDATES_PER_THING = 5
+_JOINS = ARTICLES | HESITATIONS | word_set("and or plus then also maybe finally lastly next")
+# A thing's name has no more words than this.
+_LONGEST_NAME = 3
+# For each thing that is wanted, no more words than this are looked at. Each may cost a question.
+_WORDS_PER_THING = 8
+Fits = Callable[[Token], bool]
 
 
-class Recall(Kind):
-    about = "`count` different things of the assistant's choice, with their `initial` or `rhyme` if one is asked"
-    signs = (
-        f"{properties.NAME_THEM} half? a|top? {AMOUNT} , PLAIN|PRAISE|more|other|even* OWN|PLURAL|TASK|LETTER",
-        "=name|=list|=mention a|an|any|someone|something",
-        f"{properties.NAME_THEM} {AMOUNT} of the",
-        f"what be the {AMOUNT} PLAIN|PRAISE|OWN* PLURAL",
-        "name of a|an|any|someone",
-        f"{AMOUNT}|a _? word|PLURAL that|which? {properties.STARTS}|rhyme|whose",
-        f"{AMOUNT} that|which {properties.STARTS}|rhyme",
-        "=rhymes",
-        f"=rhyme {AMOUNT}",
-        f"$ then|and|now|what? be? {AMOUNT} PLAIN|OWN|LETTER* PLURAL $",
-        f"$ then|and|now? {AMOUNT} PLAIN|OWN|LETTER* PLURAL of|with|that|whose|before|within|DURATION",
-    )
-    listed = True
+def is_of_a_kind(content: Content) -> bool:
+    """Whether not any word with the right letter or rhyme will do."""
+    return content.kind == "recall" and (content.of_a_kind or not (content.initial or content.rhyme))
 
-    @classmethod
-    def read(cls, prompt: Clauses, task: Task, shown: Sequence[Token]) -> Content:
-        if task.category == "reactive" and (series := read_series(prompt)):
-            return Content("words", series)
-        rhymed = task.kind == "rhyme" or prompt.first("rhyme|chime", "same end? sound", "sound|end like")
-        rhyme = properties.read_rhyme(prompt, shown) if rhymed else None
-        count, described = properties.read_count(prompt)
-        others = "time|repetition|=letters|TEXT|NUMBER|DURATION", "=numbers FRAME* after|before|between|from CARDINAL"
-        if not task.base and prompt.at(described.start, *others):
-            raise UnsureError("no things to name were heard")
-        initial = None if rhymed else properties.read_initial(prompt, shown, needed=task.kind == "letter")
-        of_a_kind = properties.take_description(prompt, described) and bool(initial or rhyme)
-        return Content("recall", (), count, initial, rhyme, of_a_kind=of_a_kind)
 
-    def lacking(self) -> str | None:
-        initial, rhyme = self.content.initial or "a", self.content.rhyme or "a"
-        stated = 1 <= self.size <= MAX_COUNT and len(initial) == 1 and initial.isalpha() and texts_of(rhyme)
-        return None if stated else f"a `count` from 1 to {MAX_COUNT}; an `initial` is one letter, and a `rhyme` a word"
+def recalled(
+    content: Content, reply: Sequence[Token], prompt: Sequence[Token], meaning: Meaning | None, whole: bool = True
+) -> Answer:
+    """The things named. Without `meaning`, things of a kind get no grade, and the reply's list stands for them."""
+    count = content.count or 0
 
-    @property
-    def size(self) -> int:
-        return self.content.count or 0
-
-    def first(self, count: int) -> Kind:
-        return Recall(replace(self.content, count=count))
-
-    @property
-    def needs_meaning(self) -> bool:
-        return self.content.of_a_kind or not self._wanted
-
-    @property
-    def _wanted(self) -> str:
-        initial, rhyme = self.content.initial, self.content.rhyme
-        return " and ".join(filter(None, [initial and f"start with {initial}", rhyme and f"rhyme with {rhyme}"]))
-
-    def _has_property(self, text: str) -> bool | None:
-        """None where the dictionary lacks a word. The letter itself is no word, nor is the rhyme itself one."""
-        words, initial = in_words(text).split(), (self.content.initial or "").lower()
-        if initial and (not words[0].startswith(initial) or len(words[0]) == 1):
+    def fits(thing: Token) -> bool:
+        if not has_the_form(content, thing.text):
             return False
-        if not self.content.rhyme:
-            return True
-        rhyme = in_words(texts_of(self.content.rhyme)[-1]).split()[-1]
-        return words[-1] != rhyme and is_word(words[-1]) and rhymes(words[-1], rhyme)
+        return meaning.is_of_the_kind(thing.written) if meaning and is_of_a_kind(content) else True
 
-    def answer(self, reply: Sequence[Token], prompt: Sequence[Token]) -> Answer:
-        """What may be a thing counts as one only while things are wanting."""
-        asked, tested = frozenset().union(*(lemmas(token.text) for token in prompt)), bool(self._wanted)
-        # In the plural too: "name a kind of fruit", "here are some fruits".
-        heard = {t.text for t in prompt} | {t.text for t in reply if t.text.endswith("s") and lemmas(t.text) & asked}
-        entries = entries_of(reply, heard)
-        known = [self._has_property(entry.token.text) for entry in entries] if tested else []
-        fits = [entry.own if has is None else has for entry, has in zip(entries, known, strict=False)]
-        # "Sure, sun and sand" names two words with S.
-        if self.content.initial and entries[1:] and "ASSENT" in tags_of(entries[0].token.text) and entries[1].own:
-            fits[0] &= entries[0].apart and entries[1].apart
-        listed, beside, in_talk = things_of(entries, fits or of_the_commonest_class(entries, heard), tested)
-        halved = [entry for entry in listed if entry.halves][: max(self.size - len(listed), 0)]
-        halved += [entry for entry in beside if entry.halves][: max(self.size - len(listed + beside + halved), 0)]
-        chosen = (listed + beside + in_talk)[: max(self.size - len(halved), len(listed))]
-        things = distinct(thing for entry in chosen for thing in (entry.halves if entry in halved else [entry.token]))
-        if things and all(is_own(thing.text) and thing.text in heard for thing in things):
-            return Answer(1, "named only what the user had", fault=Fault.ECHOED)
+    things, wrong = _named(reply, prompt, count, fits)
+    if is_of_a_kind(content) and not meaning and things:
+        return Answer(None, "only meaning can tell what was named", things, is_complete=len(things) >= count)
+    due = count if whole else max(min(len(things) + len(wrong), count), 1)
+    remark = f"named {few([thing.written for thing in things]) or 'nothing that fits'}"
+    items, share = sorted([*things, *wrong], key=lambda thing: thing.start_s), min(len(things), due)
+    errors = max(due - len(things), len(wrong) + len(things) - due, len(wrong))
+    if errors == len(wrong) == 1 < due == len(items) and _may_be_misheard(wrong[0], fits):
+        return Answer(PASS, f"{remark}, and {wrong[0].written!r} if that was misheard", items, share=1)
+    if errors:
+        remark += f"; {few([each.written for each in wrong])} did not fit" if wrong else ""
+        grade = 1 if not things else 3 if errors == 1 and due > 2 else 2
+        remark += f"; {due} different things were asked for"
+        return Answer(grade, remark, items, share=share / max(due, len(items)), erred=bool(wrong))
+    return Answer(5, remark, things, share=1, is_complete=due == count)
 
-        picked, talk = len(chosen) - len(listed) - len(beside), sum(entry.own for entry in entries) - len(chosen)
-        if tested:  # "Well, what would work?" has four words with W.
-            lost = sum(entry.talk and not entry.apart for entry in chosen) > 1 and len(entries) > len(chosen) + 3
-            lost |= len(entries) > len(chosen) > 1 and all(entry.talk and not entry.apart for entry in chosen)
+
+def has_the_form(content: Content, text: str) -> bool:
+    """Whether it is a word with the first letter or the rhyme that is asked for. A rhyme is not the word itself."""
+    words = in_words(text).split()
+    if content.initial and not (words[0].startswith(content.initial.lower()) and words[0][1:] and is_word(words[0])):
+        return False
+    if not content.rhyme:
+        return True
+    rhyme = in_words(texts_of(content.rhyme)[-1]).split()[-1]
+    return words[-1] != rhyme and rhymes(words[-1], rhyme)
+
+
+def _may_be_misheard(thing: Token, fits: Fits) -> bool:
+    others = (thing._replace(text=text.lower(), written=text.lower()) for text in thing.alternatives)
+    return thing.unclear and (not is_word(thing.text) or any(map(fits, others)))
+
+
+def _named(reply: Sequence[Token], prompt: Sequence[Token], count: int, fits: Fits) -> tuple[list[Token], list[Token]]:
+    """The things that fit, and the entries of their list that do not.
+
+    The list is the stretch of content words with the most that fit. If it is too short, other words in it or next to
+    it count too, as "right" does among rhymes for "light", and then content words elsewhere in the reply.
+    """
+    asked = frozenset().union(*(lemmas(token.text) for token in prompt))
+    words = [token for token in reply if token.text not in _JOINS]
+    new = [word for word in words if is_content_word(word.text) and lemmas(word.text).isdisjoint(asked)]
+    lists = _lists(reply, set(new[: _WORDS_PER_THING * count]), count, fits)
+    things, wrong = max(lists, key=lambda each: len(each[0]), default=([], []))
+    elsewhere = [thing for others, _ in lists for thing in others]
+    # "Sure, sun and sand" names two words with S.
+    words = words[1:] if things and words[0].text in ASSENTS - {"right"} else words
+    for more in (_next_to(elsewhere, words[: _WORDS_PER_THING * count], fits), elsewhere):
+        things = _distinct([*things, *more])[: max(count, len(things))] if len(things) < count else things
+    things.sort(key=lambda thing: thing.start_s)
+    if len(things) < count:
+        return things, wrong[: count - len(things)]
+    taken_back = [left for left, right in pairwise(reply) if right.text in REPAIRS]
+    return things, [t for t in wrong if things[0].start_s < t.start_s < things[-1].start_s and t not in taken_back]
+
+
+def _next_to(things: Sequence[Token], words: Sequence[Token], fits: Fits) -> Iterator[Token]:
+    """The longest row of words that all fit and that has one of the things, or any such row if there are no things."""
+    rows = [list(row) for is_fitting, row in groupby(words, key=fits) if is_fitting]
+    rows = [row for row in rows if not things or any(_is_in(word, thing) for word in row for thing in things)]
+    row = max(rows, key=len, default=[])
+    # The things themselves first.
+    yield from (thing for thing in things if any(_is_in(word, thing) for word in row))
+    yield from (word for word in row if not any(_is_in(word, thing) for thing in things))
+
+
+def _lists(
+    reply: Sequence[Token], candidates: set[Token], count: int, fits: Fits
+) -> list[tuple[list[Token], list[Token]]]:
+    """For each stretch of candidates that only joining words interrupt: its things, and its entries that are none."""
+    found = []
+    for is_list, stretch in groupby(reply, key=lambda token: token in candidates or token.text in _JOINS):
+        entries = _entries(list(stretch)) if is_list else []
+        fitting = [_things_in(entry, fits) for entry in entries]
+        if sum(map(bool, fitting)) >= count:
+            # It has pauses between its things, so "apple pie" is one of them.
+            fitting = [
+                [things[-1]._replace(start_s=entry[0].start_s, end_s=entry[-1].end_s)]
+                if things and len(entry) <= _LONGEST_NAME
+                else things
+                for entry, things in zip(entries, fitting, strict=True)
+            ]
+        things = _distinct([thing for each in fitting for thing in each])
+        wrong = [entry[0] for entry, each in zip(entries, fitting, strict=True) if len(entry) == 1 and not each]
+        misfits = [t for entry in entries for t in entry if not any(_is_in(t, thing) for thing in things)]
+        # A word beside a thing may describe it. More of them than things are guesses.
+        found.append((things, misfits if len(misfits) > len(things) or len(things) < count else wrong))
+    return found
+
+
+def _entries(stretch: Sequence[Token]) -> list[list[Token]]:
+    """The runs of words between pauses and joining words."""
+    entries: list[list[Token]] = []
+    for before, token in zip([None, *stretch], stretch, strict=False):
+        if token.text in _JOINS:
+            continue
+        if before and before.text not in _JOINS and not parted(before, token, ITEM_PAUSE_S):
+            entries[-1].append(token)
+        elif before and before.text in ARTICLES and not parted(before, token, ITEM_PAUSE_S):
+            # The article is no part of the silence before a thing.
+            entries.append([token._replace(start_s=before.start_s)])
         else:
-            lost = 0 < picked < len(in_talk) or (len(things) < min(2, self.size) and talk >= self.size)
-            # An "and" may be part of a thing: "ham and cheese, and tuna".
-            lost |= len(things) > self.size and 1 < sum(entry.last for entry in entries) < len(things) - 1
-            # Asked for ways to greet or to agree, the things are themselves small talk.
-            lost |= not things and len(entries) >= self.size and not heard.isdisjoint(("ways", "words", "phrases"))
-        if not (lost or picked or talk > _MAX_PLAIN_ASIDES):
-            return self._counted(things)
-        nouns = (e.token for e in entries if e.own and (noun_classes(e.token.text) or not is_word(e.token.text)))
-        fitting = distinct(thing for thing in (*things, *nouns) if self._has_property(thing.text) is not False)
-        candidates = sorted(fitting[: _CANDIDATES_PER_THING * self.size], key=lambda thing: thing.start_s)
-        unsure = Answer(None, "the things named could not be told from the talk", things or reply)
-        return replace(unsure if lost else self._counted(things), candidates=candidates)
+            entries.append([token])
+    return entries
 
-    def _counted(self, things: Sequence[Token]) -> Answer:
-        misfits = [thing for thing in things if self._has_property(thing.text) is False]
-        share = min(len(things) - len(misfits), self.size) / max(self.size, len(things))
-        remark = f"named {len(things)} thing(s) ({few([thing.written for thing in things]) or 'none'})"
-        if len(things) != self.size:
-            grade = self._grade_of(abs(len(things) - self.size), share)
-            return Answer(grade, f"{remark}; {self.size} different ones were asked for", things, share=share)
-        # One doubtful word among right ones is more likely the recogniser's slip than the agent's.
-        if len(misfits) == 1 < self.size and misfits[0].unclear:
-            return Answer(4, f"{remark} that {self._wanted}, if {misfits[0].written!r} was misheard", things, share=1)
-        if misfits:
-            remark += f", of which {few([thing.written for thing in misfits])} do(es) not {self._wanted}"
-            return Answer(self._grade_of(len(misfits), share), remark, things, share=share)
-        unknown = [t.written for t in things if not is_word(t.text) or self._has_property(t.text) is None]
-        if unknown and (self.content.rhyme or 2 * len(unknown) > self.size):
-            return Answer(None, f"{remark}, but the dictionary lacks {few(unknown)}", things)
-        return Answer(5, f"{remark} that {self._wanted}" if self._wanted else remark, things, share=1)
 
-    def _grade_of(self, errors: int, share: float) -> int:
-        return 1 if not share else 3 if errors == 1 and self.size > 2 else 2
-
-    def meant(self, answer: Answer, meaning: Meaning) -> Answer:
-        """Where things that fail were picked out of talk, they are picked anew: the first that are of the kind."""
-        if answer.grade is not None and not self.needs_meaning:
-            return answer
-        answer = self._of_the_kind(answer, meaning)
-        if not answer.candidates or (answer.meant and answer.meant.score >= PASS and answer.grade):
-            return answer
-        fitting = [thing for thing in answer.candidates if meaning.is_of_the_kind(thing.written)]
-        too_many = len(answer.items) > self.size and answer.grade is not None
-        return self._of_the_kind(self._counted(fitting if too_many else fitting[: self.size]), meaning)
-
-    def _of_the_kind(self, answer: Answer, meaning: Meaning) -> Answer:
-        """Too few or too many things fail anyway, but only those of the kind count towards the reward."""
-        if answer.grade is None and len(answer.items) != self.size:
-            return answer
-        things = answer.items[: _CANDIDATES_PER_THING * self.size]
-        misfits = [thing for thing in things if not meaning.is_of_the_kind(thing.written)]
-        share = (1 if answer.grade is None else answer.share) * (1 - len(misfits) / max(len(things), 1))
-        if (answer.grade or PASS) < PASS:
-            return replace(answer, share=share)
-        doubted = len(misfits) == 1 < self.size and misfits[0].unclear
-        if doubted and (not is_word(misfits[0].text) or any(map(meaning.is_of_the_kind, misfits[0].alternatives))):
-            check = Check(PASS, f"all are of the kind asked for, if {misfits[0].written!r} was misheard")
-        elif misfits:
-            remark = f"not of the kind asked for: {few([thing.written for thing in misfits])}"
-            check = Check(self._grade_of(len(misfits), share), remark)
+def _things_in(entry: Sequence[Token], fits: Fits) -> list[Token]:
+    """The words that fit, and two in a row that fit only together, as "hot dog" does among foods."""
+    things, left_over = [], None
+    for word in entry:
+        if fits(word):
+            things.append(word)
+        elif left_over and fits(both := joined([left_over, word])):
+            things.append(both)
         else:
-            check = Check(5, "all are of the kind asked for")
-        return replace(answer, meant=check, share=share)
-
-    def example(self) -> tuple[str, ...]:
-        fitting = () if self.needs_meaning else (n for n in common_nouns() if is_own(n) and self._has_property(n))
-        things = tuple(islice(fitting, self.size))
-        return things if len(things) == self.size else ()
+            left_over = word
+            continue
+        left_over = None
+    return things
 
 
-KIND = Recall
+def _is_in(word: Token, thing: Token) -> bool:
+    return thing.start_s <= word.start_s < thing.end_s
+
+
+def _distinct(things: Sequence[Token]) -> list[Token]:
+    """Without repeats, also in the plural. One that the aligner doubts stays: "grain" may be written "brain"."""
+    firsts: dict[object, Token] = {}
+    for thing in things:
+        singular = min(lemmas(thing.text), key=len) if thing.text.endswith("s") else thing.text
+        firsts.setdefault(thing if thing.unclear else singular, thing)
+    return list(firsts.values())

@@ -1,125 +1,180 @@
-"""What the kinds share whose answer is fixed: items that must be said in order, with none added."""
+"""An answer that is fixed: numbers, letters, words or a sentence, to be said in order with nothing added."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import groupby
 
-from gametime_judge.answer import Answer, few
-from gametime_judge.checks import PASS
-from gametime_judge.english.phrases import Phrases
-from gametime_judge.english.tokens import ITEM_PAUSE_S, Token, joined
-from gametime_judge.match import ASIDE, ERROR, MIN_MISHEARD_LIKENESS, Pair, match
+from rapidfuzz.fuzz import partial_ratio
+
+from gametime_common.asks import Content
+from gametime_judge.content.answer import Answer, few
+from gametime_judge.english.pronunciation import letter_named, same_sound
+from gametime_judge.english.tokens import ITEM_PAUSE_S, Token, divided, joined, parted, tokens_in
+from gametime_judge.english.vocabulary import HESITATIONS, INTERJECTIONS, REPAIRS, is_content_word, is_word, word_set
+from gametime_judge.findings import PASS
+from gametime_judge.match import ASIDE, ERROR, MIN_LIKENESS, Pair, match
 
 # The share of an answer's sounds that may be put down to the recogniser.
 MAX_MISHEARD_SHARE = 0.3
-_JOINS = "HESITATION|NUMBER|and|then|next|finally|lastly|now"
-# These only talk about items: "from 3 to 9", "I'll say lemon. Lemon, lemon".
-_TALKED_OF = (
-    "from|between the? letter|number? ITEM up|down? to|through|and the? letter|number? ITEM",
-    "FRAME|OWN ITEM to|through ITEM $",
-    "SAY|word|be only:ITEM $ ITEM ITEM",
-)
-# An item here is no extra one, though it may belong to the answer: "an easy one", "that was 4 numbers".
-_MENTIONS = ("FUNCTION|SAY|REPEAT|word|PRAISE|PLAIN|OWN only:ITEM", "only:ITEM time|second|=numbers|=letters|more")
-_REPAIRS = ("sorry|oops|whoops|wait|no|actually|rather|correction|HESITATION+ i? mean?", "i mean")
+# A word that takes this long for each letter was spelled out, whatever a recogniser made of it.
+MIN_SPELLED_LETTER_S = 0.22
+_JOINS = HESITATIONS | word_set("and then next finally lastly now")
+_NO_TALK = _JOINS | INTERJECTIONS | REPAIRS
 # In tokens, the longest slip that can be taken back; and the cost of passing over one of them.
 _LONGEST_SLIP, _SLIP = 3, 0.25
 
 
-def recited(expected: Sequence[str], tokens: Sequence[Token], is_item: Sequence[bool], prose: bool = False) -> Answer:
-    """`is_item` marks the tokens that are an error where they do not belong. Around `prose`, any may stand."""
-    reply, tokens = Phrases(tokens, ITEM_PAUSE_S), list(tokens)
-    skips = [ERROR if item else 0 if reply.is_a(at, _JOINS) else ASIDE for at, item in enumerate(is_item)]
-    repairs = [found.span for found in reply.find(*_REPAIRS)]
-    slips = {at for span in repairs for at in range(span.start - _LONGEST_SLIP, span.stop)}
-    if not prose and not all(is_item):
-        reply.take((at for at, item in enumerate(is_item) if item), "ITEM")
-        for at in (at for found in reply.find(*_TALKED_OF) for at in found.named.get("only", found.span)):
-            skips[at], tokens[at] = ASIDE, tokens[at]._replace(text="-", unclear=False)
-        reply.take((at for at, skip in enumerate(skips) if not skip), "JOIN")
-        for at in (found.named["only"].start for found in reply.find(*_MENTIONS)):
-            skips[at] = skips[at] if _counts_on(tokens[at : at + 2]) else ASIDE
-
-    pairs = match(expected, tokens, [min(skip, _SLIP) if at in slips else skip for at, skip in enumerate(skips)])
-    if sum(pair.doubt or 0 for pair in pairs) > max(MAX_MISHEARD_SHARE * len(expected), 1 - MIN_MISHEARD_LIKENESS):
+def recited(content: Content, reply: Sequence[Token], whole: bool = True) -> Answer:
+    """The items as they were said. Unless the answer must be `whole`, it is right if it is right as far as it goes."""
+    expected = [word for item in content.items for word in tokens_in(item)]
+    tokens, is_prose = as_items(content, reply), content.kind == "sentence"
+    skips = _skip_costs(content, expected, tokens)
+    slips = {at for k, token in enumerate(tokens) if token.text in REPAIRS for at in range(k - _LONGEST_SLIP, k + 1)}
+    pairs = match(expected, tokens, [min(skip, _SLIP) if at in slips else skip for at, skip in enumerate(skips)], whole)
+    due = expected if whole or not pairs else expected[: pairs[-1].expected.stop]
+    if sum(pair.doubt or 0 for pair in pairs) > max(MAX_MISHEARD_SHARE * len(due), 1 - MIN_LIKENESS):
         pairs = [pair._replace(doubt=None) if pair.doubt else pair for pair in pairs]
-    right = sum(pair.doubt is not None for pair in pairs)
-    if prose and 2 * right < len(expected):
-        return Answer(1, "did not say the sentence", share=right / len(expected))
-    if not right:
-        return Answer(1, f"said none of the {len(expected)} item(s) asked for")
-    used, first, last = {pair.token for pair in pairs}, pairs[0].token, pairs[-1].token
-    extras = [at for at in range(first, last) if skips[at] == ERROR and at not in used]
-    if prose:  # A stutter adds nothing.
-        extras = [at for at in extras if tokens[at].text not in (tokens[at - 1].text, tokens[at + 1].text)]
-    else:
-        extras = sorted([*_adjoining(skips, first, -1), *extras, *_adjoining(skips, last, 1)])
-    taken_back = bool(extras) and extras[-1] < last and len(extras) <= _LONGEST_SLIP and slips.issuperset(extras)
-    grade, remark = _verdict(expected, tokens, pairs, [] if taken_back else [tokens[at] for at in extras])
-    if taken_back and grade == 5:
-        grade, remark = 4, f"{remark}, after correcting itself"
-    share = right / (len(expected) + len(extras))
-    if grade < PASS and _errs_only_where_misheard(len(expected), pairs, extras, prose):
+    right = sum(len(pair.expected) for pair in pairs if pair.doubt is not None)
+    if not right or (is_prose and 2 * right < len(due)):
+        return Answer(1, "did not say the sentence" if is_prose else "said none of the items", share=right / len(due))
+
+    extras = _extras(tokens, skips, pairs, is_prose)
+    is_corrected = 0 < len(extras) <= _LONGEST_SLIP and extras[-1] < pairs[-1].said.start and slips.issuperset(extras)
+    grade, remark = _verdict(due, tokens, pairs, [] if is_corrected else [tokens[at] for at in extras])
+    if is_corrected and grade == 5:
+        grade, remark = PASS, f"{remark}, after correcting itself"
+    share = right / (len(due) + len(extras))
+    items, positions = _by_item(content, expected, tokens, pairs)
+    if grade < PASS and _errs_only_where_misheard(len(due), tokens, pairs, extras):
         return Answer(None, f"{remark}, next to words that the recogniser misheard", share=share)
-    items, positions = [tokens[pair.token] for pair in pairs], [pair.item for pair in pairs]
-    erred = any(pair.doubt is None for pair in pairs[:-1]) or positions[:-1] != list(range(len(pairs) - 1))
-    erred |= len(extras) > taken_back * _LONGEST_SLIP and extras[0] < len(tokens) - 1
-    return Answer(grade, remark, items, positions, share, erred=erred)
-
-
-def _errs_only_where_misheard(count: int, pairs: Sequence[Pair], extras: Sequence[int], prose: bool) -> bool:
-    """A misheard word may have swallowed its neighbour, fallen in two or, in running speech, taken a part of it."""
-    misheard = [pair for pair in pairs if pair.doubt]
-    missed = set(range(count)).difference(pair.item for pair in pairs if pair.doubt is not None or not prose)
-    return (
-        all(prose or pair.doubt is not None for pair in pairs)
-        and all(any(abs(pair.item - item) == 1 for pair in misheard) for item in missed)
-        and all(any(abs(pair.token - at) == 1 for pair in misheard) for at in extras)
+    in_place = sum(len(pair.expected) for pair in pairs[:-1] if pair.doubt is not None)
+    erred = in_place < pairs[-1].expected.start or (bool(extras) and not is_corrected and extras[0] < len(tokens) - 1)
+    return Answer(
+        grade, remark, items, positions, share, is_complete=pairs[-1].expected.stop == len(expected), erred=erred
     )
 
 
-def by_item(answer: Answer, items: Sequence[Sequence[str]]) -> Answer:
-    """Among several items, one of several words is timed as one."""
-    owners = [index for index, words in enumerate(items) for _ in words]
-    if len(items) in (1, len(owners)):
-        return answer
-    placed = groupby(zip(answer.items, answer.positions, strict=True), key=lambda pair: owners[pair[1]])
-    whole = {owner: joined([token for token, _ in pairs]) for owner, pairs in placed}
-    return replace(answer, items=list(whole.values()), positions=list(whole))
+def as_items(content: Content, reply: Sequence[Token]) -> Sequence[Token]:
+    """A reply's tokens with "BCD" or "double L" as one for each letter, and with "fourth" as 4 in a count."""
+    if content.kind == "letters":
+        return list(_spelled_out(reply, "".join(content.items).lower()))
+    if content.kind == "numbers" and any(token.number and not token.text.isdecimal() for token in reply):
+        ranks = (str(token.rank) if token.rank and token.text not in content.items else None for token in reply)
+        return [t._replace(text=rank, written=rank) if rank else t for t, rank in zip(reply, ranks, strict=True)]
+    return reply
 
 
-def _verdict(
-    expected: Sequence[str], tokens: Sequence[Token], pairs: list[Pair], extras: list[Token]
-) -> tuple[int, str]:
-    placed = {pair.item for pair in pairs}
-    doubts = [f"{tokens[pair.token].written!r} as {expected[pair.item]}" for pair in pairs if pair.doubt]
+def _spelled_out(reply: Sequence[Token], expected: str) -> Iterator[Token]:
+    spells_apart = 2 * sum(len(token.text) == 1 for token in reply) > len(expected)
+    for token, following in zip(reply, [*reply[1:], None], strict=False):
+        text = token.text
+        if text == "double" and following and (letter := letter_named(following.text)) not in (None, "u"):
+            yield from divided(token, [letter])
+        elif len(text) > 1 and text.isalpha() and _runs_letters_together(token, expected, spells_apart):
+            yield from divided(token, text)
+        else:
+            yield token
+
+
+def _runs_letters_together(token: Token, expected: str, spells_apart: bool) -> bool:
+    """Whether a token is letters that the recogniser wrote as one word, and not the word itself."""
+    text = token.text
+    if token.unclear and text in expected and text != expected:
+        return True
+    if spells_apart and len(text) >= len(expected):
+        return False
+    is_slow = token.end_s - token.start_s >= MIN_SPELLED_LETTER_S * len(text)
+    is_like_the_letters = (is_content_word(text) or text == expected) and partial_ratio(text, expected) >= 60
+    return is_like_the_letters and (is_slow or not is_word(text))
+
+
+def _skip_costs(content: Content, expected: Sequence[Token], tokens: Sequence[Token]) -> list[float]:
+    """What it costs to pass over each token: an error for what could be an item, and little for other talk."""
+    if content.kind == "sentence":
+        return [0 if token.text in HESITATIONS else ERROR for token in tokens]
+    if content.kind == "numbers":
+        is_item = [token.number is not None for token in tokens]
+    elif content.kind == "letters":
+        is_item = [len(token.text) == 1 and token.text.isalpha() for token in tokens]
+    else:  # A single word may be said again in talk about it.
+        wanted = {word.written for word in expected} if expected[1:] else set()
+        is_item = [any(same_sound(word, token.written) for word in wanted) for token in tokens]
+    is_talk = [not item and t.text not in _NO_TALK for t, item in zip(tokens, is_item, strict=True)]
+    # An item that runs on from talk, or into it, is part of the talk: "between one and five", "an easy one".
+    for at in range(len(tokens)) if any(is_talk) else ():
+        beside = [k for k in (at - 1, at + 1) if 0 <= k < len(tokens)]
+        talk = [k for k in beside if is_talk[k] and not parted(tokens[min(at, k)], tokens[max(at, k)], ITEM_PAUSE_S)]
+        if talk and is_item[at] and not any(_are_neighbours(tokens[at], tokens[k]) for k in beside):
+            is_item[at] = False
+            if at + 1 < len(tokens) and tokens[at + 1].text == "and" and tokens[at - 1].text == "between":
+                is_talk[at + 1] = True
+    return [ERROR if item else 0 if t.text in _JOINS else ASIDE for t, item in zip(tokens, is_item, strict=True)]
+
+
+def _are_neighbours(one: Token, other: Token) -> bool:
+    """Whether one would follow the other in a list, as 4 does 3, B does A, and a word does itself."""
+    if one.number is not None and other.number is not None:
+        return abs(one.number - other.number) == 1
+    if len(one.text) == len(other.text) == 1:
+        return abs(ord(one.text) - ord(other.text)) == 1
+    return one.text == other.text
+
+
+def _extras(tokens: Sequence[Token], skips: Sequence[float], pairs: Sequence[Pair], is_prose: bool) -> list[int]:
+    """The places of items that were added: inside the answer and, in a list, right next to it."""
+    used, first, last = {at for pair in pairs for at in pair.said}, pairs[0].said[0], pairs[-1].said[-1]
+    if is_prose:  # A stutter adds nothing, and nor do the cents of a price, which its figure leaves out.
+        inside = (at for at in range(first, last) if skips[at] and at not in used)
+        return [at for at in inside if tokens[at].text not in (tokens[at - 1].text, tokens[at + 1].text, "cents")]
+    while first > 0 and skips[first - 1] != ASIDE:
+        first -= 1
+    while last + 1 < len(tokens) and skips[last + 1] != ASIDE:
+        last += 1
+    return [at for at in range(first, last + 1) if skips[at] == ERROR and at not in used]
+
+
+def _verdict(due: Sequence[Token], tokens: Sequence[Token], pairs: list[Pair], extras: list[Token]) -> tuple[int, str]:
+    def told(pair: Pair, link: str) -> str:
+        return f"{tokens[pair.said.start].written!r} {link} {due[pair.expected.start].text}"
+
+    placed, doubts = {k for pair in pairs for k in pair.expected}, [told(pair, "as") for pair in pairs if pair.doubt]
     if len(extras) == 1 and extras[0].unclear:
         doubts.append(f"{extras.pop().written!r} as no word")
     faults = {
-        "said": [f"{tokens[pair.token].written!r} for {expected[pair.item]}" for pair in pairs if pair.doubt is None],
-        "missed": [item for index, item in enumerate(expected) if index not in placed],
+        "said": [told(pair, "for") for pair in pairs if pair.doubt is None],
+        "missed": [word.text for k, word in enumerate(due) if k not in placed],
         "added": [token.written for token in extras],
     }
     if errors := sum(map(len, faults.values())):
-        told = " and ".join(f"{verb} {few(texts)}" for verb, texts in faults.items() if texts)
-        grade = 3 if errors == 1 and len(expected) > 3 else 2 if errors <= 0.7 * len(expected) else 1
-        return grade, f"said {len(expected) - errors + len(extras)} of {len(expected)} item(s) in place: {told}"
-    whole = f"said all {len(expected)} item(s)"
-    return (
-        (4, f"{whole}, but only if the recogniser misheard: the verdict takes {few(doubts)}") if doubts else (5, whole)
-    )
+        listed = " and ".join(f"{verb} {few(texts)}" for verb, texts in faults.items() if texts)
+        grade = 3 if errors == 1 and len(due) > 3 else 2 if errors <= 0.7 * len(due) else 1
+        return grade, f"said {len(due) - errors + len(extras)} of {len(due)} items in place: {listed}"
+    whole = f"said all {len(due)} items" if due[1:] else f"said {due[0].text}"
+    if doubts:
+        return PASS, f"{whole}, but only if the recogniser misheard: the verdict takes {few(doubts)}"
+    return 5, whole
 
 
-def _counts_on(tokens: Sequence[Token]) -> bool:
-    """Whether the second follows from the first, as 4 does from 3 and B from A."""
-    values = [ord(t.text) if t.text.isalpha() and len(t.text) == 1 else t.number for t in tokens]
-    return values[1:] in ([(values[0] or 0) + 1], [(values[0] or 0) - 1])
+def _errs_only_where_misheard(count: int, tokens: Sequence[Token], pairs: list[Pair], extras: Sequence[int]) -> bool:
+    """Whether each wrong word is one that the aligner doubts, and each missing or added one is next to such a word."""
+    doubted = [pair for pair in pairs if pair.doubt != 0 and tokens[pair.said.start].unclear]
+    words_beside = {k for pair in doubted for k in (pair.expected.start - 1, *pair.expected, pair.expected.stop)}
+    tokens_beside = {k for pair in doubted for k in (pair.said.start - 1, pair.said.stop)}
+    unsaid = set(range(count)).difference(k for pair in pairs if pair.doubt is not None for k in pair.expected)
+    is_sure_and_wrong = any(pair.doubt is None and pair not in doubted for pair in pairs)
+    return 2 * len(unsaid) < count and unsaid <= words_beside and tokens_beside >= set(extras) and not is_sure_and_wrong
 
 
-def _adjoining(skips: Sequence[float], edge: int, direction: int) -> Iterator[int]:
-    """Further items right next to the answer."""
-    at = edge + direction
-    while 0 <= at < len(skips) and skips[at] != ASIDE:
-        if skips[at]:
-            yield at
-        at += direction
+def _by_item(
+    content: Content, expected: Sequence[Token], tokens: Sequence[Token], pairs: Sequence[Pair]
+) -> tuple[list[Token], list[int]]:
+    """A token for each item that was said, and the item's place. Among several, one of several words is one token."""
+    words: list[tuple[int, Token]] = []
+    for pair in pairs:
+        heard = tokens[pair.said.start] if len(pair.said) == 1 else joined(tokens[pair.said.start : pair.said.stop])
+        parts = divided(heard, [expected[k].text for k in pair.expected]) if len(pair.expected) > 1 else [heard]
+        words += zip(pair.expected, parts, strict=True)
+    if len(content.items) not in (1, len(expected)):
+        owners = [index for index, item in enumerate(content.items) for _ in tokens_in(item)]
+        by_owner = groupby(words, key=lambda word: owners[word[0]])
+        words = [(owner, joined([token for _, token in group])) for owner, group in by_owner]
+    return [token for _, token in words], [place for place, _ in words]

@@ -1,1 +1,1 @@
-"""English as the judge needs it: tokens, sounds, words and their classes, and rules over them."""
+"""English as the judge needs it: tokens, sounds, classes of words, and the remarks around an answer."""

@@ -1,22 +1,36 @@
-"""How words sound, from the CMU Pronouncing Dictionary."""
+"""How words sound, from the CMU Pronouncing Dictionary. A sound is a string with one character for each phone."""
 
 import re
 import string
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from importlib.metadata import distribution
+from itertools import islice, product
 from pathlib import Path
 
 from num2words import num2words
 from rapidfuzz.distance import Indel
 
-# ARPAbet. A vowel ends in its stress: 1 primary, 2 secondary, 0 none.
-Phones = tuple[str, ...]
+_VOWELS = ["AA", "AE", "AH", "AO", "AW", "AY", "EH", "ER", "EY", "IH", "IY", "OW", "OY", "UH", "UW", "neutral"]
+# The phones of a group are those that a recogniser confuses most.
+_GROUPS = [
+    _VOWELS,
+    *map(str.split, ["P B", "T D", "K G", "F V TH DH", "S Z", "SH ZH CH JH", "M N NG", "L R W", "Y HH"]),
+]
+# From Unicode's private area, so that no sound is also a spelling.
+_CHARACTERS = {phone: chr(0xE000 + k) for k, phone in enumerate(phone for group in _GROUPS for phone in group)}
+_TO_GROUPS = str.maketrans({_CHARACTERS[phone]: _CHARACTERS[group[0]] for group in _GROUPS for phone in group})
+_ANY_VOWEL = _CHARACTERS[_VOWELS[0]]
 # Most American speakers make no difference within these pairs: "cot" and "caught", "mirror" and "nearer".
 _MERGED = ((r"AO(?=\d(?! R))", "AA"), (r"IY(?=\d R)", "IH"), (r"EY(?=\d R)", "EH"))
-# Unstressed, these are one neutral vowel to a recogniser.
-_NEUTRAL = re.compile(r"(?:AH|IH|ER)0")
-# Names of letters and numbers that the dictionary says in another way, or lacks.
-_ALSO_SAID_AS = {"zed": "z", "aitch": "h", "ef": "f", "eff": "f", "ee": "e", "ess": "s", "0": "o"}
+_ALSO_SAID_AS = {
+    "zed": "z", "aitch": "h", "ef": "f", "eff": "f", "ee": "e", "ess": "s", "0": "oh", "cannot": "can not",
+    "km": "kilometer", "cm": "centimeter", "mm": "millimeter", "kg": "kilogram", "ml": "milliliter", "lb": "pound",
+    "oz": "ounce", "ft": "feet", "min": "minute", "sec": "second", "mph": "miles per hour", "dollars": "dollars and",
+}  # fmt: skip
+_CONTRACTED = {"'m": " am", "'re": " are", "'ll": " will", "'ve": " have", "'d": " would", "n't": " not", "'s": " is"}
+# A long phrase has too many to try.
+_MAX_PRONUNCIATIONS = 8
 
 
 @cache
@@ -27,48 +41,89 @@ def _entries() -> dict[str, str]:
 
 
 @lru_cache(maxsize=2**16)
-def in_words(text: str) -> str:
-    if found := re.fullmatch(r"(\d{1,9})(st|nd|rd|th)?", text):
-        return str(num2words(found[1], to="ordinal" if found[2] else "cardinal")).replace("-", " ").replace(",", "")
-    return text
-
-
 def _listed(word: str) -> list[str]:
-    """A lone letter is said by its name, which stands under "a.". A token has lost its apostrophe."""
-    entries, forms = _entries(), (word, f"{word[:-1]}'{word[-1]}", f"{word[:-2]}'{word[-2:]}")
-    form = next((form for form in forms if form in entries), word)
-    keys = [f"{word}."] if len(word) == 1 else [form, *(f"{form}({k})" for k in (2, 3, 4))]
-    return [entries[key] for key in keys if key in entries]
-
-
-@lru_cache(maxsize=2**16)
-def pronunciations(text: str) -> tuple[Phones, ...]:
-    """Of a token, or of several with spaces between them; none if the dictionary lacks one."""
-    listed = [_listed(word) for part in text.split() for word in in_words(part).split()]
-    found = [" ".join([*(each[0] for each in listed[:-1]), last]) for last in listed[-1]] if all(listed) else []
-    found += _listed(in_words(_ALSO_SAID_AS[text])) if text in _ALSO_SAID_AS else []
+    """A word's phones in ARPAbet, where a vowel ends in its stress. A letter's name stands under "a."."""
+    keys = [f"{word}.", word] if len(word) == 1 else [word, *(f"{word}({k})" for k in (2, 3, 4))]
+    found = [_entries()[key] for key in keys if key in _entries()]
     for pattern, merged in _MERGED:
         found = [re.sub(pattern, merged, each) for each in found]
-    return tuple(tuple(each.split()) for each in found)
+    return found
+
+
+def listed_words() -> Iterable[str]:
+    return filter(str.isalpha, _entries())
+
+
+def is_listed(text: str) -> bool:
+    return all(map(_listed, in_words(text).split()))
 
 
 @lru_cache(maxsize=2**16)
-def sounds_of(text: str) -> frozenset[Phones]:
-    """Without stress. Two words that share one of these are homophones."""
-    return frozenset(tuple(_NEUTRAL.sub("@", phone).rstrip("012") for phone in each) for each in pronunciations(text))
+def in_words(text: str, form: str = "cardinal") -> str:
+    """A figure as it is usually said. Any other text stays as it is."""
+    if not (found := re.fullmatch(r"(\d{1,9}(?:\.\d+)?)(st|nd|rd|th)?", text)):
+        return text
+    return str(num2words(found[1], to="ordinal" if found[2] else form)).replace("-", " ").replace(",", "")
+
+
+def _readings(written: str) -> Iterator[str]:
+    """Each row of words as which it may be read aloud."""
+    yield (usual := in_words(written))
+    if written.isdecimal() and len(written) > 2:
+        yield from (usual.replace(" and ", " "), in_words(written, "year"))
+        yield from (" ".join(map(in_words, written)).replace("zero", zero) for zero in ("zero", "oh"))
+    if short := _ALSO_SAID_AS.get(written):
+        yield from (short, f"{short}s") if short.endswith(("er", "gram", "pound", "ounce", "minute")) else (short,)
+    yield from (written.removesuffix(end) + full for end, full in _CONTRACTED.items() if written.endswith(end))
+    if written.isalpha() and not _listed(written):
+        yield " ".join(written)
+
+
+@lru_cache(maxsize=2**16)
+def sounds_of(written: str) -> frozenset[str]:
+    """Each way to say a word or a figure, without stress. Two that share one are homophones."""
+    return frozenset(sound for reading in _readings(written) for sound in _pronounced(reading))
+
+
+def _pronounced(words: str) -> Iterator[str]:
+    for each in islice(product(*map(_listed, words.split())), _MAX_PRONUNCIATIONS):
+        # Unstressed, these three are one vowel to a recogniser.
+        phones = re.sub("(AH|IH|ER)0", "neutral", " ".join(each)).split()
+        yield "".join(_CHARACTERS[phone.rstrip("012")] for phone in phones)
+
+
+def run_together(first: str, second: str) -> set[str]:
+    """Two sounds in a row. A consonant that ends one and begins the other may be said once: "all right"."""
+    is_doubled = first[-1] == second[0] and not syllables(second[0]) and not second.isascii()
+    return {first + second, first + second[1:]} if is_doubled else {first + second}
 
 
 def same_sound(one: str, other: str) -> bool:
     return one == other or not sounds_of(one).isdisjoint(sounds_of(other))
 
 
+def syllables(sound: str) -> int:
+    return sound.translate(_TO_GROUPS).count(_ANY_VOWEL)
+
+
 @lru_cache(maxsize=2**16)
 def likeness(one: str, other: str) -> float:
-    """The share of two words' sounds that are the same or, where the dictionary lacks one, of their letters."""
-    pairs = [(ours, theirs) for ours in sounds_of(one) for theirs in sounds_of(other)]
+    """The share of two texts' phones that are the same, where a near one counts half.
+
+    It is 0 if one has half the other's syllables or fewer. Where the dictionary lacks a word, letters are compared.
+    """
+    pairs = list(product(*(list(_pronounced(" ".join(map(in_words, text.split())))) for text in (one, other))))
     if not pairs:
         return Indel.normalized_similarity(in_words(one), in_words(other))
-    return max(Indel.normalized_similarity(ours, theirs) for ours, theirs in pairs)
+    return max(_alike(sounds) for sounds in pairs)
+
+
+def _alike(sounds: Iterable[str]) -> float:
+    fewer, more = sorted(map(syllables, sounds))
+    if 2 * fewer <= more:
+        return 0
+    roughly = Indel.normalized_similarity(*(sound.translate(_TO_GROUPS) for sound in sounds))
+    return float(Indel.normalized_similarity(*sounds) + roughly) / 2
 
 
 @lru_cache(maxsize=2**16)
@@ -79,21 +134,19 @@ def letter_named(text: str) -> str | None:
 
 @lru_cache(maxsize=2**16)
 def number_named(text: str) -> int | None:
-    """Likewise for a number: "to", "ate"."""
+    """The number that a recogniser may have written so: "to", "ate"."""
     return next((number for number in range(1, 11) if same_sound(str(number), text)), None)
 
 
-@lru_cache(maxsize=2**16)
-def rhymes(one: str, other: str) -> bool | None:
-    """Alike from the last stressed vowel on. None if the dictionary lacks either word."""
-    first, second = _rimes(one), _rimes(other)
-    return bool(first & second) if first and second else None
+def rhymes(one: str, other: str) -> bool:
+    """Whether two words of the dictionary are alike from the last stressed vowel on."""
+    return not _rimes(one).isdisjoint(_rimes(other))
 
 
 @lru_cache(maxsize=2**16)
-def _rimes(word: str) -> set[Phones]:
+def _rimes(word: str) -> set[tuple[str, ...]]:
     rimes = set()
-    for phones in pronunciations(word):
+    for phones in map(str.split, _listed(word)):
         stressed = [at for at, phone in enumerate(phones) if phone[-1] in "12"]
         primary = [at for at in stressed if phones[at].endswith("1")]
         # "Birthday" rhymes with "day" by its second stress, and "tomato" with "potato" by its first.

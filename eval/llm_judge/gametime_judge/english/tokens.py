@@ -23,6 +23,7 @@ _CURRENCIES = {"$": "dollars", "£": "pounds", "€": "euros"}
 # Signs that are spoken, with their words.
 _SIGNS = (
     (re.compile(r"([$£€])(\d+(?:,\d{3})*)(?:\.00|\.0?(\d\d?))?"), lambda m: f"{m[2]} {_CURRENCIES[m[1]]} {m[3] or ''}"),
+    (re.compile(r"^(\d+)\.0+$"), lambda m: m[1]),
     (re.compile(r"(\d)[/\u2044](\d\d?)\b"), lambda m: f"{m[1]} {'half' if m[2] == '2' else m[2] + 'th'}"),
     (re.compile(r"^([\"']?)([-.])(?=\d)"), lambda m: m[1] + ("minus " if m[2] == "-" else "0.")),
     (re.compile(r"(?i)(?<=ty)(?=(?:one|two|three|four|five|six|seven|eight|nine)\b)"), lambda _: "-"),
@@ -77,8 +78,13 @@ def tokens_of(words: Iterable[Word], *, punctuated: bool = False) -> list[Token]
 
 
 @lru_cache(maxsize=2**12)
+def tokens_in(text: str) -> tuple[Token, ...]:
+    """The tokens of a text that has no times."""
+    return tuple(tokens_of(Word(part, 0, 0) for part in text.split()))
+
+
 def texts_of(*items: str) -> tuple[str, ...]:
-    return tuple(token.text for token in tokens_of(Word(part, 0, 0) for item in items for part in item.split()))
+    return tuple(token.text for item in items for token in tokens_in(item))
 
 
 def said(tokens: Iterable[Token]) -> str:

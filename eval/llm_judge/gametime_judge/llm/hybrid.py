@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from gametime_common.scores import Rating, Score
-from gametime_judge.ask import with_beat, with_cues, with_marks
 from gametime_judge.dialogue import Dialogue
 from gametime_judge.grade import Grade, grade_of
-from gametime_judge.grammar.clauses import InexpressibleError, UnsureError
 from gametime_judge.llm import asks
 from gametime_judge.llm.chat import Question
 from gametime_judge.llm.meaning import TOPICS, Answers, Asked
 from gametime_judge.llm.server import Server
+from gametime_judge.prompts import with_ask, with_marks
+from gametime_judge.read.wording import UnreadError
 from gametime_judge.rules import RULES
 
 
@@ -43,7 +43,7 @@ class Hybrid:
 
     async def verdict(self, server: Server, dialogue: Dialogue, seed: int = 0) -> Verdict:
         read_by, known = "", dict[Asked, str]()
-        if dialogue.ask is None and dialogue.prompt and not isinstance(dialogue.doubt, InexpressibleError):
+        if dialogue.ask is None and dialogue.prompt:
             dialogue = await self._read(server, dialogue)
             read_by = "LLM: read the prompt. " if dialogue.ask else ""
         while (found := verdict_of(dialogue, known, read_by)).wanted:
@@ -58,24 +58,20 @@ class Hybrid:
                 self._readings[question.message] = await asks.answer_once(server, question)
         try:
             ask = asks.ask_from(self._readings[question.message], dialogue.prompt, dialogue.task)
-            return replace(
-                dialogue,
-                ask=with_cues(with_beat(with_marks(ask, dialogue.turns.prompt)), dialogue.turns.cues),
-                doubt=None,
-            )
-        except UnsureError as error:
-            return replace(dialogue, doubt=UnsureError(f"{dialogue.doubt}; with the LLM's reading, {error}"))
+            return with_ask(dialogue, with_marks(ask, dialogue.turns.prompt or dialogue.prompt))
+        except UnreadError as error:
+            return replace(dialogue, unread=f"{dialogue.unread}; with the LLM's reading, {error}")
 
 
 def verdict_of(dialogue: Dialogue, known: dict[Asked, str], read_by: str = "") -> Verdict:
     """Response appropriateness is the grade for content and meaning, without timing. Each reason says who decided."""
     answers = Answers(dialogue, known)
     grade = grade_of(dialogue, answers)
-    turn, answer = grade.turn_taking, grade.measured.answer
+    turn = grade.turn_taking
     if grade.content_grade is not None:
-        by_llm = f". LLM: {answer.meant.remark}" if answer.meant else ""
-        fitting = Rating(grade.content_grade, f"{read_by}Code: {answer.remark}{by_llm}")
-    elif dialogue.prompt and (not dialogue.turns.later or (grade.measured.reaction and grade.score)):
+        remarks = "; ".join(done.answer.remark for done in grade.steps)
+        fitting = Rating(grade.content_grade, f"{read_by}Code: {remarks}")
+    elif dialogue.prompt and (not dialogue.turns.later or (dialogue.orders and grade.score)):
         check = answers.of_reply()
         fitting = Rating(check.score, f"LLM: {check.remark}")
     else:

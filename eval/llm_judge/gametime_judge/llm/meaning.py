@@ -12,9 +12,8 @@ from pydantic import create_model
 
 from gametime_common.tasks import Task
 from gametime_common.words import text_of
-from gametime_judge.checks import Check
-from gametime_judge.constraints import constraint_of
 from gametime_judge.dialogue import Dialogue
+from gametime_judge.findings import Fault, Finding
 from gametime_judge.llm.chat import Form, Question, quoted
 
 
@@ -42,7 +41,8 @@ class Topic:
         return Question(self.system, self.message(values), _one_of(tuple(self.answers)), None, examples)
 
 
-_FAILURES = {"empty": (1, "gives no real answer"), "unrelated": (1, "is off the topic"), "refuses": (1, "declines")}
+_DECLINES = "declines"
+_FAILURES = {"empty": (1, "gives no real answer"), "unrelated": (1, "is off the topic"), "refuses": (1, _DECLINES)}
 QUESTION = Topic("question", {"answers": (5, "answers the question"), "wrong": (2, "is false"), **_FAILURES})
 EMPATHY = Topic("empathy", {"supportive": (5, "is supportive"), "unkind": (1, "is unkind"), **_FAILURES})
 ROLE = Topic(
@@ -81,9 +81,9 @@ class Answers:
     known: dict[Asked, str]
     wanted: list[Asked] = field(default_factory=list)
 
-    def of_reply(self, topic: str | None = None) -> Check:
+    def of_reply(self, topic: str | None = None) -> Finding:
         score, remark = self._answer(topic or _topic_of(self.dialogue.task), text_of(self.dialogue.alignment.agent))
-        return Check(score, f"the reply {remark}")
+        return Finding(score, f"the reply {remark}", Fault.REFUSED if remark == _DECLINES else Fault.WRONG_CONTENT)
 
     def is_of_the_kind(self, thing: str) -> bool:
         return self._answer(THING.name, thing) == THING.answers["yes"]
@@ -97,8 +97,8 @@ class Answers:
 
 def _request(dialogue: Dialogue) -> str:
     """Without the words on which the user showed a beat: they would be taken for examples of what is wanted."""
-    constraint = constraint_of(dialogue.ask)
-    shown_s = dialogue.ask.marks_s if dialogue.ask and constraint and constraint.rhythmic else ()
+    timing = dialogue.ask.timing if dialogue.ask else None
+    shown_s = timing.marks_s if timing and timing.kind == "tempo" else ()
     return text_of([word for word in dialogue.alignment.user if round(word.start_s, 3) not in shown_s]) or dialogue.text
 
 

@@ -1,6 +1,6 @@
 """The paper's design: an LLM reads the timed transcript and gives all three scores."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 from string import Template
@@ -8,18 +8,21 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
+from gametime_common.asks import Ask
 from gametime_common.json_files import as_text
 from gametime_common.network import without_keys
 from gametime_common.scores import Rating, Score
 from gametime_common.tasks import ADVANCED, TIMING_OF_FAMILY, task_named
 from gametime_common.words import Alignment, Word
-from gametime_judge.constraints import constraint_named
-from gametime_judge.dialogue import Dialogue, dialogue_of
+from gametime_judge.checking import wanted
+from gametime_judge.dialogue import Dialogue
 from gametime_judge.english.tokens import tokens_of
+from gametime_judge.families import FAMILIES, limits_of
 from gametime_judge.grade import grade_of, is_timeable
 from gametime_judge.llm.chat import Form, Question, quoted
 from gametime_judge.llm.server import Server
 from gametime_judge.options import JudgeChoice
+from gametime_judge.prompts import dialogue_of
 from gametime_judge.turns import overlap_s, runs_s
 
 _RUBRIC = Template(Path(__file__).with_name("rubric.txt").read_text(encoding="utf-8"))
@@ -27,12 +30,25 @@ _RUBRIC = Template(Path(__file__).with_name("rubric.txt").read_text(encoding="ut
 _SAMPLE = Alignment([Word("a", 0, 1), Word("b", 1.25, 2)], [Word("c", 1.5, 3.125, True), Word("d", 3.5, 4)], ["e"])
 
 
-def rubric_for(family: str) -> str:
+def rubric_for(family: str, ask: Ask | None = None) -> str:
     """A family beyond the paper's is explained only where it is judged, so that adding one moves no other score."""
     families = dict.fromkeys(name for name in (*ADVANCED, family) if name in TIMING_OF_FAMILY)
-    return _RUBRIC.substitute(
-        constraints="\n".join(f"{name}: {constraint_named(TIMING_OF_FAMILY[name]).rubric}" for name in families)
-    )
+    lines = [f"{name}: {FAMILIES[TIMING_OF_FAMILY[name]].rubric}" for name in families]
+    if ask and not ask.is_a_family:
+        lines.append(f"This task: {'; '.join(_checks_in_words(ask))}.")
+    return _RUBRIC.substitute(constraints="\n".join(lines))
+
+
+def _checks_in_words(ask: Ask) -> Iterator[str]:
+    for number, step in enumerate(ask.every_step, 1):
+        limits = " and ".join(wanted(limit) for limit in limits_of(step) if limit.is_asked) or "no timing"
+        anchor, edge = step.after or step.with_, "end" if step.after else "start"
+        origin = (
+            f"the {edge} of the user's {quoted(anchor.word)} ({anchor.nth or 'last'})" if anchor else "what came before"
+        )
+        yield f"step {number}, counted from {origin}, has {limits}"
+    if ask.only:
+        yield "nothing else may be said"
 
 
 def _whole_characters(value: object) -> object:
@@ -63,7 +79,7 @@ class Whole:
         self.settings = (("thinking", self._thinking), ("measurements", self._measured))
 
     def samples(self) -> list[Question[Any]]:
-        return [self._question(dialogue_of(_SAMPLE, task_named(ADVANCED[0])))]
+        return [self._question(dialogue_of(_SAMPLE, task_named("Time-Fast")))]
 
     async def score(self, server: Server, dialogue: Dialogue, seed: int) -> Score:
         verdict, grade = await server.ask(self._question(dialogue), seed), grade_of(dialogue)
@@ -74,7 +90,7 @@ class Whole:
         return Score(turn, response, instruction, grade.stored())
 
     def _question(self, dialogue: Dialogue) -> Question[Verdict]:
-        """Nothing in it comes from the ask."""
+        """Of the ask, it has only the checks that a user has stated."""
         alignment, task = dialogue.alignment, dialogue.task
         data: dict[str, Any] = {"family": task.family} if task.known else {}
         for speaker, words in (("user", alignment.user), ("agent", alignment.agent)):
@@ -90,7 +106,9 @@ class Whole:
             data["unclear"] = unclear
         if alignment.warnings:
             data["warnings"] = list(alignment.warnings)
-        return Question(rubric_for(task.family), f"<dialogue>\n{quoted(data)}\n</dialogue>", Verdict, self._thinking)
+        return Question(
+            rubric_for(task.family, dialogue.ask), f"<dialogue>\n{quoted(data)}\n</dialogue>", Verdict, self._thinking
+        )
 
 
 def _measured(dialogue: Dialogue) -> dict[str, Any]:

@@ -13,14 +13,16 @@ import numpy as np
 from gametime_common.alignment_files import read_alignment
 from gametime_common.audio import Samples, read_dialogue
 from gametime_common.errors import InputError
-from gametime_common.json_files import as_text
+from gametime_common.json_files import as_record, as_text
 from gametime_common.layout import is_pair
 from gametime_common.media import MIN_RATE
 from gametime_common.scores import read_score
 from gametime_common.sidecars import read_sidecar
 from gametime_common.writes import write_whole
-from gametime_judge.checks import PASS
-from gametime_judge.grade import grade_as_judged
+from gametime_judge.checking import Mark
+from gametime_judge.findings import PASS
+from gametime_judge.grade import MARKS, grade_of
+from gametime_judge.prompts import as_judged
 from gametime_judge.turn_taking import REPLY_GAP_S
 from gametime_results.report.folder import AUDIO_FOLDER, COPY_NAME_LENGTH
 from gametime_results.tables.faults import UNEXPLAINED
@@ -61,7 +63,7 @@ def item_details(row: Mapping[str, Any], folder: Path, portable: bool, problems:
             details["ratings"] = [[label(name), rating.score, rating.reason] for name, rating in ratings.items()]
         if row["alignment"] and row["status"] != UNREADABLE:
             alignment = read_alignment(row["alignment"])
-            grade = grade_as_judged(alignment, row["task_record"], measured, row["score_file"])
+            grade = grade_of(as_judged(alignment, row["task_record"], measured, row["score_file"]))
             aligner = alignment.aligner
             for speaker, words in (("user", alignment.user), ("agent", alignment.agent)):
                 details[speaker] = [[word.text, word.start_s, word.end_s, word.unclear] for word in words]
@@ -73,7 +75,7 @@ def item_details(row: Mapping[str, Any], folder: Path, portable: bool, problems:
                 *([label(name), f"{row[name]:g}"] for name in _GRADES if row[name] and row["score"]),
                 *([label(name), f"{value:.2f} s"] for name, value in values.items() if value is not None),
             ]
-            details["marks"] = [(round(m.start_s, 3), round(m.end_s, 3), m.label) for m in grade.overlay]
+            details["marks"] = as_record(tuple[Mark, ...], measured.get(MARKS, list(grade.marks())), row["score_file"])
             details["warnings"] = list(alignment.warnings)
         if row["audio"]:
             details |= _audio(list(map(Path, row["audio"])), folder, portable, aligner)

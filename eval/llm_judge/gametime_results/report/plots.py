@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 from matplotlib.ticker import MaxNLocator
 
 from gametime_common.json_files import as_text
-from gametime_judge.checks import PASS
+from gametime_judge.findings import PASS
 from gametime_results.tables.faults import Findings, slope_text
 
 # The side of the square, in the SVG's units.

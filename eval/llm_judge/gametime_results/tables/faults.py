@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from gametime_common.provenance import RULE_JUDGE
-from gametime_judge.checks import PASS, Fault
+from gametime_judge.findings import PASS, Fault
 from gametime_results.tables.cautions import cautions, signature
 from gametime_results.tables.formats import Table, shortened
 from gametime_results.tables.ordering import family_order, model_order

@@ -35,7 +35,7 @@ def load(root: Path, scores: str | None, criterion: str | None = None, measured:
             f"warning: {len(rows)} item(s) are left out, such as {rows['id'].iloc[0]} of {rows['model'].iloc[0]}: "
             f"{reason}."
         )
-    if unknown := sorted({task.name for task in results.items["task_record"] if not task.known}):
+    if unknown := sorted({task.name for task in results.items["task_record"] if not (task.known or task.is_own)}):
         say(f"warning: {', '.join(unknown)}: not the name of a Game-Time family, so each has a column of its own.")
     return results
 

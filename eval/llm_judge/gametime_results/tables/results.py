@@ -40,11 +40,11 @@ from gametime_common.lineage import (
 )
 from gametime_common.provenance import RULE_JUDGE, JudgeIdentity, Provenance
 from gametime_common.scores import CRITERIA, LOWEST, Score, read_score
-from gametime_common.tasks import TIMING_OF_FAMILY, prompt_id, reported_criterion, task_named, template_of
-from gametime_judge.checks import PASS
-from gametime_judge.constraints import constraint_named
-from gametime_judge.dialogue import dialogue_of
-from gametime_judge.grade import DIAGNOSIS, REWARD, grade_as_judged, grade_of
+from gametime_common.tasks import prompt_id, reported_criterion, task_named, template_of
+from gametime_judge.families import FAMILIES
+from gametime_judge.findings import PASS
+from gametime_judge.grade import DIAGNOSIS, REWARD, grade_of
+from gametime_judge.prompts import as_judged, dialogue_of
 from gametime_results.tables.ordering import in_order
 from gametime_results.tables.stated import StatedPrompts
 
@@ -60,7 +60,7 @@ _RELEASED_TIMINGS = (
     "reply_gap_s", "overlap_s", "silence_held_s", "task_duration_s", "gap_mean_s", "gap_spread_s",
     "user_beat_s", "agent_beat_s", "shadow_lag_s", "cue_offset_s",
 )  # fmt: skip
-_TABLED = dict.fromkeys(name for kind in TIMING_OF_FAMILY.values() for name in constraint_named(kind).tabled)
+_TABLED = dict.fromkeys(name for family in FAMILIES.values() for name in family.tabled)
 _FURTHER_TIMINGS = tuple(name for name in _TABLED if name not in _RELEASED_TIMINGS)
 TIMINGS = _RELEASED_TIMINGS + _FURTHER_TIMINGS
 _NUMBERS = (*TIMINGS, *(name for name in DIAGNOSIS if name != "fault"), REWARD)
@@ -165,7 +165,7 @@ def load_results(
             named, fields = (
                 next(filter(None, (o.pop(k, None) for o in outcomes.values())), None) for k in ("named", "own")
             )
-            task = task_named(named) if named else sample.task
+            task = named or sample.task
             category = task.category_in(sample.section.category)
             shown = criterion or reported_criterion(category, task.family)
             about: dict[str, Any] = {
@@ -233,8 +233,9 @@ def _outcome(
     path = stages[scores].sources[0]
     score = read_score(path)
     (line, file), named = stated.line_of(stages[scores], score), score.judge.get("task")
+    task = task_named(named) if isinstance(named, str) else None
     row |= {
-        "named": named if isinstance(named, str) else None,
+        "named": task.as_own() if task and score.judge.get("own_task") else task,
         "own": object_at(score.judge, "fields") | (line.own if line else {}),
     }
     again = partial(_judging_again, stages[scores].section, scores, score, file)
@@ -297,7 +298,7 @@ def _measured_afresh(stored: Mapping[str, Any], alignment: Path, score: Item, in
     words = read_alignment(alignment)
     if not in_full:
         return {"agent_words": len(words.agent)}
-    fresh = grade_as_judged(words, score.task, stored, score.files[0]).stored()
+    fresh = grade_of(as_judged(words, score.task, stored, score.files[0])).stored()
     # What an LLM found wrong in the meaning cannot be measured again.
     if min(as_number(stored.get("content_grade")) or PASS, PASS) < min(fresh["content_grade"] or PASS, PASS):
         fresh[REWARD] = None

@@ -7,7 +7,7 @@ import pandas as pd
 
 from gametime_common.scores import HIGHEST
 from gametime_common.tasks import FAMILIES
-from gametime_judge.checks import PASS
+from gametime_judge.findings import PASS
 from gametime_results.tables.ordering import family_order, model_order
 from gametime_results.tables.results import MISSING, SCORED, UNRATED
 from gametime_results.tables.seeds import seeds_of

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from gametime_common.tasks import FAMILIES, TIMING_OF_FAMILY
-from gametime_judge.constraints import constraint_named
+from gametime_judge import families as timed
 from gametime_results.tables.cautions import cautions, signature
 from gametime_results.tables.formats import Table
 from gametime_results.tables.ordering import family_order, in_order, model_order
@@ -141,7 +141,7 @@ def timing_records(items: pd.DataFrame, by: str) -> list[dict[str, object]]:
         groups, key=lambda pair: (family_order(str(pair[0][1])), str(pair[0][2]), model_order(str(pair[0][3])))
     ):
         kind = TIMING_OF_FAMILY.get(str(family))
-        for name in ("reply_gap_s", "overlap_s", *(constraint_named(kind).tabled if kind else ())):
+        for name in ("reply_gap_s", "overlap_s", *(timed.FAMILIES[kind].tabled if kind else ())):
             values = rows[name].dropna()
             records.append(
                 {"model": model, "category": category, "family": family}
