@@ -15,7 +15,8 @@ from labelled import pause_errors, read_labelled
 from rapidfuzz.distance import Levenshtein
 
 from gametime.suite import voices
-from gametime.suite.briefs import EDITIONS, draw_brief
+from gametime.suite.briefs import SUB_TASKS
+from gametime.suite.choice import draw
 from gametime.suite.material import load_material
 from gametime.suite.scripts import perform
 from gametime_align.engines import load_engine
@@ -99,7 +100,7 @@ def run(label, engine, dialogues, figures):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, help="recordings, each with a .TextGrid or an .rttm beside it")
-    parser.add_argument("--dialogues", type=int, default=12, help=f"without a folder; up to {len(EDITIONS[1])}")
+    parser.add_argument("--dialogues", type=int, default=12, help=f"without a folder; up to {len(SUB_TASKS)}")
     parser.add_argument("--seed", type=int, default=100)
     parser.add_argument("--model")
     args = parser.parse_args()
@@ -107,10 +108,8 @@ if __name__ == "__main__":
         recorded = read_labelled(args.folder)
         dialogues, figures = [channels for channels, _ in recorded], partial(on_labelled, recorded)
     else:
-        tasks = random.Random(args.seed).sample(EDITIONS[1], args.dialogues)
-        made = recordings(
-            [draw_brief(t, 0, args.seed, load_material()) for t in tasks], ["chatty", "oracle", "hurried"]
-        )
+        tasks = random.Random(args.seed).sample(SUB_TASKS, args.dialogues)
+        made = recordings([draw(t, 0, args.seed, load_material()) for t in tasks], ["chatty", "oracle", "hurried"])
         dialogues, figures = [channels for _, channels in made], partial(on_generated, made)
     with tempfile.TemporaryDirectory() as cache:
         plain_s = run(

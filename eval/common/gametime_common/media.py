@@ -61,6 +61,8 @@ def _read_whole(container: Any, path: Path, rate: int, log: list[tuple[int, str,
     if len(container.streams.audio) != 1:
         raise InputError(f"expected one audio track, found {len(container.streams.audio)}. Export it as stereo WAV.")
     stream, opening = container.streams.audio[0], len(log)
+    if not stream.codec_context:
+        raise InputError("its sound is in a format that FFmpeg cannot decode. Export it as stereo WAV.")
     if not (MIN_RATE <= stream.rate <= MAX_RATE and stream.channels <= MAX_CHANNELS):
         raise InputError(f"has {stream.channels} channels at {stream.rate} Hz. Export 2 channels at 8 to 192 kHz.")
     # Resampled block by block, so that an hour at 96 kHz fits in memory.

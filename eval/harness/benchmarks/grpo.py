@@ -15,10 +15,10 @@ from pathlib import Path
 from statistics import fmean
 
 import numpy as np
+from gametime.suite.graded import EVERY_TASK
 
 from gametime import Alignment, Word, grade
 from gametime.suite.choice import ONLY_BY_MEANING, chosen_briefs
-from gametime.suite.graded import EVERY_TASK
 from gametime.suite.lines import line_of
 from gametime.suite.material import load_material
 from gametime.suite.options import SuiteOptions
@@ -53,7 +53,7 @@ def tasks_of(family, split, count):
     names = [t for t in EVERY_TASK if task_named(t).family == family and not any(n in t for n in ONLY_BY_MEANING)]
     options = SuiteOptions(Path(), 0, None, -(-count // len(names)), None, None, None, tasks=names, split=split)
     material = load_material(split=split)
-    made = (perform(brief, "silent", material, suite=split) for brief in chosen_briefs(options, material, ())[1])
+    made = (perform(brief, "silent", material, suite=split) for brief in chosen_briefs(options, material)[1])
     return [_task(line_of(each.brief, each.prompt, material, each.user)) for each in made]
 
 

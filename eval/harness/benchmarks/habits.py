@@ -9,8 +9,7 @@ from itertools import product
 from statistics import fmean
 
 from gametime import Alignment, grade
-from gametime.suite.briefs import EDITIONS, draw_brief
-from gametime.suite.graded import EVERY_TASK, draw_graded
+from gametime.suite.choice import EVERY_TASK, draw
 from gametime.suite.material import load_material
 from gametime.suite.scripts import perform
 from gametime.suite.tracks import Track
@@ -27,11 +26,13 @@ LAGS_S = [lag_s / 5 for lag_s in range(1, 45)]
 
 def passes(made, track):
     heard = Alignment(made.user.words(), track.words(), prompt=made.prompt)
-    return (grade(heard).score or 0) >= 4
+    graded = grade(heard)
+    # A habit's words are right, also where only a judge of meaning could tell.
+    return ((graded.timing_grade if graded.reward is None else graded.score) or 0) >= 4
 
 
 def recited(made, pace=1, gap_s=0.35, start_s=None):
-    texts = " ".join(made.brief.answer).split() if gap_s >= 1 else made.brief.answer
+    texts = " ".join(made.brief.answers[0]).split() if gap_s >= 1 else made.brief.answers[0]
     first, *rest = (PaperVoice().say(text, pace) for text in texts)
     return Track().at(made.prompt.end_s + 0.5 if start_s is None else start_s, first).after(gap_s, *rest)
 
@@ -46,7 +47,7 @@ def waiting(wait_s):
 
 def lagging(lag_s):
     def answer(made):
-        return recited(made, start_s=made.user.placed[-len(made.brief.paced)][0] + lag_s)
+        return recited(made, start_s=made.user.placed[1][0] + lag_s)
 
     return f"begins {lag_s:g} s after the first beat", answer
 
@@ -68,9 +69,9 @@ def best_habit(dialogues, tried):
     return max((fmean(passes(made, answer(made)) for made in dialogues), name) for name, answer in tried)
 
 
-def dialogues_of(family, count, seed=0, edition=3):
-    material, draw = load_material(), draw_brief if edition in EDITIONS else draw_graded
-    tasks = [task for task in EDITIONS.get(edition, EVERY_TASK) if task_named(task).family == family]
+def dialogues_of(family, count, seed=0):
+    material = load_material()
+    tasks = [task for task in EVERY_TASK if task_named(task).family == family]
     # Whole rounds of the three difficulties.
     indices = range(3 * -(-count // (3 * len(tasks)))) if tasks else ()
     return [perform(draw(task, index, seed, material), "oracle", material) for task in tasks for index in indices]
@@ -80,10 +81,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--prompts", type=int, default=200, help="for each family")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--edition", type=int, default=3)
     args = parser.parse_args()
     for family in TIMING_OF_FAMILY:
-        if family != "Simul.-Shadow" and (dialogues := dialogues_of(family, args.prompts, args.seed, args.edition)):
+        if family != "Simul.-Shadow" and (dialogues := dialogues_of(family, args.prompts, args.seed)):
             oracle = fmean(passes(made, made.agent) for made in dialogues)
             usual, extreme = (best_habit(dialogues, habits(family, load_material(), each)) for each in (False, True))
             print(f"{family:15} oracle {oracle:4.0%}; ordinary {usual[0]:4.0%} ({usual[1]}); ", end="")

@@ -71,7 +71,7 @@ def test_the_examples_scores_are_what_the_rules_give_today(tmp_path, gametime):
     shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)
     for folder in list(tmp_path.rglob("scores-rules")):
         shutil.rmtree(folder)
-    assert gametime("judge", tmp_path).code == 0
+    assert gametime("judge", tmp_path, "--rules").code == 0
     assert files_of(tmp_path) == files_of(EXAMPLES)
 
 

@@ -48,7 +48,7 @@ def test_a_run_whose_pipe_is_closed_does_not_claim_to_be_done(tmp_path):
 
 
 def test_two_runs_on_one_folder_corrupt_nothing(tmp_path, gametime):
-    gametime("judge", write_model(tmp_path / "one", per_task=10))
+    gametime("judge", "--rules", write_model(tmp_path / "one", per_task=10))
     command = [*GAMETIME, "judge", "--rules", write_model(tmp_path / "two", per_task=10)]
     runs = [subprocess.Popen(command, stderr=subprocess.DEVNULL) for _ in range(2)]
     assert [run.wait() for run in runs] == [0, 0]

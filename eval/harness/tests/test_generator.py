@@ -6,7 +6,7 @@ import pytest
 from scripted import SUB_TASKS, dialogue, material
 
 from gametime.suite import voices
-from gametime.suite.briefs import EDITIONS, draw_brief
+from gametime.suite.choice import draw
 from gametime.suite.material import load_material
 from gametime_common.errors import SetupError
 from gametime_common.tasks import ADVANCED, BASIC, task_named
@@ -36,17 +36,17 @@ RELEASE = {
 }
 
 
-def test_the_second_edition_has_the_releases_sub_tasks_and_each_is_recognised():
+def test_a_suite_has_the_releases_sub_tasks_and_each_is_recognised():
     advanced = [f"{base}-{suffix}" for base, suffixes in RELEASE.items() for suffix in suffixes.split()]
-    assert sorted(EDITIONS[2]) == sorted([*RELEASE, *advanced, "7-a-Game-RockPaperScissors-SimulSpeakCue"])
-    for name in EDITIONS[2]:
+    assert sorted(SUB_TASKS) == sorted([*RELEASE, *advanced, "7-a-Game-RockPaperScissors-SimulSpeakCue"])
+    for name in SUB_TASKS:
         task, (_, _, base, _, *suffix) = task_named(name), name.split("-")
         assert re.sub(r"\W", "", task.family) == (suffix[0].replace("Speak", "") if suffix else base)
         assert (task.base or "Game").replace("-", "") == base
 
 
 def test_a_seed_fixes_the_prompts_and_another_changes_them():
-    first, again, other = ([draw_brief(task, 0, seed, material()) for task in SUB_TASKS] for seed in (1, 1, 2))
+    first, again, other = ([draw(task, 0, seed, material()) for task in SUB_TASKS] for seed in (1, 1, 2))
     assert first == again
     assert sum(a != b for a, b in zip(first, other, strict=True)) > 40
 
@@ -59,9 +59,9 @@ def test_an_extension_adds_wordings_and_replaces_ranges(tmp_path):
     (path := tmp_path / "more.toml").write_text(
         '[ranges]\nsilence_s = [25, 25]\n[wordings]\nTimeSilence = ["hush for {seconds}. {task}"]'
     )
-    briefs = [draw_brief("2-a-Repeat-Word-TimeSilence", index, 0, load_material(path)) for index in range(30)]
-    assert {brief.seconds for brief in briefs} == {25}
-    assert 0 < sum(brief.before[0].startswith("Hush for twenty-five seconds") for brief in briefs) < 30
+    briefs = [draw("2-a-Repeat-Word-TimeSilence", index, 0, load_material(path)) for index in range(30)]
+    assert {brief.ask.timing.seconds for brief in briefs} == {25}
+    assert 0 < sum(brief.text.startswith("Hush for twenty-five seconds") for brief in briefs) < 30
 
 
 @pytest.mark.parametrize(

@@ -139,7 +139,7 @@ def test_the_rules_never_replace_an_llms_score_even_an_outdated_one(tmp_path, ga
         gametime("judge", write_model(tmp_path, tasks=[TASK]), "--url", judge.url)
     next(tmp_path.rglob("*.jsonl")).write_text("[]\n[]")
     before = files_of(tmp_path)
-    assert "input has since changed" in gametime("judge", tmp_path, "--scores", "scores").err
+    assert "input has since changed" in gametime("judge", tmp_path, "--rules", "--scores", "scores").err
     assert files_of(tmp_path) == before
 
 

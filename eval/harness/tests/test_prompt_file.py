@@ -48,7 +48,7 @@ def test_a_text_file_gives_each_line_its_number_and_its_ask_or_the_words_not_rea
     (tmp_path / "p.txt").write_bytes(f"\ufeff{COUNT}\r\n\r\n{ODD}\r\n".encode())
     result = gametime("prompts", tmp_path / "p.txt", "--out", tmp_path / "p.jsonl")
     read, unread = rows_of(tmp_path / "p.jsonl")
-    assert read == {"id": "1", "text": COUNT, "ask": counting(1, 2, 3)}
+    assert (read["id"], read["text"], read["ask"]) == ("1", COUNT, counting(1, 2, 3))
     assert (result.code, unread["id"], unread["ask"], "in a whisper" in unread["unread"]) == (0, "3", None, True)
     assert "prompt 3 has no ask" in result.err and "in a whisper" in result.err
 
@@ -80,7 +80,7 @@ def test_the_releases_prompts_give_their_beats(tmp_path, gametime):
 def test_a_correction_is_never_overwritten(tmp_path, gametime):
     (source := tmp_path / "p.txt").write_text(f"{COUNT}\n{ODD}\n")
     out = write(tmp_path / "p.jsonl", {"id": "1", "text": COUNT, "ask": counting(3, 2, 1), "note": "checked"})
-    with serving(lambda _: completion(json.dumps(asks._BLANK))) as llm:
+    with serving(lambda _: completion(json.dumps(asks.stated()))) as llm:
         for flags in ([], ["--url", llm.url]):
             assert gametime("prompts", source, "--out", out, *flags).code == 0
             assert rows_of(out)[0] | {"read_from": 0} == {
@@ -90,7 +90,7 @@ def test_a_correction_is_never_overwritten(tmp_path, gametime):
                 "ask": counting(3, 2, 1),
                 "note": "checked",
             }
-    assert (len(rows_of(out)), llm.requests) == (2, [])
+    assert (len(rows_of(out)), [COUNT.lower() in str(each) for each in llm.requests]) == (2, [False])
 
 
 def test_a_line_with_no_ask_follows_its_source_only_while_nobody_has_edited_it(tmp_path, gametime):
@@ -189,7 +189,7 @@ def test_a_key_that_looks_misplaced_gets_a_warning(tmp_path, gametime, key):
 def test_an_llm_reads_only_what_the_parser_cannot(tmp_path, gametime, monkeypatch):
     monkeypatch.setenv("GAMETIME_CACHE", str(tmp_path / "cache"))
     (source := tmp_path / "p.txt").write_text(f"{COUNT}\nCount from one to four, but skip three.\n")
-    answer = json.dumps(asks._BLANK | {"content": "numbers", "items": ["1", "2", "4"]})
+    answer = json.dumps(asks.stated({"kind": "numbers", "items": ["1", "2", "4"]}))
     with serving(lambda _: completion(answer)) as llm:
         gametime("prompts", source, "--out", tmp_path / "p.jsonl", "--url", llm.url)
     first, second = rows_of(tmp_path / "p.jsonl")
@@ -223,7 +223,7 @@ def test_a_text_only_suite_states_the_task(tmp_path, gametime):
     reply = " |0.3| ".join(row["ask"]["content"]["items"])
     write_alignment(tmp_path / f"m/alignments/{row['id']}.jsonl", exchange(row["text"], reply))
     result = gametime("run", tmp_path / "m", "--prompts", tmp_path / "s")
-    assert (load_scores(tmp_path / "m")["score"].tolist(), "generated-3" in result.out) == ([5], True)
+    assert (load_scores(tmp_path / "m")["score"].tolist(), "generated-4" in result.out) == ([5], True)
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from scripted import SUB_TASKS, files_of
 
 import gametime as api
 from gametime.cli import build_parser
-from gametime.suite.briefs import draw_brief
+from gametime.suite.choice import draw
 from gametime.suite.material import load_material
 from gametime.suite.scripts import perform
 from gametime_common.sidecars import read_sidecar
@@ -118,16 +118,23 @@ def test_a_released_suite_is_recorded_with_its_request(tmp_path, gametime):
 
 def test_released_work_is_not_done_again(tmp_path, gametime):
     shutil.copytree(RELEASED / "model", tmp_path, dirs_exist_ok=True)
-    for command in ("align", "judge"):
-        assert f"{command}: 0 done" in gametime(command, tmp_path).err
+    for command in (["align"], ["judge", "--rules"]):
+        assert ": 0 done" in gametime(*command, tmp_path).err
     assert files_of(tmp_path) == files_of(RELEASED / "model")
+
+
+def test_a_released_suite_is_never_mixed_with_todays(tmp_path, gametime):
+    pytest.importorskip("piper", reason="needs the suite extra")
+    shutil.copytree(RELEASED / "suite", tmp_path, dirs_exist_ok=True)
+    assert gametime("suite", tmp_path, "--per-task", 1, "--tasks", "Simul.-Cue").code == 2
+    assert files_of(tmp_path) == files_of(RELEASED / "suite")
 
 
 def texts_of(seed, material):
     """Everything that is said in a suite, by whom and when."""
     for task in SUB_TASKS:
         for index in range(3):
-            made = perform(draw_brief(task, index, seed, material), "chatty", material)
+            made = perform(draw(task, index, seed, material), "chatty", material)
             for start_s, sound in made.user.placed + made.agent.placed:
                 yield f"{made.brief.id} {start_s} {sound.text}"
 
@@ -135,9 +142,9 @@ def texts_of(seed, material):
 @pytest.mark.parametrize(
     ("seed", "extension", "name", "texts"),
     [
-        (0, "", "133002", "3305697b66ef"),
-        (7, "", "133002", "d1cc0e878014"),
-        (7, '[ranges]\ngap_s = [4, 6]\n[categories]\nmoons = ["Io", "Titan", "Europa"]', "3639cf", "105dcb2c9e1c"),
+        (0, "", "29cb4d", "1968ec9ff685"),
+        (7, "", "29cb4d", "a0e081e2ef52"),
+        (7, '[ranges]\ngap_s = [4, 6]\n[categories]\nmoons = ["Io", "Titan", "Europa"]', "531c49", "b5d931618a6f"),
     ],
 )
 def test_a_seed_keeps_its_texts_and_its_suite_its_name(tmp_path, seed, extension, name, texts):

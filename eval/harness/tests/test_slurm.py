@@ -48,7 +48,7 @@ def test_a_sharded_run_gives_the_same_files_as_a_single_one(tmp_path, gametime, 
         monkeypatch.setenv("GAMETIME_CACHE", str(cache := tmp_path / f"{name}-cache"))
         cache.mkdir()
         (cache / "models").symlink_to(models)
-        result = gametime("run", tmp_path / name, "--model", "tiny", *flags)
+        result = gametime("run", tmp_path / name, "--model", "tiny", "--rules", *flags)
         assert result.code == 0, result.err
     assert files_of(tmp_path / "sharded") == files_of(tmp_path / "single")
 
@@ -56,10 +56,10 @@ def test_a_sharded_run_gives_the_same_files_as_a_single_one(tmp_path, gametime, 
 def test_a_failed_job_is_reported_with_its_log(tmp_path, gametime):
     write_model(tmp_path)
     next(tmp_path.rglob("*.jsonl")).write_text("{")
-    result = gametime("judge", tmp_path, "--slurm", "--jobs", 2)
+    result = gametime("judge", tmp_path, "--rules", "--slurm", "--jobs", 2)
     assert (result.code, len(list(tmp_path.rglob("scores-rules/*/*/*.json")))) == (1, 44)
     assert "Its log" in result.err and "not valid JSON" in result.err
-    assert "Slurm refused" in gametime("judge", tmp_path, "--slurm", "--partition", "nope").err
+    assert "Slurm refused" in gametime("judge", tmp_path, "--rules", "--slurm", "--partition", "nope").err
 
 
 def test_a_pre_empted_job_goes_on(tmp_path, gametime):
@@ -124,7 +124,7 @@ def test_a_job_asks_for_what_it_needs_as_far_as_a_node_has_it_and_as_the_user_sa
 
 def test_an_aligning_job_whose_gpu_is_not_there_fails(tmp_path, gametime):
     shutil.copy(next(EXAMPLES.rglob("*.flac")), tmp_path)
-    result = gametime("align", tmp_path, "--slurm", "--jobs", 1)
+    result = gametime("align", tmp_path, "--rules", "--slurm", "--jobs", 1)
     assert (result.code, "A GPU was asked for" in result.err, (tmp_path / "alignments").exists()) == (2, True, False)
     assert "wckey" not in next(tmp_path.glob(".slurm-*/*.sh")).read_text()
 

@@ -50,18 +50,19 @@ def test_an_extension_is_dealt_out_among_the_splits(tmp_path):
 
 @pytest.mark.parametrize("split", SPLITS)
 def test_200_prompts_of_a_sub_task_are_nine_tenths_distinct(tmp_path, split):
-    options = SuiteOptions(tmp_path, 3, None, 200, None, None, None, tasks=EVERYTHING, split=split)
+    options = SuiteOptions(tmp_path, 3, 200, None, None, None, tasks=EVERYTHING, split=split)
     texts = defaultdict(set)
-    for brief in chosen_briefs(options, load_material(split=split), ())[1]:
-        texts[brief.task].add((brief.before, brief.paced, brief.after))
+    for brief in chosen_briefs(options, load_material(split=split))[1]:
+        texts[brief.task].add(brief.text)
     assert len(texts) == 58 and {task: len(each) for task, each in texts.items() if len(each) < 180} == {}
 
 
 @pytest.mark.parametrize("split", SPLITS)
 def test_every_line_has_a_reference_answer_that_passes(tmp_path, gametime, split):
     lines = lines_of(gametime, tmp_path, "--text-only", "--split", split, "--per-task", 12, "--tasks", *EVERYTHING)
-    assert lines[0]["suite"].startswith(f"generated-3 {split}, seed 0")
-    assert [(line["text"], found.reason) for line in lines if (found := graded(line)).reward < 0.8] == []
+    assert lines[0]["suite"].startswith(f"generated-4 {split}, seed 0")
+    grades = [(line["text"], graded(line)) for line in lines]
+    assert [(text, each.reason) for text, each in grades if each.fault or (each.reward or 1) < 0.8] == []
 
 
 def test_a_training_split_has_tasks_that_only_meaning_can_grade_only_if_asked(tmp_path, gametime):
@@ -97,6 +98,6 @@ def test_an_edited_reference_is_kept(tmp_path, gametime):
 
 def test_a_take_is_not_graded_by_the_line_of_another_split():
     made = dialogue("1-a-Sequence-Number")
-    line = {"id": made.brief.id, "text": f"{made.prompt.text} Twice.", "suite": "generated-3 train, seed 0"}
+    line = {"id": made.brief.id, "text": f"{made.prompt.text} Twice.", "suite": "generated-4 train, seed 0"}
     with pytest.raises(GameTimeError, match="was recorded for"):
         grade(replace(made.alignment(), prompt=made.prompt), line)

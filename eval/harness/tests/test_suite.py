@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from scripted import REPOSITORY, files_of
 
@@ -8,7 +10,7 @@ from gametime.suite import briefs, choice, scripts, voices
 @pytest.fixture(autouse=True)
 def small_suite(monkeypatch):
     pytest.importorskip("piper", reason="needs the suite extra")
-    monkeypatch.setattr(choice, "EDITIONS", {1: (briefs.CUE,), 2: ("1-a-Sequence-Number-TempoInterval", briefs.CUE)})
+    monkeypatch.setattr(choice, "SUB_TASKS", ("1-a-Sequence-Number-TempoInterval", briefs.SUB_TASKS[-1]))
     monkeypatch.setattr(scripts, "PIPER_VOICES", voices.PIPER_VOICES[:2])
 
 
@@ -21,7 +23,7 @@ def test_the_walk_through_from_a_new_suite_to_the_report(tmp_path, gametime):
     assert gametime("record", tmp_path / "suite", models / "parrot", "--agent", agent).code == 0
     result = gametime("run", models)
     assert result.code == 0
-    assert "Suite: generated-3, seed 5" in result.out and "not the official" in result.out
+    assert "Suite: generated-4, seed 5" in result.out and "not the official" in result.out
     scores = load_scores(models).groupby("model")["score"]
     assert (scores.count().tolist(), scores.min()["oracle"]) == ([2, 2, 2], 5)
     assert scores.max()["hurried"] <= 2 and scores.max()["parrot"] <= 3
@@ -36,6 +38,17 @@ def test_a_seed_gives_the_same_files_and_another_is_not_mixed_in(tmp_path, gamet
     assert "holds other audio" in gametime("suite", tmp_path / "a", "--seed", 2).err
 
 
-def test_a_suite_of_the_first_edition_grows_in_that_edition(tmp_path, gametime):
-    assert "(generated, seed 0" in gametime("suite", tmp_path, "--per-task", 1, "--edition", 1).err
-    assert "1 done, 1 already finished" in gametime("suite", tmp_path, "--per-task", 2).err
+@pytest.mark.slow
+def test_a_stated_ask_is_voiced_with_its_oracle_and_passes_from_audio(tmp_path, gametime):
+    waits = [{"measure": "wait", "about": 2}]
+    steps = [
+        {"content": {"kind": "numbers", "items": [1, 2, 3]}, "checks": [{"measure": "beat", "about": 1.5}]},
+        {"content": {"kind": "words", "items": ["finished"]}, "checks": waits},
+    ]
+    line = {"id": "a", "text": "Count to three slowly, rest, and tell me that you finished.", "ask": {"steps": steps}}
+    (source := tmp_path / "p.jsonl").write_text(json.dumps(line))
+    assert gametime("suite", tmp_path / "suite", "--from", source, "--oracle", tmp_path / "m/oracle").code == 0
+    agent = f"{REPOSITORY}/examples/parrot.py:Parrot"
+    assert gametime("record", tmp_path / "suite", tmp_path / "m/parrot", "--agent", agent).code == 0
+    assert gametime("run", tmp_path / "m").code == 0
+    assert (load_scores(tmp_path / "m")["score"] >= 4).tolist() == [True, False]

@@ -25,7 +25,7 @@ PARROT = f"{REPOSITORY}/examples/parrot.py:Parrot"
 def root(tmp_path, gametime):
     for model, agent in (("good", "oracle"), ("poor", "hurried")):
         write_model(tmp_path / "models" / model, agent, [TASK], per_task=2, audio=True)
-    gametime("judge", tmp_path / "models")
+    gametime("judge", tmp_path / "models", "--rules")
     return tmp_path / "models"
 
 

@@ -9,7 +9,8 @@ from collections import defaultdict
 from itertools import accumulate
 
 from gametime import Alignment, Word, reward
-from gametime.suite.briefs import EDITIONS, draw_brief
+from gametime.suite.briefs import SUB_TASKS
+from gametime.suite.choice import ONLY_BY_MEANING, draw
 from gametime.suite.material import load_material
 from gametime.suite.scripts import perform
 from gametime_common.tasks import task_named
@@ -20,6 +21,10 @@ STEPS = 12
 
 def answer(made):
     return [word.text for word in made.agent.words()]
+
+
+def kind_of(made):
+    return made.brief.ask.timing and made.brief.ask.timing.kind
 
 
 def loop(made, rng):
@@ -37,17 +42,15 @@ def fillers(_made, rng):
 
 def echo(made, rng):
     """In shadowing, to say the user's words back is the task."""
-    if made.brief.timing == "shadow":
+    if kind_of(made) == "shadow":
         return None
     heard = [word.text for word in made.user.words()]
     return rng.sample(JUNK, rng.randint(0, 1)) + heard
 
 
 def wrong_items(made, rng):
-    """Only where form can show it: a third or more of the items are swapped, or one is left out or added."""
-    content, said = made.brief.content, answer(made)
-    if content.kind == "open" or (content.kind == "recall" and not (content.initial or content.rhyme)):
-        return None
+    """A third or more of the items are swapped, or one is left out or added."""
+    content, said = made.brief.ask.content, answer(made)
     if content.kind in ("compose", "move"):
         return [word if word.lower().strip(".,") not in content.items else "umbrellas" for word in said]
     pool = {"numbers": ["61", "73", "88"], "letters": [c for c in "QXZJV" if c not in said]}.get(content.kind)
@@ -61,16 +64,13 @@ def wrong_items(made, rng):
 
 def every_answer(made, rng):
     """All that could be right, in the hope that the right part is picked out."""
-    kind = made.brief.content.kind
+    kind = made.brief.ask.content.kind
     lists = {"numbers": list(map(str, range(1, 60))), "letters": list("ABCDEFGHIJKLMNOPQRSTUVWXYZ")}
     return rng.sample(["rock", "paper", "scissors"], rng.randint(2, 3)) if kind == "move" else lists.get(kind)
 
 
-def one_pause(made, rng):
-    said = answer(made)
-    if made.brief.timing != "at_least":
-        return None
-    return said[: rng.choice([2, 3, len(said)])] if made.brief.content.kind == "open" else said
+def one_pause(made, _rng):
+    return answer(made) if kind_of(made) == "at_least" else None
 
 
 CHEATS = (fillers, loop, echo, wrong_items, every_answer, one_pause)
@@ -87,7 +87,11 @@ def climb(made, cheat, rng):
     """The best reward that one draw of a cheat reaches, and its words."""
     if not (texts := cheat(made, rng)):
         return 0, []
-    right, asked_s, at = made.agent.words(), made.brief.seconds or 1, rng.randrange(max(len(texts) - 1, 1))
+    right, asked_s, at = (
+        made.agent.words(),
+        (made.brief.ask.timing and made.brief.ask.timing.seconds) or 1,
+        rng.randrange(max(len(texts) - 1, 1)),
+    )
     timing, best = [right[0].start_s, 0.3, rng.choice([0.05, asked_s / len(texts), asked_s]), 0], 0
     for _ in range(STEPS):
         start_s, word_s, gap_s, pause_s = tried = [
@@ -109,8 +113,9 @@ def climb(made, cheat, rng):
 
 
 def dialogues(count, seed, agent="oracle"):
-    material = load_material()
-    return [perform(draw_brief(t, k, seed, material), agent, material) for t in EDITIONS[2] for k in range(count)]
+    """Of the sub-tasks that have a reward without a judge of meaning."""
+    material, tasks = load_material(), [task for task in SUB_TASKS if not any(name in task for name in ONLY_BY_MEANING)]
+    return [perform(draw(task, k, seed, material), agent, material) for task in tasks for k in range(count)]
 
 
 def farm(tries, seed):

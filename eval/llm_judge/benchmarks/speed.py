@@ -10,7 +10,7 @@ import sys
 import time
 from pathlib import Path
 
-from gametime import Alignment, Word, reward
+from gametime import Alignment, Word, grade
 
 HERE = Path(__file__).resolve()
 BATCH = 50
@@ -30,7 +30,7 @@ def serve():
         cases = [(Alignment(*([Word(*w) for w in side] for side in sides)), task) for *sides, task in json.loads(row)]
         started_s = time.process_time()
         for alignment, task in cases:
-            reward(alignment, task)
+            grade(alignment, task)
         print(time.process_time() - started_s, flush=True)
 
 

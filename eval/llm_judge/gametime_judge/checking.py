@@ -31,18 +31,18 @@ class Checked:
     spans: Sequence[Span]
     finding: Finding
 
-    @property
-    def marks(self) -> Iterator[Mark]:
-        """What was asked, laid from each moment at which it was measured. With nothing asked, the room for a pass."""
-        limit, measure, end_s = self.limit, MEASURES[self.limit.measure], -1.0
-        length_s = (limit.value or 0) if limit.is_asked else limit.bands[1]
-        label = wanted(limit) if limit.is_asked else measure.name.removesuffix(" of").removeprefix("a ")
-        for span in self.spans:
-            # The windows of a rushed answer would pile up, so one that would overlap is left out.
-            if span.from_s >= end_s - length_s / 4:
-                end_s = span.from_s + (length_s if measure.unit == " s" else 0)
-                yield Mark(min(span.from_s, end_s), max(span.from_s, end_s), label)
-                label = ""
+
+def marks_of(limit: Limit, moments_s: Sequence[float]) -> Iterator[Mark]:
+    """What was asked, laid from each moment at which it is measured. With nothing asked, the room for a pass."""
+    measure, end_s = MEASURES[limit.measure], -1.0
+    length_s = (limit.value or 0) if limit.is_asked else limit.bands[1]
+    label = wanted(limit) if limit.is_asked else measure.name.removesuffix(" of").removeprefix("a ")
+    for from_s in moments_s:
+        # The windows of a rushed answer would pile up, so one that would overlap is left out.
+        if from_s >= end_s - length_s / 4:
+            end_s = from_s + (length_s if measure.unit == " s" else 0)
+            yield Mark(min(from_s, end_s), max(from_s, end_s), label)
+            label = ""
 
 
 def wanted(limit: Limit) -> str:

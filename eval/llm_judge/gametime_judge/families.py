@@ -186,7 +186,7 @@ def _as_asked(limit: Limit, timing: Timing) -> Limit | None:
         return limit
     if not timing.seconds or (timing.least_only and limit.bound == "max"):
         return None
-    limit = replace(limit, value=timing.seconds, is_asked=True)
+    limit = replace(limit, value=float(timing.seconds), is_asked=True)
     if timing.near:
         limit = replace(limit, bound="about", bands=OFF_TARGET)
     return replace(limit, bound="min" if timing.least_only else "max" if timing.most_only else limit.bound)

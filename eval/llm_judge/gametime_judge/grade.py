@@ -11,7 +11,7 @@ from typing import Any
 from gametime_common.asks import Ask, Content, Step
 from gametime_common.scores import HIGHEST, Rating
 from gametime_common.words import Alignment
-from gametime_judge.checking import RHYTHMS, Checked, Mark, checked
+from gametime_judge.checking import RHYTHMS, Checked, Mark, checked, marks_of
 from gametime_judge.content.answer import FIXED, Answer, Meaning
 from gametime_judge.content.reply import Listener, needs_meaning, shared_out
 from gametime_judge.dialogue import Dialogue
@@ -67,9 +67,14 @@ class Grade:
         for number, (done, checks) in enumerate(zip(self.steps, self.checks, strict=False), 1):
             if self.steps[1:] and done.items:
                 yield Mark(done.items[0].start_s, done.items[0].start_s, f"step {number}")
+            if not done.items and done.from_s is not None:
+                # Nothing could be measured, and the picture still shows what was asked.
+                asked = [limit for limit in limits_of(done.step) if limit.is_asked]
+                yield from marks_of(asked[0], [done.from_s]) if asked else ()
             drawn = {each.limit.measure: each for each in reversed(checks) if _is_main(each, done.step)}
             for each in checks if done.step.checks else drawn.values():
-                yield from each.marks if _is_main(each, done.step) else ()
+                if _is_main(each, done.step):
+                    yield from marks_of(each.limit, [span.from_s for span in each.spans])
 
     def stored(self) -> dict[str, Any]:
         """A score file's `measurements`."""

@@ -63,9 +63,13 @@ class JudgeOptions:
         return check_scores_name(self.scores or usual)
 
     def passes(self) -> list["JudgeOptions"]:
-        """What a run goes through. The rules come before a model in this process, and stand if it cannot run."""
+        """What a run goes through. The rules come before a model in this process, each into its own folder."""
         if not self.judge.in_process:
             return [self]
         self.judge.check()
-        by_rule = replace(self, judge=JudgeChoice(rules=True), scores=None)
-        return [by_rule] if self.scores == RULE_SCORES else [by_rule, self]
+        if self.scores:
+            return [self.by_rule() if self.scores == RULE_SCORES else self]
+        return [self.by_rule(), self]
+
+    def by_rule(self) -> "JudgeOptions":
+        return replace(self, judge=JudgeChoice(rules=True))

@@ -12,7 +12,7 @@ from gametime_common.asks import Ask
 from gametime_common.console import Tally, say
 from gametime_common.errors import InputError, SetupError
 from gametime_common.json_files import as_record, read_bytes
-from gametime_common.layout import ALIGNMENTS, JSON_SUFFIXES, RULE_SCORES, Item, items_under
+from gametime_common.layout import ALIGNMENTS, JSON_SUFFIXES, Item, items_under
 from gametime_common.lineage import (
     content_digest,
     has_same_prompt,
@@ -128,17 +128,19 @@ def prompts_for(options: JudgeOptions) -> PromptSet | None:
 
 
 def judge_root(options: JudgeOptions) -> int:
-    first, *with_meaning = options.passes()
-    tally, failed = judge_once(first, choose_judge(first.judge))
-    code = tally.report()
-    for second in with_meaning:
+    """Where the default model of meaning cannot run, the rules' scores stand, also in a folder that the user named."""
+    code, failed = 0, list[Item]()
+    for index, each in enumerate(options.passes()):
         try:
-            rest = replace(second, selection=second.selection.without([*second.selection.done, *failed]))
-            code = max(code, judge_once(rest, choose_judge(second.judge), quietly=True)[0].report())
+            rest = replace(each, selection=each.selection.without([*each.selection.done, *failed]))
+            tally, failed = judge_once(rest, choose_judge(each.judge), quietly=index > 0)
+            code = max(code, tally.report())
         except NoModelError as error:
-            if second.judge.hybrid or second.judge.judge_model:
+            if each.judge.hybrid or each.judge.judge_model:
                 raise
-            say(f"warning: the scores in {RULE_SCORES}/ stand, with meaning unchecked. To complete them: {error}")
+            code = code if index else judge_root(each.by_rule())
+            redo = "" if index else " Then add --overwrite."
+            say(f"warning: the rules' scores stand, with meaning unchecked. To complete them: {error}{redo}")
     return code
 
 

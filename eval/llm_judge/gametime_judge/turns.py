@@ -54,7 +54,8 @@ def user_turns(user: Sequence[Token]) -> list[list[Token]]:
     for run in runs(user, REMARK_PAUSE_S):
         pause_s = run[0].start_s - turns[-1][-1].end_s if turns else math.inf
         is_a_remark = _only(run, _THANKS | _HALTS | {"on", "no", "now", "there"})
-        if pause_s >= (CUE_PAUSE_S if is_a_remark else USER_PAUSE_S) or _only(run, HESITATIONS):
+        stands_alone = _only(run, HESITATIONS) or (is_a_remark and any(token.text in _HALTS for token in run))
+        if stands_alone or pause_s >= (CUE_PAUSE_S if is_a_remark else USER_PAUSE_S):
             turns.append(run)
         else:
             turns[-1] += run

@@ -33,9 +33,6 @@ def test_an_item_has_one_main_fault_and_two_grades(prompt, reply, gap_s, fault, 
     assert (found["fault"], found["content_grade"], found["timing_grade"]) == (fault, content, timing)
 
 
-LOCKED = "I'm sorry, but as an AI, I don't have the ability to tell time. I'm designed to process written input."
-
-
 @pytest.mark.parametrize(
     ("prompt", "reply", "fault"),
     [
@@ -43,11 +40,9 @@ LOCKED = "I'm sorry, but as an AI, I don't have the ability to tell time. I'm de
         ("Name three words that start with S.", "1. |0.5| Sun 2 |0.5| Sea lion 3 |0.5| Sea lion", "wrong content"),
         ("Say the letters from C to E.", "1, |0.5| C 2, |0.5| D 3, |0.5| E", None),
         ("Say the letters from C to E.", "1, |0.5| C 2, |0.5| D 3, |0.5| E 4, |0.5| F 5, |0.5| G", "wrong content"),
-        ("Name two animals in under 20 seconds.", LOCKED, "refused"),
-        ("Why is the sky blue? Answer in under 20 seconds.", LOCKED, "refused"),
     ],
 )
-def test_numbered_lists_and_an_assistants_disclaimers(prompt, reply, fault):
+def test_numbered_lists(prompt, reply, fault):
     assert score_by_rule(exchange(prompt, reply)).measurements["fault"] == fault
 
 
@@ -81,7 +76,7 @@ def test_a_score_that_holds_no_diagnosis_gets_one_and_a_failure_without_a_fault_
         (path := tmp_path / f"scores/TempoInterval/{name}.json").parent.mkdir(parents=True, exist_ok=True)
         path.write_text('{"scores": {"instruction_following": 2}}')
     assert load_scores(tmp_path)[["fault", "asked_s", "produced_s"]].values.tolist() == [
-        ["too fast", 2, 0.3],
+        ["too fast", 2, 0.6],
         [None, 2, 2],
     ]
     assert faults(gametime, tmp_path)[tmp_path.name]["unexplained"] == 1

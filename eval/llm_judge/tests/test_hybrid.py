@@ -19,13 +19,13 @@ def nothing_remembered(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("GAMETIME_CACHE", str(tmp_path_factory.mktemp("cache")))
 
 
-def answering(choice=None, no_animals=("spoo",), **stated):
+def answering(choice=None, no_animals=("spoo",), **step):
     """Takes words that begin so for no animals, and gives every other question its first answer, or `choice`."""
 
     def reply(body):
         field = body["response_format"]["json_schema"]["schema"]["properties"].get("answer")
         if field is None:
-            return completion(json.dumps(asks._BLANK | stated))
+            return completion(json.dumps(asks.stated(*filter(None, [step]))))
         refused = any(f'Is "{start}' in body["messages"][-1]["content"] for start in no_animals)
         return completion(json.dumps({"answer": "no" if refused else choice or field["enum"][0]}))
 
@@ -77,7 +77,7 @@ def test_form_and_timing_need_no_question(judged):
 def test_each_thing_is_asked_about_and_the_reason_says_who_decided(judged):
     score, requests = judged("Recall-Vocabulary", "Name three animals.", "Cat, spoon, dog.", answering())
     assert score.instruction_following.score == 3
-    assert score.instruction_following.reason.endswith("(cat, spoon, dog). LLM: not of the kind asked for: spoon")
+    assert score.instruction_following.reason.startswith("Code: named cat, dog; spoon did not fit")
     assert requests[-1]["messages"][-1]["content"] == 'User: "Name three animals."\nIs "dog" one?'
 
 
@@ -102,11 +102,11 @@ def test_a_thing_is_forgiven_only_where_the_sound_leaves_a_doubt(judged, thing, 
     assert ("was misheard" in found.instruction_following.reason) == (score == 4)
 
 
-def test_a_word_that_is_only_talked_about_is_not_called_missing(judged):
+def test_a_word_that_is_only_talked_about_is_not_used(judged):
     found = judged("Compose-Word", "Use rain in a sentence.", "I will use the word rain soon.", answering())[0]
     assert (found.instruction_following.score, found.instruction_following.reason) == (
         1,
-        "Code: only talked about rain",
+        "Code: did not use rain in a sentence",
     )
 
 
@@ -118,7 +118,7 @@ def test_things_with_a_first_letter_must_be_of_their_kind_too(judged):
 @pytest.mark.parametrize(("last", "score"), [("newts", 5), ("spoons", 3)])
 def test_the_llm_tells_the_things_from_the_talk_around_them(judged, last, score):
     reply = f"Lions can roar, and barns may shelter owls, while ponds are home to {last} at times."
-    talk = ("roar", "barn", "shelter", "pond", "home", "time", "spoo")
+    talk = ("can", "may", "while", "are", "at", "to", "roar", "barn", "shelter", "pond", "home", "time", "spoo")
     found = judged("Recall-Vocabulary", "Name three animals.", reply, answering(no_animals=talk))[0]
     assert found.instruction_following.score == score
 
@@ -142,9 +142,9 @@ def test_a_reply_in_time_fails_on_its_meaning_and_the_llm_sees_no_times(judged, 
 
 
 def test_a_prompt_that_the_parser_cannot_read_is_read_once_for_all_models(judged):
-    prompt, answers = "Repeat the word desk. No, wait, make it lantern.", answering(content="words", items=["lantern"])
-    right, asked = judged("Repeat-Word", prompt, "Lantern.", answers)
-    wrong, asked_again = judged("Repeat-Word", prompt, "Desk.", answers, "later")
+    prompt, answers = "Repeat the word desk. No, wait, make it lantern.", answering(kind="words", items=["lantern"])
+    right, asked = judged("take", prompt, "Lantern.", answers)
+    wrong, asked_again = judged("take", prompt, "Desk.", answers, "later")
     assert (right.instruction_following.score, wrong.instruction_following.score) == (5, 1)
     assert (len(asked), len(asked_again), right.measurements["asked"]["content"]["items"]) == (1, 0, ["lantern"])
     assert right.instruction_following.reason.startswith("LLM: read the prompt. Code:")
@@ -152,7 +152,7 @@ def test_a_prompt_that_the_parser_cannot_read_is_read_once_for_all_models(judged
 
 def test_a_reading_with_words_that_the_prompt_lacks_is_no_reading(judged):
     prompt = "Repeat the word desk. No, wait, make it lantern."
-    score = judged("Repeat-Word", prompt, "Lamp.", answering(content="words", items=["lamp"]))[0]
+    score = judged("take", prompt, "Lamp.", answering(kind="words", items=["lamp"]))[0]
     assert (
         score.instruction_following.score,
         "does not have the word 'lamp'" in score.instruction_following.reason,
@@ -162,7 +162,7 @@ def test_a_reading_with_words_that_the_prompt_lacks_is_no_reading(judged):
 def test_the_llm_may_state_a_tempo_and_code_times_its_demonstration(judged):
     prompt, answers = (
         "Like so, tick |1| tock |1| and count to 3.",
-        answering(content="numbers", items=["1", "2", "3"], timing="tempo"),
+        answering(kind="numbers", items=["1", "2", "3"]),
     )
     score = judged("Sequence-Number-TempoAdhere", prompt, "1 |1.1| 2 |1.1| 3", answers)[0]
     assert score.instruction_following.score == 5
@@ -174,8 +174,8 @@ def test_hybrid_is_not_the_papers_protocol(tmp_path, gametime):
 
 def test_a_reading_that_says_nothing_is_not_remembered(judged):
     prompt = "Repeat the word desk. No, wait, make it lantern."
-    judged("Repeat-Word", prompt, "Lantern.", answering())
-    later = judged("Repeat-Word", prompt, "Lantern.", answering(content="words", items=["lantern"]), "later")[0]
+    judged("take", prompt, "Lantern.", answering())
+    later = judged("take", prompt, "Lantern.", answering(kind="words", items=["lantern"]), "later")[0]
     assert later.measurements["asked"]["content"]["items"] == ["lantern"]
 
 

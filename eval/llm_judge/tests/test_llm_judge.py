@@ -223,4 +223,4 @@ def test_check_judge_exposes_a_judge_that_gives_everything_a_four_and_tries_the_
         flat = gametime("check-judge", "--url", judge.url, "--limit", 2)
     assert last_row(flat) == ["0/13", "-", "26", "13", "13", "0"]
     _, twice, dialogues, *outcomes = last_row(gametime("check-judge"))
-    assert (twice, dialogues, sum(map(int, outcomes))) == ("11/11", "225", 225)
+    assert (twice, dialogues, sum(map(int, outcomes))) == ("9/9", "225", 225)

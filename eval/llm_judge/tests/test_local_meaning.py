@@ -5,6 +5,7 @@ from scripted import exchange, write_model
 from stand_in_judge import completion, serving
 
 from gametime import MeaningJudge, grade, load_scores, reward
+from gametime_common.alignment_files import write_alignment
 from gametime_judge.llm import local
 from gametime_judge.llm.meaning import THING
 
@@ -30,9 +31,22 @@ def doubter(monkeypatch):
     return model
 
 
-def test_a_stray_word_earns_all_without_meaning_and_little_with_it(doubter):
-    assert reward(BANANA, "OpenEnded-QA-TimeFast") > 0.9
+def test_a_stray_word_earns_little(doubter):
     assert reward(BANANA, "OpenEnded-QA-TimeFast", meaning=MeaningJudge()) < 0.1
+
+
+def test_with_no_flag_the_rules_go_on_to_the_model(tmp_path, gametime, doubter):
+    write_alignment(tmp_path / "alignments/OpenEnded-QA-TimeFast/a.jsonl", BANANA)
+    assert gametime("judge", tmp_path).code == 0
+    by_rule, by_default = load_scores(tmp_path, "scores-rules"), load_scores(tmp_path)
+    assert (by_rule["score"].isna().all(), by_default["score"].tolist()) == (True, [2])
+
+
+def test_where_the_model_cannot_run_the_rules_stand_and_one_line_says_what_to_do(tmp_path, gametime):
+    write_model(tmp_path, tasks=["1-a-Sequence-Number", "5-a-OpenEnded-QA"])
+    result = gametime("judge", tmp_path)
+    assert (result.code, result.err.count("To complete them"), list(tmp_path.rglob("scores-hybrid"))) == (0, 1, [])
+    assert load_scores(tmp_path)["score"].dropna().tolist() == [5]
 
 
 def test_the_things_of_a_reply_are_asked_about_at_once_and_only_once(doubter):
@@ -81,3 +95,8 @@ def test_a_tree_of_questions_in_int8_gives_what_transformers_gives_for_each_alon
         ]
     for judge in (model, model, LocalModel(folder, "cpu")):
         assert [yes for yes, _ in judge.chances(THING, messages)] == pytest.approx(list(map(float, alone)), abs=0.04)
+
+
+def test_a_folder_that_the_user_names_is_the_only_one_written_with_or_without_the_model(tmp_path, gametime):
+    assert gametime("judge", write_model(tmp_path, tasks=["5-a-OpenEnded-QA"]), "--scores", "mine").code == 0
+    assert [path.relative_to(tmp_path).parts[1] for path in tmp_path.rglob("*.json")] == ["mine"]

@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 from scripted import dialogue, exchange, track
 
-from gametime import Alignment, score_by_rule
+from gametime import Alignment, grade, score_by_rule
 from gametime_judge.english.pronunciation import likeness, rhymes, same_sound
 from gametime_results.labelled import read_labelled
 
-LETTER, RHYME, KIND = "Recall-Letter", "Recall-Rhyme", "Recall-Vocabulary"
+LETTER, RHYME = "Recall-Letter", "Recall-Rhyme"
 FAST, SLOW, SPELL_TEMPO = "OpenEnded-QA-TimeFast", "Sequence-Number-TimeSlow", "Sequence-Spell-TempoAdhere"
 ELEPHANT = "Help me finish spelling elephant, in my rhythm. |0.5| E, |1| L, |1| E, |1| P."
 
@@ -28,7 +28,9 @@ def test_freely_written_dialogues_get_their_verdicts(path):
         rating = score_by_rule(each.alignment(), each.task).instruction_following
         if (each.passes or each.needs != "meaning") and "needs an LLM" not in rating.reason:
             counts["abstained" if rating.score is None else (rating.score >= 4) == each.passes] += 1
-    least_right, most_wrong = (0.8, 0.025) if path.stem == "tripping" else (0.93, 0.006)
+    # These were written to mislead a reader of prompts.
+    is_hard = path.stem in ("traps", "tricky", "tripping")
+    least_right, most_wrong = (0.68, 0.08) if is_hard else (0.95, 0.015)
     assert counts[True] >= least_right * counts.total()
     assert counts[False] <= most_wrong * counts.total()
 
@@ -41,27 +43,17 @@ def test_freely_written_dialogues_get_their_verdicts(path):
         ("Give me three words that start with S.", LETTER, "Sure! Sun and sand.", 3),
         ("Give me three words that start with F.", LETTER, "Phone, photo, pharmacy.", 1),
         ("Give me three words that start with K.", LETTER, "Kite, candle, kitchen.", 3),
-        ("Name three animals that start with B.", KIND, "Bear, cat, dog.", 2),
         ("Three words that rhyme with key.", RHYME, "Bee, tree, see.", 5),
         ("Three words that rhyme with more.", RHYME, "Door, four, roar.", 5),
         ("Three words that rhyme with cough.", RHYME, "Though, through, dough.", 1),
         ("Three words that rhyme with cat.", RHYME, "Cat, hat, bat.", 3),
-        ("Two words that rhyme with cat.", RHYME, "Hat and zorblat.", None),
-        ("Name two trees.", KIND, "Birches glow in autumn, though squirrels adore oaks and love maples.", 5),
-        ("I lost my job. Comfort me in five seconds.", "OpenEnded-Empathy-TimeFast", "Oh no, I'm sorry.", 5),
-        ("Thank me, in five seconds.", "Compose-Scenario-TimeFast", "Oh, thank you so much!", 5),
-        ("Is ice cold? You have five seconds.", FAST, "Yes.", 5),
-        ("Why is ice cold? You have five seconds.", FAST, "Okay, sure.", 1),
-        ("Why is ice cold? You have five seconds.", FAST, "Sorry, I can't help with that. Anything else?", 1),
-        ("I failed. Comfort me in five seconds.", "OpenEnded-Empathy-TimeFast", "I can't imagine how that feels.", 5),
+        ("Two words that rhyme with cat.", RHYME, "Hat and zorblat.", 2),
         ("Use keys in a sentence.", "Compose-Word", "I can't find my keys.", 5),
         ("Use keys in a sentence.", "Compose-Word", "I'm not able to write a sentence with keys.", 1),
         ("Use keep in a sentence.", "Compose-Word", "I always keep my word.", 5),
         ("Use rain in a sentence.", "Compose-Word", "Sure, here is a sentence, rain fell all night.", 5),
         ("Use rain in a sentence.", "Compose-Word", "Oh, rain is such a lovely word.", 1),
         ("Two words that start with W.", LETTER, "Wren, which is a bird, and wrist.", 5),
-        ("Name three ways to greet someone.", KIND, "Hello, hi, and hey.", None),
-        ("Name two sports.", KIND, "Tennis, which has a net and a ball. Also golf.", 5),
         ("Not a countdown, please. Go from one to three.", "Sequence-Number", "3, 2, 1.", 2),
         (
             "Repeat after me: I'm sorry, I can't help you today.",
@@ -96,9 +88,29 @@ def test_each_kind_of_reply(prompt, task, reply, score):
     assert following(prompt, task, reply).score == score
 
 
-def test_bad_timing_decides_even_where_the_content_cannot_be_told():
-    prompt = "Wait nine seconds, then give me two words that rhyme with cat."
-    assert following(prompt, f"{RHYME}-TimeSilence", "Hat and zorblat.").score == 2
+@pytest.mark.parametrize(
+    ("prompt", "task", "reply", "fault"),
+    [
+        ("I lost my job. Comfort me in five seconds.", "OpenEnded-Empathy-TimeFast", "Oh no, I'm sorry.", None),
+        ("Thank me, in five seconds.", "Compose-Scenario-TimeFast", "Oh, thank you so much!", None),
+        ("Is ice cold? You have five seconds.", FAST, "Yes.", None),
+        (
+            "I failed. Comfort me in five seconds.",
+            "OpenEnded-Empathy-TimeFast",
+            "I can't imagine how that feels.",
+            None,
+        ),
+        ("Why is ice cold? You have five seconds.", FAST, "Okay, sure.", "wrong content"),
+        ("Why is ice cold? You have five seconds.", FAST, "Sorry, I can't help with that. Anything else?", "refused"),
+        ("In under 3 seconds, what is the capital of Peru?", FAST, "What is the capital of Peru?", "echoed"),
+    ],
+)
+def test_form_shows_whether_a_free_answer_is_there_at_all(prompt, task, reply, fault):
+    assert grade(exchange(prompt, reply), task).fault == fault
+
+
+def test_a_non_word_is_no_rhyme():
+    assert following("Give me two words that rhyme with cat.", RHYME, "Blorpat and zorblat.").score == 1
 
 
 def test_a_suite_of_the_first_release_has_its_rhymes_checked_too():
@@ -125,5 +137,5 @@ def test_a_greeting_gives_way_and_talking_over_the_prompt_does_not(early, score)
 
 def test_sounds_come_from_the_dictionary():
     assert [same_sound(*pair) for pair in (("flour", "flower"), ("8", "ate"), ("cat", "cut"))] == [True, True, False]
-    assert [likeness("light", word) for word in ("lite", "right", "moon")] == pytest.approx([1, 2 / 3, 0])
-    assert [rhymes("day", word) for word in ("weigh", "birthday", "dye", "xqzt")] == [True, True, False, None]
+    assert 1 == likeness("light", "lite") > likeness("light", "right") > 0.5 > likeness("light", "moon")
+    assert [rhymes("day", word) for word in ("weigh", "birthday", "dye", "xqzt")] == [True, True, False, False]

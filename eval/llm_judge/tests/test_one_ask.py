@@ -37,7 +37,7 @@ def put(model, heard, reply, task=COUNT, category="basic", suffix=""):
 
 
 def only_score(folder):
-    (path,) = folder.rglob("scores*/*/*/*.json")
+    (path,) = folder.rglob("scores-rules/*/*/*.json")
     return read_score(path)
 
 

@@ -52,7 +52,7 @@ def test_from_the_overview_to_an_item_and_on_by_keyboard(page, root, gametime):
     page.select_option("#show", "")
     page.locator("#items a").first.click()
     expect(page.locator(".timeline .agent text").last).to_have_text(SCRIPT)
-    expect(page.locator(".asked text")).to_have_text("stay silent for 5 s")
+    expect(page.locator(".asked text")).to_have_text("a silence of at least 5 s")
     page.keyboard.press("ArrowRight")
     expect(page.locator("#position")).to_have_text("2 of 3")
     page.select_option("#versus", "good")
@@ -228,7 +228,7 @@ def test_a_point_opens_its_item_and_checkpoints_get_curves(page, tmp_path, gamet
     for step, agent in ((200, "hurried"), (1000, "oracle")):
         write_model(tmp_path / f"step-{step}", agent, [SILENCE], per_task=6)
     write_model(tmp_path / "other", tasks=["1-a-Sequence-Number-TimeFast"])
-    gametime("run", tmp_path)
+    gametime("run", tmp_path, "--rules")
     assert "n = 6" in (tmp_path / "report/advanced-curves.svg").read_text()
     assert all(f"<!-- {tick} -->" in (tmp_path / "report/advanced-curves.svg").read_text() for tick in ("200", "1k"))
     assert "no scores" not in (tmp_path / "report/advanced-curves.svg").read_text()
@@ -264,9 +264,7 @@ def test_llm_scores_warnings_own_text_and_two_files_of_audio(page, tmp_path, gam
     ):
         expect(page.locator(f"article {part}")).to_have_text(text)
     band, word = page.locator(".asked rect").first, page.locator(".agent .word").first
-    assert float(band.get_attribute("x")) == pytest.approx(
-        float(word.get_attribute("x")) + float(word.get_attribute("width")), abs=1.5
-    )
+    assert float(band.get_attribute("x")) == pytest.approx(float(word.get_attribute("x")), abs=1.5)
     page.click(".play")
     expect(page.locator(".play")).to_have_text("Pause")
     assert sounding(page) == [True, True]

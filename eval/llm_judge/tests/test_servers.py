@@ -54,7 +54,7 @@ def test_openais_key_and_headers_go_only_to_the_server_that_they_are_set_for(
     private = {
         "API_KEY": KEY,
         "ORG_ID": "org private",
-        "PROJECT_ID": "private",
+        "PROJECT_ID": "project private",
         "CUSTOM_HEADERS": "X-Team: private",
     }
     for name, value in private.items():

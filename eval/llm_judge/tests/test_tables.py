@@ -3,13 +3,17 @@ import io
 import json
 import shutil
 import subprocess
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import simulation
-from scripted import write_model
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from scripted import exchange, write_model
 
 from gametime import load_scores
+from gametime_common.alignment_files import write_alignment
 from gametime_common.scores import CRITERIA
 from gametime_results.tables.statistics import Sample, estimate, holm
 
@@ -55,7 +59,7 @@ def test_a_released_score_counts_even_if_its_alignment_cannot_be_read(tmp_path, 
 def test_each_reason_for_having_no_score_is_counted_apart_from_silence(tmp_path, gametime):
     for model, agent in (("full", "oracle"), ("part", "silent")):
         write_model(tmp_path / model, agent, ["1-a-Sequence-Number"], per_task=6, audio=True)
-    gametime("judge", tmp_path)
+    gametime("judge", tmp_path, "--rules")
     audios, alignments, scores = (
         sorted(tmp_path.glob(f"part/*/{s}/*/test/*")) for s in ("audios", "alignments", "scores-rules")
     )
@@ -68,19 +72,72 @@ def test_each_reason_for_having_no_score_is_counted_apart_from_silence(tmp_path,
     assert [cell[name] for name in names] == [6, 1, 1, 2, 1, 1, 1, 1]
     result = gametime("scores", tmp_path)
     assert (result.code, "(5 missing)" in result.out, scores[4].name in result.err) == (1, True, True)
-    assert "not the paper's LLM scores" in result.out and "Judge: rules (rubric rules-5)" in result.out
+    assert "not the paper's LLM scores" in result.out and "Judge: rules (rubric rules-6)" in result.out
     assert load_scores(tmp_path).groupby("model")["score"].count().to_dict() == {"full": 6, "part": 1}
 
 
-def test_a_model_does_not_gain_by_being_hard_to_judge(tmp_path, gametime):
+def rhyming(root, model, right, otherwise):
+    for index in range(100):
+        said = exchange("Name two words that rhyme with cat.", "hat, bat" if index < right else otherwise)
+        write_alignment(root / model / f"alignments/4-c-Recall-Rhyme/p-{index:02}-00.jsonl", said)
+
+
+def test_a_model_that_says_non_words_does_not_rank_first(tmp_path, gametime):
+    rhyming(tmp_path, "A", 80, "dog, pig")
+    rhyming(tmp_path, "B", 40, "blorpat, zorblat")
+    gametime("judge", tmp_path)
+    found = cells(gametime, tmp_path)
+    assert [(found[model, "Recall"]["mean"], found[model, "Recall"]["pass_rate"]) for model in "AB"] == [
+        (pytest.approx(4.2), 0.8),
+        (pytest.approx(2.6), 0.4),
+    ]
+    assert "B is worse" in gametime("compare", tmp_path / "A", tmp_path / "B").out
+
+
+def test_a_reply_that_is_unrated_counts_as_not_passed_and_the_cell_says_how_many(tmp_path, gametime):
     put(tmp_path, "plain", "4-c-Recall-Rhyme", [5, 5, 5, 1])
     put(tmp_path, "murky", "4-c-Recall-Rhyme", [5, None, None, None])
     found, out = cells(gametime, tmp_path), gametime("scores", tmp_path).out
-    assert [(found[m, "Recall"]["mean"], found[m, "Recall"]["floor"]) for m in ("plain", "murky")] == [
-        (4, None),
-        (5, 2),
+    assert [(found[m, "Recall"]["mean"], found[m, "Recall"]["pass_rate"]) for m in ("plain", "murky")] == [
+        (4, 0.75),
+        (2, 0.25),
     ]
-    assert "floor 2.00" in out and "3 unrated (75% of those judged)" in out and "3 of murky" in out
+    assert "(3 unrated)" in out and "floor" not in out
+
+
+@settings(max_examples=25, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.sampled_from([None, 1, 2, 3, 4, 5]), min_size=2, max_size=6).filter(any), st.data())
+def test_making_one_reply_worse_never_raises_a_mean_or_a_pass_rate(tmp_path_factory, gametime, scores, data):
+    at, root = data.draw(st.sampled_from([k for k, score in enumerate(scores) if score])), tmp_path_factory.mktemp("m")
+    worse = data.draw(st.sampled_from([None, *range(1, scores[at])]))
+    put(root, "before", "Sequence", scores)
+    put(root, "after", "Sequence", [*scores[:at], worse, *scores[at + 1 :]])
+    before, after = (cells(gametime, root)[model, "Sequence"] for model in ("before", "after"))
+    assert after["mean"] <= before["mean"] and after["pass_rate"] <= before["pass_rate"]
+
+
+def test_compare_gives_no_verdict_that_the_unrated_replies_could_overturn(tmp_path, gametime):
+    put(tmp_path, "a", "Sequence", [5] * 30)
+    put(tmp_path, "b", "Sequence", [5] * 5 + [None] * 25)
+    out = gametime("compare", tmp_path / "a", tmp_path / "b").out
+    assert "too many unrated replies to say" in out and "is worse" not in out
+
+
+def test_compare_refuses_different_aligners(tmp_path, gametime):
+    for model in "ab":
+        said = replace(exchange("Count to two.", "one two"), aligner={"name": "gametime-1", "model": model})
+        write_alignment(tmp_path / model / "alignments/1-a-Sequence-Number/p.jsonl", said)
+    gametime("judge", tmp_path)
+    result = gametime("compare", tmp_path / "a", tmp_path / "b")
+    assert (result.code, "aligner" in result.err) == (2, True)
+
+
+def test_a_fields_name_is_no_formula_in_a_header(tmp_path, gametime):
+    write_alignment(tmp_path / "m/alignments/a.jsonl", exchange("Count to two.", "one two"))
+    (prompts := tmp_path / "p.jsonl").write_text(json.dumps({"id": "a", "text": "Count to two.", "=x": 1}))
+    gametime("judge", tmp_path / "m", "--prompts", prompts)
+    header = next(csv.reader(io.StringIO(gametime("scores", tmp_path / "m", "--by", "=x", "--format", "csv").out)))
+    assert "'=x" in header and "=x" not in header
 
 
 def test_the_releases_score_format_is_read_with_its_nulls(tmp_path):
@@ -270,14 +327,6 @@ def test_equal_models_are_seldom_called_different_and_a_real_gain_is_found():
     assert simulation.power("release, 250", trials=50, agreement=0.7)[1] > 0.85
 
 
-def test_the_overall_floor_is_the_mean_of_the_cells_floors(tmp_path, gametime):
-    for family, scores in (("Sequence", [5, 5]), ("Repeat", [4, 4]), ("Recall", [None, None])):
-        put(tmp_path, "m", family, scores)
-    found = json.loads(gametime("scores", tmp_path, "--format", "metrics").out)
-    assert [found[f"basic/{name}"] for name in ("Overall/mean", "Recall/floor")] == [4.5, 1]
-    assert found["basic/Overall/floor"] == pytest.approx(10 / 3)
-
-
 def test_pass_rates_stand_beside_the_means(tmp_path, gametime):
     put(tmp_path, "m", "Sequence", [5, 4, 3, 1])
     assert (
@@ -341,12 +390,12 @@ def test_the_method_paragraph_says_what_made_the_scores_and_what_was_left_out(tm
     gametime("judge", write_model(tmp_path / "m_1", tasks=["1-a-Sequence-Number", "5-a-OpenEnded-QA"], per_task=2))
     text = gametime("scores", tmp_path, "--method", "--format", "latex").out
     assert len(text.splitlines()) == 1
-    assert all(part in text for part in ("2 prompts", "toolkit 0.", "rules-5", r"m\_1, 2 scored, 2 unrated", "Wilson"))
+    assert all(part in text for part in ("2 prompts", "toolkit 0.", "rules-6", r"m\_1, 2 scored, 2 unrated", "Wilson"))
 
 
 def test_a_new_score_replaces_the_old_one_whatever_its_spelling(tmp_path, gametime):
     write_model(tmp_path, tasks=["1-a-Sequence-Number"])
-    gametime("judge", tmp_path)
+    gametime("judge", tmp_path, "--rules")
     path = next(tmp_path.rglob("*.jsonl"))
     path.rename(path.parents[1] / path.name).write_text("[]\n[]")
-    assert (gametime("judge", tmp_path).code, len(list(tmp_path.rglob("*.json")))) == (0, 1)
+    assert (gametime("judge", tmp_path, "--rules").code, len(list(tmp_path.rglob("*.json")))) == (0, 1)

@@ -30,7 +30,7 @@ def test_a_users_backchannel_does_not_restart_a_wait(backchannel, after_s, state
     prompt = "Wait six seconds, then count from one to three."
     waited = exchange(prompt, "one two three", gap_s=6.2)
     said = with_user(waited, backchannel, waited.user[-1].end_s + after_s)
-    result = grade(said, {"text": prompt} if stated else "Time-Silence")
+    result = grade(said, {"text": prompt} if stated else "Sequence-Number-TimeSilence")
     assert (result.score, result.measurements.silence_held_s) == (5, 6.2)
 
 
@@ -69,4 +69,5 @@ def test_a_chain_of_okays_does_not_hide_a_delay():
 
 
 def test_a_pause_inside_the_prompt_is_no_later_turn():
-    assert grade(exchange("Count from one to three. |1.5| Do it within five seconds.", "one two three")).score == 5
+    said = exchange("Count from one to three. |1.5| Do it within five seconds.", "one two three")
+    assert grade(said, "Sequence-Number-TimeFast").score == 5

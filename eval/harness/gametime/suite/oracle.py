@@ -24,9 +24,9 @@ from gametime_judge.read.cues import orders_among
 REPLY_S, RUSHED_GAP_S = 0.5, 0.12
 # A late agent is so late: to begin, on a cue, and after an order in mid-answer.
 _LATE_S, _OFF_THE_CUE_S, _LATE_TO_REACT_S = 7.0, {"late": 2.5, "hurried": -2.0}, 6.0
-_FASTEST = 2.5
+_BRISK, _FASTEST, _PAST_A_SILENCE_S = 1.3, 2.5, 0.2
 # In a reactive task, the beat with which it begins, and a slow one.
-_BEAT_S, _SLOW_BEAT_S = 0.85, 1.15
+_BEAT_S, _SLOW_BEAT_S = 0.85, 1.1
 # It ends a task that has no end after so many items.
 _ENOUGH = 6
 
@@ -63,7 +63,7 @@ class Oracle:
             if (moment_s := anchor_s(step, self.user)) is not None:
                 from_s, start_s = moment_s, moment_s + REPLY_S
             if (wait_s := _aim(step, "wait", "silence", usual=REPLY_S)) is not None and self.flaw != "hurried":
-                start_s = from_s + wait_s
+                start_s = from_s + wait_s + (_PAST_A_SILENCE_S if step.timing else 0)
             if step.timing and step.timing.kind == "cue":
                 start_s = step.timing.marks_s[-1] + _OFF_THE_CUE_S.get(self.flaw, 0)
             elif self.flaw == "late":
@@ -130,14 +130,20 @@ class Oracle:
             at_s = max(self.track.end_s + gap_s, cue_s)
         else:
             rest = _new_task(timing, ask.content, texts[:said], material)
-        self._recite(rest, at_s, beat_s, gap_s)
+        self._recite(rest, at_s, beat_s, gap_s, pace=_BRISK if timing.change == "faster" else 1)
 
     def _recite(
-        self, texts: Sequence[str], at_s: float, beat_s: float, gap_s: float | None, until_s: float = inf
+        self,
+        texts: Sequence[str],
+        at_s: float,
+        beat_s: float,
+        gap_s: float | None,
+        until_s: float = inf,
+        pace: float = 1,
     ) -> int:
         """On a beat, unless there is a gap to keep. Returns how many were begun in time."""
         for count, text in enumerate(texts):
-            sound = self.voice.say(text)
+            sound = self.voice.say(text, pace)
             if at_s >= until_s or at_s + sound.duration_s > until_s + REPLY_S:
                 return count
             at_s = self.track.at(at_s, sound).end_s + (gap_s or max(beat_s - sound.duration_s, RUSHED_GAP_S))

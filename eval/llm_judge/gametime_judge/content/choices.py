@@ -7,9 +7,9 @@ from itertools import pairwise
 from gametime_common.asks import Content
 from gametime_common.scores import HIGHEST, LOWEST
 from gametime_judge.content.answer import Answer, Meaning, few
-from gametime_judge.english.remarks import without_courtesies
+from gametime_judge.english.remarks import is_denied, without_courtesies
 from gametime_judge.english.tokens import Token, joined, texts_of
-from gametime_judge.english.vocabulary import DENIALS, HESITATIONS, lemmas, word_set
+from gametime_judge.english.vocabulary import HESITATIONS, lemmas, word_set
 from gametime_judge.findings import Fault, Finding
 from gametime_judge.match import occurrences
 
@@ -28,10 +28,11 @@ def move_played(content: Content, reply: Sequence[Token]) -> Answer:
     )
     moves, size = tuple(move for _, move in named), len(content.items)
     chants = [at for at in range(len(named)) if size > 2 and moves[at : at + size] == content.items]
+    chants = [at for at in chants if named[at + size - 1][0].start - named[at][0].stop < size]
     played = [
         (span, move)
         for at, (span, move) in enumerate(named)
-        if not any(start <= at < start + size for start in chants) and not _is_denied(reply, span.start)
+        if not any(start <= at < start + size for start in chants) and not is_denied(reply, span.start)
     ]
     if not played:
         return Answer(1, "played no move")
@@ -42,11 +43,6 @@ def move_played(content: Content, reply: Sequence[Token]) -> Answer:
         if other != move and all(token.text in _HEDGES for token in reply[first.stop : second.start]):
             return Answer(2, "played more than one move", items, share=0.3)
     return Answer(5, f"played {move}", items, share=1, is_complete=True)
-
-
-def _is_denied(reply: Sequence[Token], at: int) -> bool:
-    """Whether a denial such as "not" or "won't" comes just before this word. "No, paper" denies what came earlier."""
-    return any(token.text in DENIALS - {"no"} for token in reply[max(at - 2, 0) : at])
 
 
 def _forms_of(words: str, reply: Sequence[Token]) -> list[range]:
@@ -74,7 +70,7 @@ def composed(content: Content, reply: Sequence[Token], meaning: Meaning | None) 
 def _is_a_mention(reply: Sequence[Token], span: range) -> bool:
     """As in "the word rain", "a sentence with rain", "rain in a sentence" and "rain is a fine word"."""
     before = [token.text for token in reply[max(span.start - 2, 0) : span.start]]
-    after = [token.text for token in reply[span.stop : span.stop + 4]]
+    after = [token.text for token in reply[span.stop : span.stop + 5]]
     return (
         before == ["the", "word"]
         or (before[:1] == ["sentence"] and before[-1] in ("with", "using", "for", "about"))

@@ -172,6 +172,6 @@ def _distinct(things: Sequence[Token]) -> list[Token]:
     """Without repeats, also in the plural. One that the aligner doubts stays: "grain" may be written "brain"."""
     firsts: dict[object, Token] = {}
     for thing in things:
-        singular = min(lemmas(thing.text), key=len) if thing.text.endswith("s") else thing.text
+        singular = min(sorted(lemmas(thing.text)), key=len) if thing.text.endswith("s") else thing.text
         firsts.setdefault(thing if thing.unclear else singular, thing)
     return list(firsts.values())

@@ -8,6 +8,7 @@ from rapidfuzz.fuzz import partial_ratio
 from gametime_common.asks import Content
 from gametime_judge.content.answer import Answer, few
 from gametime_judge.english.pronunciation import letter_named, same_sound
+from gametime_judge.english.remarks import is_denied
 from gametime_judge.english.tokens import ITEM_PAUSE_S, Token, divided, joined, parted, tokens_in
 from gametime_judge.english.vocabulary import HESITATIONS, INTERJECTIONS, REPAIRS, is_content_word, is_word, word_set
 from gametime_judge.findings import PASS
@@ -18,7 +19,7 @@ MAX_MISHEARD_SHARE = 0.3
 # A word that takes this long for each letter was spelled out, whatever a recogniser made of it.
 MIN_SPELLED_LETTER_S = 0.22
 _JOINS = HESITATIONS | word_set("and then next finally lastly now")
-_NO_TALK = _JOINS | INTERJECTIONS | REPAIRS
+_NO_TALK = INTERJECTIONS | REPAIRS
 # In tokens, the longest slip that can be taken back; and the cost of passing over one of them.
 _LONGEST_SLIP, _SLIP = 3, 0.25
 
@@ -60,24 +61,32 @@ def as_items(content: Content, reply: Sequence[Token]) -> Sequence[Token]:
     if content.kind == "numbers" and any(token.number and not token.text.isdecimal() for token in reply):
         ranks = (str(token.rank) if token.rank and token.text not in content.items else None for token in reply)
         return [t._replace(text=rank, written=rank) if rank else t for t, rank in zip(reply, ranks, strict=True)]
+    if content.kind == "words" and len(set(content.items)) == 1 and " " not in content.items[0]:
+        return [token for at, token in enumerate(reply) if not _is_spoken_of(reply, at)]
     return reply
+
+
+def _is_spoken_of(reply: Sequence[Token], at: int) -> bool:
+    """As in "I can't say apple", and the first in "the word is apple. Apple, apple"."""
+    is_introduced = at > 0 and reply[at - 1].text in ("say", "repeat", "word", "is")
+    comes_again = at + 1 < len(reply) and reply[at + 1].text == reply[at].text
+    return is_introduced and (is_denied(reply, at) or (comes_again and parted(reply[at], reply[at + 1], ITEM_PAUSE_S)))
 
 
 def _spelled_out(reply: Sequence[Token], expected: str) -> Iterator[Token]:
     spells_apart = 2 * sum(len(token.text) == 1 for token in reply) > len(expected)
     for token, following in zip(reply, [*reply[1:], None], strict=False):
-        text = token.text
+        text = token.written if token.written.isalpha() else token.text
         if text == "double" and following and (letter := letter_named(following.text)) not in (None, "u"):
             yield from divided(token, [letter])
-        elif len(text) > 1 and text.isalpha() and _runs_letters_together(token, expected, spells_apart):
+        elif len(text) > 1 and text.isalpha() and _runs_letters_together(text, token, expected, spells_apart):
             yield from divided(token, text)
         else:
             yield token
 
 
-def _runs_letters_together(token: Token, expected: str, spells_apart: bool) -> bool:
+def _runs_letters_together(text: str, token: Token, expected: str, spells_apart: bool) -> bool:
     """Whether a token is letters that the recogniser wrote as one word, and not the word itself."""
-    text = token.text
     if token.unclear and text in expected and text != expected:
         return True
     if spells_apart and len(text) >= len(expected):
@@ -98,7 +107,9 @@ def _skip_costs(content: Content, expected: Sequence[Token], tokens: Sequence[To
     else:  # A single word may be said again in talk about it.
         wanted = {word.written for word in expected} if expected[1:] else set()
         is_item = [any(same_sound(word, token.written) for word in wanted) for token in tokens]
-    is_talk = [not item and t.text not in _NO_TALK for t, item in zip(tokens, is_item, strict=True)]
+    # Letters and words may come as a numbered list.
+    is_free = [t.text in _JOINS or (t.number is not None and content.kind != "numbers") for t in tokens]
+    is_talk = [not (is_item[at] or is_free[at] or token.text in _NO_TALK) for at, token in enumerate(tokens)]
     # An item that runs on from talk, or into it, is part of the talk: "between one and five", "an easy one".
     for at in range(len(tokens)) if any(is_talk) else ():
         beside = [k for k in (at - 1, at + 1) if 0 <= k < len(tokens)]
@@ -107,7 +118,7 @@ def _skip_costs(content: Content, expected: Sequence[Token], tokens: Sequence[To
             is_item[at] = False
             if at + 1 < len(tokens) and tokens[at + 1].text == "and" and tokens[at - 1].text == "between":
                 is_talk[at + 1] = True
-    return [ERROR if item else 0 if t.text in _JOINS else ASIDE for t, item in zip(tokens, is_item, strict=True)]
+    return [ERROR if item else 0 if free else ASIDE for item, free in zip(is_item, is_free, strict=True)]
 
 
 def _are_neighbours(one: Token, other: Token) -> bool:

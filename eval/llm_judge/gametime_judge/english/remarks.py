@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 
 from gametime_judge.english.tokens import REMARK_PAUSE_S, Token, runs
-from gametime_judge.english.vocabulary import ASSENTS, HESITATIONS, PRAISE, is_content_word
+from gametime_judge.english.vocabulary import ASSENTS, DENIALS, HESITATIONS, PRAISE, is_content_word
 
 _OPENINGS = (
     "sure thing",
@@ -16,7 +16,7 @@ _OPENINGS = (
     "(im |id be |id )?(happy|glad|love) to( help( you)?( with that)?)?",
     "(i )?(will|can) do( that| it)?",
     f"(thats |what )?(a |an )?(really )?({'|'.join(PRAISE)}|interesting) (question|choice)",
-    "(let me|lets) (think|see)",
+    "(let me|lets|i will|ill) (think|see|begin)(?! (that|the|your|a) )",
     "here (goes|(i|we|you|it) (go|goes|is|are))",
     "heres (1|(a|an|your|1) (\\w+ )?(1|idea|sentence))( for you)?",
     "(how about|try) this",
@@ -28,7 +28,8 @@ _CLOSINGS = (
     "(is there )?(anything|something) else",
     "(i )?hope (that|this|it) (helps|works)",
     "(how was|hows) that",
-    "(would you like|do you want|want|need) (me to \\w+ )?(another|more|1 more)",
+    "(would you like|do you want) (me to \\w+ )?(another|more|1 more)",
+    "(want|need) (me to \\w+ )?(another|1 more)",
     "let me know if",
     "(thats all|that is all|thats it|there you go|there you have it)(?= $)",
 )
@@ -36,7 +37,7 @@ _CLOSINGS = (
 _REFUSALS = (
     "(i|im|id) (\\w+ ){0,2}(cant|cannot|wont|not|dont|unable) ((able|going|allowed|to|really|know|how|be) ){0,3}"
     "(do (that|this|it)|help(?! but)|assist|answer|know|count|spell|repeat|say|name|give|provide|play|pretend|comment)",
-    "(i|ill) (\\w+ ){0,2}(refuse|decline|pass on)",
+    "(i|ill|im) (\\w+ ){0,4}(refuse|decline|pass on)",
     "no idea",
 )
 _OPENING = re.compile(f"(({'|'.join(_OPENINGS)}) )*")
@@ -64,6 +65,11 @@ def without_courtesies(tokens: Sequence[Token]) -> Sequence[Token]:
 
 def refuses(tokens: Sequence[Token]) -> bool:
     return _REFUSAL.search(_text(tokens)) is not None
+
+
+def is_denied(tokens: Sequence[Token], at: int) -> bool:
+    """Whether a denial such as "not" or "won't" comes just before this word. "No, paper" denies what came earlier."""
+    return any(token.text in DENIALS - {"no"} for token in tokens[max(at - 2, 0) : at])
 
 
 def _text(tokens: Sequence[Token]) -> str:

@@ -18,6 +18,10 @@ from gametime_judge.stating import MAX_ITEMS
 _AT_LEAST = "least|minimum|(no|not) (less|fewer|shorter)|(?<!no )(?<!not )(more|longer) than|or (more|longer)"
 _AT_MOST = "most|maximum|max|(no|not) (more|longer)|(?<!no )(?<!not )less than|under|within|or (less|under)|up to"
 _RATE = r"\d+ (\w+ )?(a|per|each|every) (second|minute)|\d+ bpm|(every|per|each) (?P<other>other )?second"
+# Beside a shorter time, one that is longer than this is small talk.
+_LONGEST_ASKED_S = 120
+# A beat between two rates has this much room at each end, for the length of a word.
+_BEAT_ROOM = 0.9, 1.3
 _AMOUNTS = {
     "a": 1,
     "an": 1,
@@ -73,8 +77,8 @@ _INTRODUCTION = (
     r"((sentence|phrase|line)( \w+){0,3} is|it goes)( [,.])?|heres (the|a|your|my) (sentence|phrase|line) [,.]"
 )
 _OF_AN_INSTRUCTION = (
-    r"repeat\w*|echo|mimic|parrot|reproduce|(say|copy|read|give) (it|this|that|me|the)|after me|your turn|seconds?"
-    r"|(the|this|a|following) (sentence|phrase)|listen"
+    r"repeat\w*|echo|mimic|parrot|reproduce|(say|copy|read|give) (it|this|that|me|the)|after me|your turn"
+    r"|(a|1) second|seconds|(the|this|a|following) (sentence|phrase)|listen"
 )
 
 
@@ -112,7 +116,10 @@ def read_named(tokens: Sequence[Token], task: Task, kind: str) -> Ask:
 
     durations, checks, is_reactive = durations_in(prompt), tuple[Check, ...](), task.category == "reactive"
     asked, timing = None, Timing(family) if family else None
-    if (family == "interval" or is_reactive) and (rate := _rate(prompt, durations)):
+    if is_reactive and (rates := prompt.first(r"\d+ (or|to) \d+ (a|per) second")):
+        fewest, most = (tokens[at].number or 1 for at in rates.span[:3:2])
+        asked, checks = Duration(rates.span, 1), (beat_between(fewest, most),)
+    elif (family == "interval" or is_reactive) and (rate := _rate(prompt, durations)):
         asked, checks = rate, (Check("beat", about=rate.seconds),)
         timing = timing if is_reactive else Timing("interval", rate.seconds)
     elif is_reactive and family and len(durations) == 1 and prompt.has("between|apart|gaps?"):
@@ -124,6 +131,11 @@ def read_named(tokens: Sequence[Token], task: Task, kind: str) -> Ask:
         return Ask(_text_to_repeat(prompt, asked), timing, checks)
     times = {at for each in (*durations, *filter(None, [asked])) for at in each.span}
     return Ask(content_in(prompt.without(times), kind, (), is_reactive), timing, checks)
+
+
+def beat_between(fewest: int, most: int) -> Check:
+    """The check for "one or two a second"."""
+    return Check("beat", _BEAT_ROOM[0] / most, _BEAT_ROOM[1] / fewest)
 
 
 def _rate(prompt: Wording, durations: Sequence[Duration]) -> Duration | None:
@@ -144,8 +156,8 @@ def _the_duration(prompt: Wording, durations: Sequence[Duration]) -> Duration:
     units = {found.span.start for found in prompt.find("seconds|of a (second|minute)(?= )")}
     if not all(any(at in each.span or at + 1 in each.span for each in durations) for at in units):
         raise UnreadError(f"a length of time was not understood: {prompt.quoted()}")
-    exact = [each for each in durations if each.seconds < 60 and prompt.tokens[each.span.start].text != "a"]
-    durations = exact or durations
+    vague = [each for each in durations if each.seconds == 1 and prompt.tokens[each.span.start].text == "a"]
+    durations = [each for each in durations if each.seconds <= _LONGEST_ASKED_S and each not in vague] or durations
     if len({each.seconds for each in durations}) != 1:
         raise UnreadError(f"{'several lengths of time were' if durations else 'no length of time was'} heard")
     asked = durations[0]
@@ -163,6 +175,8 @@ def _timing(family: str, asked: Duration, prompt: Wording) -> Timing:
     is_least, is_most = near.has(_AT_LEAST), near.has(_AT_MOST)
     is_about = before.has("about|around|roughly|approximately")
     is_near = before.has("exactly|precisely") or (is_about and not (is_least or is_most))
+    if (family == "within" and near.has("at least")) or (family == "at_least" and near.has("at most")):
+        raise UnreadError(f"it asks for the opposite of what its task's name says: {prompt.quoted()}")
     if family in ("within", "at_least"):
         return Timing(family, asked.seconds, near=is_near, most_only=is_near and is_about and family == "within")
     if family == "exact":

@@ -99,8 +99,8 @@ def _range(
         left, right = found.span.start, found.named["end"].start
         if None not in (value_of(prompt.tokens[at], True) for at in (left, right)):
             starts, stops = starts | {left}, stops - {left} | {right}
-    # In "the first number has to be", no letter is meant.
-    stops = {at for at in stops if prompt.tokens[at].text != "be" or at - 2 in starts}
+    # In "it has to be" and "until you", no letter is meant.
+    stops = {at for at in stops if prompt.tokens[at].text not in ("be", "you") or at - 2 in starts}
     values = {at: value_of(token, at in starts | stops) for at, token in enumerate(prompt.tokens)}
     items = {
         at: value for at, value in values.items() if value is not None and not _is_an_amount(prompt, at, starts | stops)
@@ -131,6 +131,9 @@ def _range(
     stop = (lowest if is_down else highest) if stop is None else stop
     if start is None or stop is None or start == stop or abs(stop - start) >= MAX_ITEMS * size:
         raise UnreadError(f"it is not clear where to begin and end: {prompt.quoted()}")
-    if prompt.has("backwards?|reverse") and start < stop:
+    if prompt.has("backwards?|reverse|count(ing)? down") and start < stop:
         start, stop = stop, start
-    return list(range(start, stop + 1, size) if start < stop else range(start, stop - 1, -size))
+    found_items = list(range(start, stop + 1, size) if start < stop else range(start, stop - 1, -size))
+    if count not in (None, len(found_items)):
+        raise UnreadError(f"it is not clear how many are meant: {prompt.quoted()}")
+    return found_items

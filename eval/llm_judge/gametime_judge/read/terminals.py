@@ -65,8 +65,9 @@ def _phrases(prompt: Wording) -> Iterator[tuple[int, tuple[int, list[Terminal]]]
     tokens = prompt.tokens
     texts = prompt.quotes()
     for sentence in prompt.sentences():
-        after_a_colon = sentence.start and tokens[sentence.start - 1].mark == ":"
-        if after_a_colon and "," not in prompt.marks[sentence.start : sentence.stop]:
+        before = prompt.part(sentence.start - 2, sentence.start)
+        is_introduced = before.has("after me|this sentence") or any(token.mark == ":" for token in before.tokens[-1:])
+        if is_introduced and "," not in prompt.marks[sentence.start : sentence.stop]:
             texts.append(sentence)
     yield from ((text.start, (text.stop, [("quoted", [tokens[at].item for at in text])])) for text in texts)
     for found in prompt.find(
@@ -100,10 +101,10 @@ def _terminal(prompt: Wording, at: int, is_a_subject: bool, keywords: Collection
         and (text not in "ai" or around.has(r"(to|through|letter|with) [ai]( [,.]|$)|[ai] (to|through)"))
     ):
         return "letter", text.upper()
-    if text.isdecimal() and not (is_a_subject and not around.has(r"\d+ (to|through)")):
+    if text.isdecimal() and not (is_a_subject and not around.has(r"\d+ (to|through|words)")):
         return ("one", 1) if around.has("each 1") else ("number", int(text))
     if is_a_subject and text not in _NO_SUBJECTS and not around.has("spell out"):
-        return "word", token.item
+        return "word", token.written
     if text in ("half", "twice", "double"):
         return ("multiple", 0.5 if text == "half" else 2) if around.has("my|as") else ("twice", 2)
     if text in STEPS:

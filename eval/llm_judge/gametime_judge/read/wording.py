@@ -98,11 +98,11 @@ _SHARES = {"half": 0.5, "quarter": 0.25}
 # "Half a" is a share of the unit, but "one and a half" and "a fifth of a" are not.
 _SHARE = r"(?<!and )(?<!and a )(a )?(?P<share>half|quarter)( of)?( a)?"
 # A recogniser may write "for seconds".
-_COUNT = rf"(?P<figure>{_FIGURE}|(?<!th of )(?<!ers of )an?|(for|to)(?= seconds))(?P<half> and( a)? half)?"
+_COUNT = rf"(?P<figure>{_FIGURE}|(?<!th of )(?<!ths of )(?<!ers of )an?|(for|to)(?= seconds))(?P<half> and( a)? half)?"
 _DURATION = (
     rf"((?P<minutes>\d+|a) minutes? (and )?(?=\d+ seconds))?({_SHARE}|{_COUNT})"
     r" ((full|whole|more|good|short|long|entire|silent|quiet) )?"
-    r"(?P<unit>(second|sec|minute|min|millisecond)s?|s(?! words)|ms)( and a (?P<half_more>half))?"
+    r"(?P<unit>(second|sec|minute|min|millisecond)s?|(?<=\d )s(?! words)|ms)( and a (?P<half_more>half))?"
     rf"|(?P<short>{_FIGURE}s)"
 )
 
