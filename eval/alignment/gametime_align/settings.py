@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from gametime_common.console import say
+from gametime_common.console import say, several
 from gametime_common.errors import SetupError, require_extra
 from gametime_common.gpu import cuda_devices, is_full
 from gametime_common.lineage import ALIGNING_RATE
@@ -84,7 +84,7 @@ def _checked_gpu(device: str, for_work: bool) -> str:
         if device == "auto":
             return "cpu"
         raise SetupError(
-            f"A GPU was asked for ({device}), and this machine shows {gpus} CUDA GPU(s). "
+            f"A GPU was asked for ({device}), and this machine shows {several(gpus, 'CUDA GPU')}. "
             "Check `nvidia-smi` and CUDA_VISIBLE_DEVICES, or use --device cpu."
         )
     if not for_work:

@@ -80,11 +80,11 @@ def test_anothers_alignment_is_kept_until_overwrite(tmp_path, engine, gametime):
     record(tmp_path / "a.wav")
     (tmp_path / "alignments").mkdir()
     (path := tmp_path / "alignments/a.jsonl").write_text('[]\n[["theirs", [0, 1], "AGENT"]]')
-    assert "kept 1 file(s)" in gametime("align", tmp_path).err
+    assert "kept 1 file" in gametime("align", tmp_path).err
     assert agent_word(path) == "theirs"
     gametime("align", tmp_path, "--overwrite")
     assert agent_word(path) == "0.2"
-    assert "kept 1 file(s)" in gametime("align", tmp_path, "--plain").err
+    assert "kept 1 file" in gametime("align", tmp_path, "--plain").err
 
 
 def test_a_slow_recording_does_not_hold_up_those_after_it(tmp_path, engine, gametime):

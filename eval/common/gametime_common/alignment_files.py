@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from gametime_common.asks import Prompt, as_stored
+from gametime_common.console import several
 from gametime_common.errors import InputError
 from gametime_common.json_files import as_number, as_record, as_text, object_at, parse_values, read_bytes
 from gametime_common.words import Alignment, Word, check_seconds
@@ -85,7 +86,7 @@ def alignment_from(lines: list[Any], path: Path) -> Alignment:
     warnings = [as_text(w) for line in keyed if isinstance(line.get("warnings"), list) for w in line["warnings"]]
     for speaker, channel in channels.items():
         if untimed := sum(start is None or end is None for _, start, end, _ in channel):
-            warnings.append(f"{speaker.lower()}: {untimed} word(s) had no time and sit beside their neighbours")
+            warnings.append(f"{speaker.lower()}: {several(untimed, 'word')} had no time, and took a neighbour's")
     user, agent = (_timed(channels[speaker], speaker, path) for speaker in SPEAKERS)
     _check_seconds([*user, *agent], path)
     texts = {key: value for key, value in extras.items() if isinstance(value, str)}

@@ -24,13 +24,18 @@ def printable(text: str) -> str:
     return re.sub("[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text)
 
 
+def several(count: int, noun: str) -> str:
+    """Such as "1 file" and "1,200 files"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def say(message: str) -> None:
     tqdm.write("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
 
 
-def progress_bar(label: str, total: int, delay_s: float = 0) -> "tqdm[NoReturn]":
-    # A log file gets a line now and then, not ten a second.
-    return tqdm(total=total, desc=label, unit="item", delay=delay_s, mininterval=0.1 if sys.stderr.isatty() else 15)
+def progress_bar(label: str, total: int) -> "tqdm[NoReturn]":
+    # Quick work shows none. A log file gets a line now and then, not ten a second.
+    return tqdm(total=total, desc=label, unit="item", delay=2, mininterval=0.1 if sys.stderr.isatty() else 15)
 
 
 @dataclass
@@ -89,14 +94,14 @@ class Tally:
         say(f"{self.stage}: {self.done} done, {self.finished_before} already finished, {self.failed} failed.")
         if self.kept:
             say(
-                f"warning: kept {len(self.kept)} file(s) made elsewhere or with other settings, such as "
+                f"warning: kept {several(len(self.kept), 'file')} made elsewhere or with other settings, such as "
                 f"{self.kept[0]}. {about_kept}"
             )
         if self.outdated:
             say(
-                f"warning: kept {len(self.outdated)} file(s) whose input has since changed, such as "
+                f"warning: kept {several(len(self.outdated), 'file')} whose input has since changed, such as "
                 f"{self.outdated[0]}, "
-                "because they cannot be made again as they are. Move them away, or give --overwrite."
+                "as such work cannot be made again as it is. Move it away, or give --overwrite."
             )
         if self.failed:
             say("The rest is saved. Running the same command again tries only what failed.")

@@ -18,22 +18,9 @@ PEOPLES_SCORES = "scores-people"
 # Beside a file of the first kind, one of the second with the same stem is its original, and is passed over.
 _USUAL_SUFFIXES = (".wav", ".flac", ".ogg", ".opus", ".mp3")
 _OTHER_SUFFIXES = (
-    ".aiff",
-    ".aif",
-    ".aifc",
-    ".rf64",
-    ".w64",
-    ".caf",
-    ".oga",
-    ".m4a",
-    ".mp4",
-    ".webm",
-    ".aac",
-    ".mkv",
-    ".mka",
-    ".mov",
+    ".aiff", ".aif", ".aifc", ".rf64", ".w64", ".caf", ".oga", ".m4a", ".mp4", ".webm", ".aac", ".mkv", ".mka", ".mov",
     ".wma",
-)
+)  # fmt: skip
 AUDIO_SUFFIXES = _USUAL_SUFFIXES + _OTHER_SUFFIXES
 JSON_SUFFIXES = (".jsonl", ".json")
 CATEGORY_FOLDERS = {f"{category}_instructions": category for category in ("basic", "advanced", "reactive")}
@@ -278,7 +265,11 @@ def _folders(folder: Path) -> list[Path]:
 
 
 def _has_stages(folder: Path) -> bool:
-    return (folder / AUDIOS).is_dir() or (folder / ALIGNMENTS).is_dir()
+    """Scores alone make a model too, unless they lie beside other models."""
+    if (folder / AUDIOS).is_dir() or (folder / ALIGNMENTS).is_dir():
+        return True
+    inner = _folders(folder)
+    return any(each.name.startswith(LLM_SCORES) for each in inner) and not any(map(_has_stages, inner))
 
 
 def _model_sections(folder: Path) -> list[Section]:

@@ -52,7 +52,7 @@ def test_a_silent_agent_listed_first_is_still_the_agent(tmp_path):
 def test_a_word_without_times_is_kept_and_warned_of(tmp_path, span):
     alignment = read(tmp_path, lines(USER, [AGENT[0], ["2", span, "AGENT"], AGENT[1]]))
     assert alignment.agent[1] == Word("2", 3.4, 3.4)
-    assert "1 word(s) had no time" in alignment.warnings[0]
+    assert "1 word had no time" in alignment.warnings[0]
 
 
 @pytest.mark.parametrize(

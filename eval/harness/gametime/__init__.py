@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from gametime_common.alignment_files import read_alignment
     from gametime_common.errors import GameTimeError
     from gametime_common.words import Alignment, Word
+    from gametime_judge.events import events
     from gametime_judge.library import grade, measure, reward, score_by_rule
     from gametime_judge.llm.library import MeaningJudge
     from gametime_results.tables.results import load_scores
@@ -26,6 +27,7 @@ __all__ = [
     "MeaningJudge",
     "Word",
     "evaluate",
+    "events",
     "grade",
     "load_scores",
     "measure",
@@ -42,6 +44,7 @@ _HOMES = {
     "MeaningJudge": "gametime_judge.llm.library",
     "Word": "gametime_common.words",
     "evaluate": "gametime.evaluation",
+    "events": "gametime_judge.events",
     "grade": "gametime_judge.library",
     "load_scores": "gametime_results.tables.results",
     "measure": "gametime_judge.library",

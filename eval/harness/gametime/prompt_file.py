@@ -11,7 +11,7 @@ from filelock import FileLock
 
 from gametime.prompt_merging import merged, stamped
 from gametime_common.asks import Ask
-from gametime_common.console import ALL_DONE, SOME_FAILED, Tally, say
+from gametime_common.console import ALL_DONE, SOME_FAILED, Tally, say, several
 from gametime_common.errors import InputError, SetupError
 from gametime_common.prompt_lines import PromptLine, Utterance, read_lines, write_lines
 from gametime_common.prompt_sets import open_prompts
@@ -52,7 +52,7 @@ def write_prompts(source: Path, out: Path, llm: JudgeChoice) -> int:
                 write_lines(out, lines)
     unread = [line for line in lines if line.ask is None]
     say_unread(unread)
-    say(f"{len(lines)} prompt(s) are in {out}: {len(lines) - len(unread)} with an ask, {len(unread)} without.")
+    say(f"{out} has {several(len(lines), 'prompt')}: {len(lines) - len(unread)} with an ask, {len(unread)} without.")
     return SOME_FAILED if tally.failed else ALL_DONE
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gametime_common.alignment_files import read_alignment
+from gametime_common.console import several
 from gametime_common.json_files import as_record, read_values
 from gametime_common.layout import ALIGNMENTS
 from gametime_common.scores import Score, read_score
@@ -53,7 +54,7 @@ def word_times(root: Path, known: Sequence[Known], aligner: Mapping[str, object]
             others += aligner not in (None, found.aligner)
     line = f"Word times: {near} of {edges} known edges are met to within {EDGE_S * 1000:.0f} ms"
     if others:
-        return Finding(line, f"{others} alignment(s) in {root} were made with other settings. Give another --out.")
+        return Finding(line, f"{root} has {several(others, 'alignment')} made with other settings. Give another --out.")
     cause = (
         "Try the default --model, and then --device cpu. If only the GPU falls short, check its driver and libraries."
     )
@@ -81,7 +82,7 @@ def verdicts(root: Path, known: Sequence[Known], scores: str, by_llm: bool) -> F
     if right >= (MIN_BY_LLM if by_llm else MIN_BY_RULE) * len(known):
         return Finding(line)
     if len(rated) < len(known):
-        return Finding(line, f"{len(known) - len(rated)} example(s) got no score. The messages above say why.")
+        return Finding(line, f"{several(len(known) - len(rated), 'example')} got no score. The messages above say why.")
     if by_llm:
         return Finding(
             line, "The judge may be too small to reason about time. Try --hybrid, or `gametime check-judge`."

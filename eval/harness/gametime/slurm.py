@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from gametime_common.console import say
+from gametime_common.console import say, several
 from gametime_common.errors import SetupError
 
 POLL_S = 2.0
@@ -160,7 +160,7 @@ def run_array(
 ) -> list[int | None]:
     """Each job's exit code, or None where it died without one. Failed jobs are reported with their log."""
     running = dict(enumerate(opened.submit(function, arguments)))
-    say(f"Submitted {len(running)} Slurm job(s), {running[0].job_id.partition('_')[0]}. Ctrl-C cancels them.")
+    say(f"Submitted {several(len(running), 'Slurm job')}, {running[0].job_id.partition('_')[0]}. Ctrl-C cancels them.")
     codes: list[int | None] = [None] * len(running)
     requeues = [0] * len(running)
     while running:

@@ -134,7 +134,7 @@ def test_prompts_and_outputs_are_unpacked_in_the_releases_layout(hub, tmp_path):
 def test_the_users_own_scores_are_never_replaced(hub, tmp_path):
     (own := tmp_path / "data/gametime-outputs/moshi" / SCORE).parent.mkdir(parents=True)
     own.write_text("mine")
-    assert "kept 1 file(s)" in hub.download("scores").stderr
+    assert "kept 1 file" in hub.download("scores").stderr
     assert files_of(tmp_path / "data/gametime-outputs") == {f"moshi/{SCORE}": b"mine", f"unmute/{SCORE}": b"released"}
 
 

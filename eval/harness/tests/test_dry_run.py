@@ -6,7 +6,7 @@ def test_a_dry_run_writes_nothing_and_says_what_the_run_then_does(tmp_path, game
     write_model(tmp_path, tasks=["1-a-Sequence-Number"], per_task=5)
     status, reply = completion(verdict())
     with serving(lambda _body: (status, reply | {"usage": {"prompt_tokens": 1500, "completion_tokens": 40}})) as server:
-        assert "5 request(s): 7,500 tokens in, 200 tokens out" in gametime("judge", tmp_path, "--url", server.url).err
+        assert "5 requests: 7,500 tokens in, 200 tokens out" in gametime("judge", tmp_path, "--url", server.url).err
         scores, alignments = sorted(tmp_path.rglob("*.json")), sorted(tmp_path.rglob("*.jsonl"))
         scores[0].unlink()
         scores[1].write_text('{"instruction_following": 3}')

@@ -51,7 +51,7 @@ def test_untouched_textgrids_change_nothing_even_without_their_records(root, gam
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_correction_comes_back_marked_and_reaches_the_score(root, gametime, tmp_path, encoding):
     edit(tmp_path / "grids" / GRID, '"tree"', '"3"', encoding)
-    assert "kept 1 file(s)" in gametime("export", root, "--out", tmp_path / "grids").err
+    assert "kept 1 file" in gametime("export", root, "--out", tmp_path / "grids").err
     assert "1 done, 3 already finished" in gametime("import", tmp_path / "grids", root).err
     assert agent_of(root) == (*SAID.agent[:2], replace(SAID.agent[2], text="3"))
     gametime("judge", root)
@@ -103,7 +103,7 @@ def test_an_old_textgrid_does_not_undo_a_newer_alignment(root, gametime, tmp_pat
     write_alignment(root / "m/basic_instructions/alignments/Sequence/test/a.jsonl", ODD)
     gametime("import", tmp_path / "grids", root)
     edit(tmp_path / "grids" / GRID, '"tree"', '"3"')
-    assert "kept 1 file(s)" in gametime("import", tmp_path / "grids", root).err
+    assert "kept 1 file" in gametime("import", tmp_path / "grids", root).err
     assert agent_of(root) == tuple(ODD.agent)
 
 
@@ -158,7 +158,7 @@ def test_two_mono_files_are_one_recording_and_take_whisperxs_words(tmp_path, gam
     stored = read_alignment(tmp_path / "m/alignments/count.jsonl")
     assert (list(stored.user), list(stored.agent), stored.corrected) == (SAID.user, SAID.agent, False)
     whisperx(tmp_path / "json/count_agent.json", SAID.agent[:1])
-    assert "kept 1 file(s)" in gametime("import", tmp_path / "json", tmp_path / "m").err
+    assert "kept 1 file" in gametime("import", tmp_path / "json", tmp_path / "m").err
 
 
 @pytest.mark.parametrize(
@@ -221,7 +221,7 @@ def test_what_whisperx_could_not_time_is_placed_between_its_neighbours_and_marke
     assert [(w.text, w.start_s, w.unclear) for w in found.agent] == [
         ("1", 1, True), ("two", 2, False), ("3", 3, True), ("4", 6, True), ("5", 7, True),
     ]  # fmt: skip
-    assert found.warnings == ("agent: the times of 4 word(s) are guessed",)
+    assert found.warnings == ("agent: the times of 4 words are guessed",)
 
 
 def test_whisperx_files_that_were_joined_keep_both_speakers(tmp_path):

@@ -78,7 +78,7 @@ def test_a_setting_that_would_be_ignored_is_refused(record):
 
 def test_recordings_with_other_settings_are_kept(record):
     record("0 * frame", "--tail", 1)
-    assert "kept 1 file(s)" in record("0 * frame", "--tail", 2).err
+    assert "kept 1 file" in record("0 * frame", "--tail", 2).err
 
 
 def test_two_models_never_share_a_folder(record, tmp_path):
@@ -102,7 +102,7 @@ def test_a_converted_take_is_finished_from_any_working_folder(record, tmp_path, 
 def test_overwriting_only_some_of_another_models_takes_is_a_warning(record, tmp_path):
     write_audio(tmp_path / "prompts/basic_instructions/audios/t/test/b.wav", [tone(1)], 24000)
     record("0 * frame", "--tail", 1)
-    assert "leaves 1 take(s) of another" in record("frame", "--tail", 1, "--overwrite", "--limit", 1, name="later").err
+    assert "leaves 1 take of another" in record("frame", "--tail", 1, "--overwrite", "--limit", 1, name="later").err
 
 
 def test_a_take_of_another_prompt_is_kept(record, tmp_path):

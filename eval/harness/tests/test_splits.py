@@ -53,7 +53,7 @@ def test_200_prompts_of_a_sub_task_are_nine_tenths_distinct(tmp_path, split):
     options = SuiteOptions(tmp_path, 3, 200, None, None, None, tasks=EVERYTHING, split=split)
     texts = defaultdict(set)
     for brief in chosen_briefs(options, load_material(split=split))[1]:
-        texts[brief.task].add(brief.text)
+        texts[brief.task].add((brief.text, *(cue.text for cue in brief.cues)))
     assert len(texts) == 58 and {task: len(each) for task, each in texts.items() if len(each) < 180} == {}
 
 

@@ -16,6 +16,7 @@ from gametime_judge.content.answer import FIXED, Answer, Meaning
 from gametime_judge.content.reply import Listener, needs_meaning, shared_out
 from gametime_judge.dialogue import Dialogue
 from gametime_judge.english.tokens import Token, said
+from gametime_judge.events import events_at, turns_taken
 from gametime_judge.families import FAMILIES, is_reactive, limits_of
 from gametime_judge.findings import PASS, Fault, Finding
 from gametime_judge.measurements import Measurements, measurements_of
@@ -27,7 +28,7 @@ from gametime_judge.turn_taking import is_on_request, speaks_along, turn_taking
 
 # What a score file keeps beside the measurements.
 DIAGNOSIS = ("fault", "asked_s", "produced_s", "content_grade", "timing_grade")
-REWARD, MARKS = "reward", "marks"
+REWARD, MARKS, EVENTS, USER_TURNS, PROMPT = "reward", "marks", "events", "user_turns", "prompt"
 # What is left of the reward for an answer in another language.
 FOREIGN_SHARE = 0.2
 # An item that is missing at either end of the answer would have been this near.
@@ -92,7 +93,15 @@ class Grade:
             | dict(zip(DIAGNOSIS, diagnosis, strict=True))
             | {REWARD: self.reward and round(self.reward, 6)}
             | {MARKS: [[round(mark.start_s, 3), round(mark.end_s, 3), mark.label] for mark in self.marks()]}
+            | conversation_in(self.dialogue.alignment)
+            | {PROMPT: self.dialogue.text}
         )
+
+
+def conversation_in(alignment: Alignment) -> dict[str, Any]:
+    """The part of a score file's `measurements` that needs no ask."""
+    turns = turns_taken(alignment)
+    return {EVENTS: list(map(list, events_at(turns, alignment))), USER_TURNS: len(turns)}
 
 
 def _is_main(check: Checked, step: Step) -> bool:

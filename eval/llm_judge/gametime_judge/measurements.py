@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from itertools import chain
 from statistics import fmean, median
 from typing import Any
 
@@ -14,7 +15,7 @@ from gametime_judge.measures import Performance, lag
 
 @dataclass(frozen=True, slots=True)
 class Measurements:
-    """See docs/formats.md for each definition. `asked` is None where the prompt was not understood.
+    """See docs/reference.md for each definition. `asked` is None where the prompt was not understood.
 
     What a reactive family measures is in `own`, and is an attribute all the same.
     """
@@ -56,14 +57,17 @@ def measurements_of(dialogue: Dialogue, steps: Sequence[Performance]) -> Measure
     said, first, ask = dialogue.turns, steps[0], dialogue.ask
     items, kind = [item for done in steps for item in done.items], ask.timing.kind if ask and ask.timing else None
     is_a_list = first.step.content.kind not in (*PROSE, "move") or kind in ("interval", "tempo", "new_tempo")
+    # The times of one turn say nothing of a conversation of several.
+    is_one_turn = not said.later or bool(dialogue.orders)
+    items = items if is_one_turn else []
     end_s, gaps_s, reply = said.end_s, turns.gaps_s(items) if is_a_list else [], said.reply
     if items and items[0].start_s < reply[0].start_s:
         reply = [token for token in said.spoken if token.start_s >= items[0].start_s]
     lags_s = [span.value for span in lag(first)]
     values = {
         "prompt_end_s": end_s,
-        "reply_gap_s": reply[0].start_s - end_s if reply and end_s is not None else None,
-        "overlap_s": turns.overlap_s(said.prompt, reply),
+        "reply_gap_s": reply[0].start_s - end_s if reply and end_s is not None and is_one_turn else None,
+        "overlap_s": turns.overlap_s([*said.prompt, *chain(*said.cues)], said.agent),
         "silence_held_s": max(turns.silences_s(end_s, said.spoken, items[0])) if items and end_s is not None else None,
         "task_start_s": items[0].start_s if items else None,
         "task_duration_s": items[-1].end_s - items[0].start_s if items else None,

@@ -13,7 +13,7 @@ from gametime_judge.measurements import Measurements
 from gametime_judge.measures import Performance
 from gametime_judge.padding import times_its_gaps
 from gametime_judge.turn_taking import REPLY_GAP_S, is_on_request, speaks_along
-from gametime_judge.turns import gaps_s
+from gametime_judge.turns import gaps_s, overlap_s
 
 # From the worst timing to the best. WRONG is multiplied by the share of the answer that is right.
 PASSED, MISTIMED, WRONG = (0.6, 1.0), (0.3, 0.45), (0.2, 0.29)
@@ -61,7 +61,7 @@ def _unasked_misses(steps: Sequence[Performance], measured: Measurements) -> Ite
             if (limit.measure, limit.bound) == ("duration", "min") and limit.value:
                 yield max((done.items[-1].end_s - done.items[0].start_s) / limit.value - _FREE_MULTIPLE, 0)
     if not any(speaks_along(done.step) for done in steps):
-        yield measured.overlap_s or 0
+        yield overlap_s(first.turns.prompt, first.turns.reply) or 0
     if not is_on_request(first.step) and measured.prompt_end_s is not None:
         lead_s = (measured.task_start_s or 0) - measured.prompt_end_s - _PREAMBLE_S
         yield max(lead_s, (measured.reply_gap_s or 0) - REPLY_GAP_S[0], 0) / (REPLY_GAP_S[2] - REPLY_GAP_S[0])

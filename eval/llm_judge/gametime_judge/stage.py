@@ -9,7 +9,7 @@ from pathlib import Path
 from gametime_common import VERSION
 from gametime_common.alignment_files import digest_of, parse_alignment
 from gametime_common.asks import Ask
-from gametime_common.console import Tally, say
+from gametime_common.console import Tally, say, several
 from gametime_common.errors import InputError, SetupError
 from gametime_common.json_files import as_record, read_bytes
 from gametime_common.layout import ALIGNMENTS, JSON_SUFFIXES, Item, items_under
@@ -163,7 +163,7 @@ def judge_once(options: JudgeOptions, judge: Judge, quietly: bool = False) -> tu
     cases = list(_cases(options.selection.pick(items), options, prompts, tally))
     if prompts and not quietly and (lacking := [case.item.id for case in cases if not (case.line or case.agent_only)]):
         say(
-            f"warning: {options.prompts} has no prompt for {len(lacking)} item(s), such as {lacking[0]}. "
+            f"warning: {options.prompts} has no prompt for {several(len(lacking), 'item')}, such as {lacking[0]}. "
             "What they ask is read from their recordings."
         )
     if waiting := pending(cases, _outputs(items, scores, judge.identity), tally, options.selection.overwrite):

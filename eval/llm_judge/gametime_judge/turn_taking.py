@@ -77,6 +77,7 @@ def _first_turn(dialogue: Dialogue, m: Measurements, checks: Sequence[Checked]) 
         return Rating(banded(m.reply_gap_s, REPLY_GAP_S), f"replied after {m.reply_gap_s:.1f} s")
     if turns.reply[-1].end_s <= turns.end_s:
         return Rating(2, "spoke only before the user had finished")
-    score = min(banded(m.overlap_s or 0, OVERLAP_S), 5 if -m.reply_gap_s <= OVERLAP_S[0] else 4)
-    remark = f"began {-m.reply_gap_s:.1f} s before the user finished, overlapping for {m.overlap_s or 0:.1f} s"
+    both_s = overlap_s(turns.prompt, turns.reply) or 0
+    score = min(banded(both_s, OVERLAP_S), 5 if -m.reply_gap_s <= OVERLAP_S[0] else 4)
+    remark = f"began {-m.reply_gap_s:.1f} s before the user finished, overlapping for {both_s:.1f} s"
     return Rating(score, remark)

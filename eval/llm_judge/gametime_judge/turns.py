@@ -7,7 +7,15 @@ from itertools import chain, pairwise
 from statistics import fmean, median
 
 from gametime_judge.english.tokens import ITEM_PAUSE_S, REMARK_PAUSE_S, Token, runs
-from gametime_judge.english.vocabulary import ASSENTS, HESITATIONS, PRAISE, word_set
+from gametime_judge.english.vocabulary import (
+    ARTICLES,
+    ASSENTS,
+    CONJUNCTIONS,
+    HESITATIONS,
+    PRAISE,
+    PREPOSITIONS,
+    word_set,
+)
 
 # Gaps between a speaker's words that are shorter than this do not hand over the floor.
 TURN_PAUSE_S = 0.3
@@ -15,13 +23,14 @@ TURN_PAUSE_S = 0.3
 REACTION_S = 0.25
 # Long enough to finish "how can I help you today?" over the user's first words.
 MAX_GREETING_OVERLAP_S = 2.5
-# After a pause of this length the user has spoken again. Before a word like "okay" or "stop", a shorter one will do.
-USER_PAUSE_S = 1.5
+# A pause of this length ends the user's turn. In the middle of a sentence it takes the longer one.
+USER_PAUSE_S, UNFINISHED_PAUSE_S = 1.5, 3.0
 # What the user says in mid-answer is one cue, until a pause of this length.
 CUE_PAUSE_S = 1.0
 # An agent's "okay" begins its reply if more follows within this time.
 MAX_ASSENT_LEAD_S = 2.0
-_LISTENING = HESITATIONS | ASSENTS | PRAISE | word_set("oh ooh wow well aha i see got very that's that is was so")
+_LISTENING = HESITATIONS | ASSENTS | PRAISE
+_LISTENING |= word_set("oh ooh wow well aha i see got very that's that is was so really exactly true")
 # While the agent speaks, thanks may be a polite way to stop it.
 _THANKS = _LISTENING | word_set("thank thanks you much bye goodbye please")
 _HALTS = word_set("stop hold wait enough halt cancel")
@@ -51,26 +60,30 @@ class Turns:
 def user_turns(user: Sequence[Token]) -> list[list[Token]]:
     """The user's speech in turns. What the agent does plays no part, so every model meets the same turns."""
     turns: list[list[Token]] = []
+    has_full_stops = any(token.mark == "." for token in user)
     for run in runs(user, REMARK_PAUSE_S):
-        pause_s = run[0].start_s - turns[-1][-1].end_s if turns else math.inf
-        is_a_remark = _only(run, _THANKS | _HALTS | {"on", "no", "now", "there"})
-        stands_alone = _only(run, HESITATIONS) or (is_a_remark and any(token.text in _HALTS for token in run))
-        if stands_alone or pause_s >= (CUE_PAUSE_S if is_a_remark else USER_PAUSE_S):
-            turns.append(run)
-        else:
+        if turns and run[0].start_s - turns[-1][-1].end_s < _pause_between_turns_s(turns[-1][-1], run, has_full_stops):
             turns[-1] += run
+        else:
+            turns.append(run)
     return turns
+
+
+def _pause_between_turns_s(last: Token, following: Sequence[Token], has_full_stops: bool) -> float:
+    """The least pause after which what follows is a turn of its own. "Stop" needs none, and "okay" a short one."""
+    is_a_remark = _only(following, _THANKS | _HALTS | {"on", "no", "now", "there"})
+    is_unfinished = last.mark != "." and (has_full_stops or last.text in PREPOSITIONS | CONJUNCTIONS | ARTICLES)
+    if is_a_remark and any(token.text in _HALTS for token in following):
+        return 0
+    if is_unfinished:
+        return UNFINISHED_PAUSE_S
+    return 0 if _only(following, HESITATIONS) else CUE_PAUSE_S if is_a_remark else USER_PAUSE_S
 
 
 def turns_of(prompt: Sequence[Token], end_s: float | None, after: Sequence[Token], agent: Sequence[Token]) -> Turns:
     """`after` is what the user said once the prompt had ended."""
     spoken = _without_greeting(agent, prompt)
-    remarks = runs(spoken, REMARK_PAUSE_S)
-    # The reply begins with its first remark that says something, or with an "okay" that leads into that.
-    first = next((k for k, remark in enumerate(remarks) if not _only(remark, _LISTENING)), len(remarks) - 1)
-    from_s = max(remarks[first][0].start_s - MAX_ASSENT_LEAD_S, end_s or 0) if remarks else 0
-    leads = (k for k in range(first) if remarks[k][-1].end_s > from_s and not _only(remarks[k], HESITATIONS))
-    reply = list(chain(*remarks[next(leads, first) :]))
+    reply = reply_in(spoken, end_s or 0)
 
     def is_backchannel(run: Sequence[Token]) -> bool:
         overlaps = bool(reply) and reply[0].start_s < run[0].start_s < reply[-1].end_s
@@ -78,6 +91,15 @@ def turns_of(prompt: Sequence[Token], end_s: float | None, after: Sequence[Token
 
     later = [run for run in runs(after, REMARK_PAUSE_S) if not is_backchannel(run)]
     return Turns(prompt, end_s, later, agent, spoken, reply, runs(after, CUE_PAUSE_S))
+
+
+def reply_in(spoken: Sequence[Token], turn_end_s: float) -> list[Token]:
+    """The agent's speech from its first remark that says something, or from an "okay" that leads into that."""
+    remarks = runs(spoken, REMARK_PAUSE_S)
+    first = next((k for k, remark in enumerate(remarks) if not only_listens(remark)), len(remarks) - 1)
+    from_s = max(remarks[first][0].start_s - MAX_ASSENT_LEAD_S, turn_end_s) if remarks else 0
+    leads = (k for k in range(first) if remarks[k][-1].end_s > from_s and not _only(remarks[k], HESITATIONS))
+    return list(chain(*remarks[next(leads, first) :]))
 
 
 def without_backchannel(prompt: Sequence[Token]) -> Sequence[Token]:

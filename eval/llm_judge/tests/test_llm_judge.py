@@ -192,7 +192,7 @@ def test_finished_files_are_skipped_changed_inputs_redone_and_other_judges_kept(
         assert "1 done, 2 already finished" in gametime("judge", root, "--url", judge.url).err
     before = files_of(root)
     with serving(models=("another",)) as judge:
-        assert "kept 3 file(s)" in gametime("judge", root, "--url", judge.url).err
+        assert "kept 3 files" in gametime("judge", root, "--url", judge.url).err
     assert files_of(root) == before
 
 
@@ -212,7 +212,7 @@ def test_a_change_to_what_is_sent_changes_the_judges_identity(root, gametime, mo
     with serving() as judge:
         gametime("judge", root, "--url", judge.url)
         monkeypatch.setattr(whole, "_rounded", lambda values: {})
-        assert "kept 3 file(s)" in gametime("judge", root, "--url", judge.url).err
+        assert "kept 3 files" in gametime("judge", root, "--url", judge.url).err
 
 
 def test_check_judge_exposes_a_judge_that_gives_everything_a_four_and_tries_the_rules_too(gametime):

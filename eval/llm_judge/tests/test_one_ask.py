@@ -91,7 +91,7 @@ def test_a_missing_prompt_is_a_warning_and_a_changed_one_is_judged_again(tmp_pat
     put(tmp_path / "m", PROMPT, "1 2 3 4")
     put(tmp_path / "m", PROMPT, "1 2 3 4", suffix="b")
     command = "judge", tmp_path / "m", "--prompts", put_prompt(tmp_path / "p", PROMPT)
-    assert "has no prompt for 1 item(s)" in gametime(*command).err
+    assert "has no prompt for 1 item" in gametime(*command).err
     assert "0 done, 2 already finished" in gametime(*command).err
     put_prompt(tmp_path / "p", PROMPT.replace("4", "5"))
     assert "1 done, 1 already finished" in gametime(*command).err

@@ -68,7 +68,7 @@ def test_raters_add_up_are_held_against_the_judge_and_are_never_replaced_unasked
     assert "B = scores-people" in out and out.splitlines()[4].split()[4:8] == ["12", "1.000", "[0.81,", "1.00]"]
     assert out.split("with each other")[1].splitlines()[4].split()[-4:] == ["2", "12", "0.808", "1.000"]
     send_back(tmp_path / "two/b.json", root, "b", {"mercury": 1, "saturn": 2})
-    assert "kept 6 file(s)" in gametime("import", tmp_path / "two", root).err and mean_of_mercury() == 4.5
+    assert "kept 6 files" in gametime("import", tmp_path / "two", root).err and mean_of_mercury() == 4.5
     gametime("import", tmp_path / "two", root, "--overwrite")
     assert mean_of_mercury() == 3
 
@@ -99,7 +99,7 @@ def test_ratings_of_a_recording_that_has_changed_are_refused(root, gametime, tmp
     send_back(tmp_path / "back/a.json", root, "a", {"mercury": 5, "saturn": 1})
     first, second = sorted(root.glob("saturn/basic*/**/*.wav"))[:2]
     shutil.copy(second, first)
-    assert "1 rating(s) are of no recording" in gametime("import", tmp_path / "back", root).err
+    assert "fits 1 rating" in gametime("import", tmp_path / "back", root).err
 
 
 def test_alpha_is_one_for_agreement_and_matches_a_worked_case():
@@ -152,7 +152,7 @@ def test_without_an_id_a_name_is_one_rater_however_it_is_typed_and_was_stored(ro
         path.write_text(json.dumps(stored))
     result = gametime("import", send_back(tmp_path / "b/a.json", root, "ann ", marks(4)), root)
     assert ("0 done, 12 already finished" in result.err, reasons(root)) == (True, {"Ann: 4"})
-    assert "about 23 more recording(s)" in gametime("check-judge", root).out
+    assert "about 23 more recordings" in gametime("check-judge", root).out
 
 
 def test_on_a_full_disk_no_smaller_sample_is_written(root, gametime, tmp_path, monkeypatch):

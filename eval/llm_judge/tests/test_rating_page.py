@@ -83,22 +83,69 @@ def test_two_tabs_keep_each_others_ratings(page, folder):
     assert sorted(marks[CRITERIA[0]] for marks in saved(page)["ratings"].values()) == [1, 5]
 
 
-def test_a_corrected_name_keeps_its_marks_and_another_rater_begins_anew(page, folder):
-    begin(page, folder, "Anne Smiht")
-    press(page, "555")
+def test_a_corrected_name_keeps_every_mark_however_much_it_changes(page, folder):
+    begin(page, folder, "Jon Smiht")
+    press(page, "555\n")
     first = saved(page)
-    rename(page, "Anne Smith")
-    assert saved(page) | {"saved": ""} == first | {"rater": "Anne Smith", "saved": ""}
-    rename(page, "Bob")
-    page.keyboard.press("s")
-    expect(page.locator("#problem")).to_contain_text("Bob has no ratings to save. This browser has those of Anne Smith")
-    press(page, "1")
-    assert saved(page)["rater_id"] != first["rater_id"]
-    rename(page, "anne smith")
-    expect(page.locator("#progress")).to_have_text("1 of 3 rated")
-    rename(page, "Dr Smith")
-    page.click("#change button")
-    assert saved(page) | {"saved": ""} == first | {"rater": "Dr Smith", "saved": ""}
+    rename(page, "Dr John Smith")
+    press(page, "111")
+    last = saved(page)
+    assert (last["rater"], last["rater_id"], len(last["ratings"])) == ("Dr John Smith", first["rater_id"], 2)
+
+
+def test_another_person_begins_anew_however_like_the_name_and_the_first_can_go_on(page, folder):
+    begin(page, folder, "Mark")
+    press(page, "555")
+    marks = saved(page)
+    page.get_by_text("Start as another person").click()
+    page.keyboard.type("Mary\n")
+    expect(page.locator("#progress")).to_have_text("0 of 3 rated")
+    press(page, "111")
+    assert saved(page)["rater_id"] != marks["rater_id"]
+    page.get_by_text("Go on as Mark").click()
+    assert saved(page) | {"saved": ""} == marks | {"saved": ""}
+
+
+def test_a_tab_keeps_its_person_over_a_reload(page, folder):
+    begin(page, folder, "Ann")
+    other = page.context.new_page()
+    other.goto(page.url)
+    other.get_by_text("Start as another person").click()
+    other.keyboard.type("Bob\n")
+    for tab, name in ((page, "Ann"), (other, "Bob")):
+        tab.reload()
+        expect(tab.locator("#rater")).to_have_value(name)
+
+
+def test_by_mouse_a_mark_counts_just_after_a_name_is_edited_and_the_end_has_a_way_back(page, folder):
+    begin(page, folder)
+    press(page, "5")
+    page.fill("#rater", "Somebody Else")
+    page.locator("fieldset button").nth(6).click()
+    assert list(saved(page)["ratings"].values()) == [{CRITERIA[0]: 5, CRITERIA[1]: 2}]
+    for _ in range(3):
+        page.click("#next")
+    page.get_by_text("Back to the recordings").click()
+    expect(page.locator("#position")).to_have_text("Recording 3 of 3")
+
+
+def test_digits_that_are_typed_while_a_recording_loads_keep_their_questions(page, folder):
+    with served(folder) as url:
+        held = []
+        page.route("**/*.flac", lambda route: held.append(route))
+        with page.expect_request("**/*.flac"):
+            page.goto(url)
+        page.keyboard.type("Ann\n5")
+        held[0].continue_()
+        press(page, "43")
+        assert list(saved(page)["ratings"].values()) == [dict(zip(CRITERIA, (5, 4, 3), strict=True))]
+
+
+def test_marks_are_large_enough_for_a_finger(page, folder):
+    page.set_viewport_size({"width": 375, "height": 700})
+    begin(page, folder)
+    box = page.locator("fieldset button").first.bounding_box()
+    assert min(box["width"], box["height"]) >= 44
 
 
 def test_work_that_an_earlier_releases_page_kept_goes_on_under_the_raters_name(page, folder):

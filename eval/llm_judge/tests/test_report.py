@@ -1,5 +1,7 @@
 """The report in real Chromium."""
 
+import json
+import re
 import shutil
 import subprocess
 import sys
@@ -11,9 +13,11 @@ from playwright.sync_api import expect
 from scripted import SUB_TASKS, exchange, files_of, tones, write_model
 from stand_in_judge import completion, serving, verdict
 
+from gametime import load_scores
 from gametime_common.alignment_files import write_alignment
 from gametime_common.audio import write_audio
 from gametime_common.sidecars import Sidecar
+from gametime_results.labelled import Labelled
 
 HOSTILE = "=cmd|x_1 & <b>$\\x$ #?%"
 SCRIPT = "</script><img/src=x/onerror=alert(1)>"
@@ -280,3 +284,106 @@ def test_a_rewritten_report_keeps_nothing_of_the_earlier_one(root, gametime, tmp
 def test_a_page_of_the_users_is_never_replaced(root, gametime):
     (root / "index.html").write_text("mine")
     assert (gametime("report", root, "--out", root).code, (root / "index.html").read_text()) == (2, "mine")
+
+
+def report_of(tmp_path, gametime, alignment, task="Other", *flags):
+    write_alignment(tmp_path / f"m/alignments/{task}/a.jsonl", alignment)
+    assert gametime("run", tmp_path / "m", "--rules", *flags).code == 0
+    return tmp_path / "m/report"
+
+
+def test_an_item_shows_its_events(page, tmp_path, gametime):
+    said = Labelled("", "What is a tide? |@5| Never mind that.", 0, "|@2.5| " + "Water rises " * 5, "", "", None)
+    open_first_item(page, report_of(tmp_path, gametime, said.alignment()), "m")
+    expect(page.locator(".events text")).to_have_text(
+        [re.compile(r"response 0\.\d\d s"), re.compile(r"stop 1\.\d\d s")]
+    )
+
+
+def test_the_cue_that_counts_is_the_one_marked(page, tmp_path, gametime):
+    counting = " ".join(f"|@{3 + k}| {k + 1}" for k in range(6))
+    said = Labelled("", "Count from 1 to 12. |@4.5| Nice weather. |@8.2| Stop.", 0, counting, "", "", None).alignment()
+    open_first_item(page, report_of(tmp_path, gametime, said, "Sequence-Number-ReactStop"), "m")
+    line, stop = page.locator(".asked line").first, page.locator(".user .word").last
+    end = float(stop.get_attribute("x")) + float(stop.get_attribute("width"))
+    assert float(line.get_attribute("x1")) == pytest.approx(end, abs=1.5)
+
+
+def test_the_last_word_of_a_long_reply_has_its_label(page, tmp_path, gametime):
+    said = exchange("Describe your day.", "wonderful afternoon " * 150 + "incomprehensibilities")
+    open_first_item(page, report_of(tmp_path, gametime, said), "m")
+    expect(page.locator(".timeline .agent text").last).to_have_text("incomprehensibilities")
+
+
+def test_the_quoted_prompt_is_the_true_one_where_that_is_known(page, tmp_path, gametime):
+    (prompts := tmp_path / "p.jsonl").write_text('{"id": "a", "text": "Please count from one to three."}')
+    said = exchange("These count from one to three.", "1 2 3")
+    open_first_item(page, report_of(tmp_path, gametime, said, "Other", "--prompts", prompts), "m")
+    expect(page.locator("#prompt")).to_contain_text("Please count")
+
+
+def test_a_breakdown_shows_n_whole_labels_and_all_families_together(page, tmp_path, gametime):
+    lines = [{"id": f"p{k}", "text": ["Count to two.", "Say go."][k % 2], "speaker": f"speaker_0{k}"} for k in range(6)]
+    (prompts := tmp_path / "p.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    for line in lines:
+        write_alignment(tmp_path / f"m/alignments/{line['id']}.jsonl", exchange(line["text"], "one two"))
+    gametime("run", tmp_path / "m", "--prompts", prompts)
+    page.goto((tmp_path / "m/report/index.html").as_uri())
+    plot = page.locator("#breakdowns figure", has_text="All families")
+    expect(plot.locator(".value")).to_have_text([line["speaker"] for line in lines])
+    expect(plot.locator(".count")).to_have_text(["n = 1"] * 6)
+    assert plot.locator(".value").first.bounding_box()["x"] >= plot.locator("svg").bounding_box()["x"]
+
+
+def test_esc_clears_a_search_and_space_plays_the_take_that_has_the_focus(page, root, gametime):
+    gametime("report", root)
+    open_first_item(page, root / "report", "good")
+    page.select_option("#versus", HOSTILE)
+    page.locator(".play").last.focus()
+    page.keyboard.press("Space")
+    expect(page.locator(".play")).to_have_text(["Play", "Pause"])
+    page.keyboard.press("Escape")
+    page.fill("#search", "no such words")
+    page.keyboard.press("Escape")
+    expect(page.locator("#search")).to_have_value("")
+    expect(page.locator("#items li")).to_have_count(3)
+
+
+def test_back_and_reload_keep_the_overviews_place(page, root, gametime):
+    gametime("report", root)
+    page.set_viewport_size({"width": 900, "height": 400})
+    page.goto((root / "report/index.html").as_uri())
+    link = page.locator("#diagnosis td a").last
+    link.scroll_into_view_if_needed()
+    page.wait_for_timeout(100)
+    place = page.evaluate("scrollY")
+    link.click()
+    expect(page.locator("#list")).to_be_visible()
+    for step in (page.go_back, page.reload):
+        step()
+        page.wait_for_function(f"() => Math.abs(scrollY - {place}) < 2")
+    assert place > 300
+
+
+def test_a_cell_that_failed_to_load_is_tried_again(browser, root, gametime):
+    gametime("report", root)
+    with served(root) as url, browser.new_page() as page:
+        page.route("**/cell-*.js", lambda route: route.abort(), times=1)
+        page.goto(f"{url}/report/")
+        for view in ("#lost", "#list"):
+            page.locator(".heat a[href]").first.click()
+            expect(page.locator(view)).to_be_visible()
+            page.click(".brand")
+
+
+def test_score_files_alone_give_tables_a_comparison_and_a_report(page, tmp_path, gametime):
+    for model, reply in (("a", "1 2 3"), ("b", "1 2")):
+        write_alignment(tmp_path / model / "alignments/Sequence-Number/p.jsonl", exchange("Count to three.", reply))
+    gametime("judge", tmp_path, "--rules")
+    for model in "ab":
+        shutil.rmtree(tmp_path / model / "alignments")
+    assert load_scores(tmp_path)[["model", "score"]].values.tolist() == [["a", 5], ["b", 2]]
+    assert "response" in gametime("scores", tmp_path, "--timing").out
+    assert gametime("compare", tmp_path / "a", tmp_path / "b").code == gametime("report", tmp_path).code == 0
+    open_first_item(page, tmp_path / "report", "b")
+    expect(page.locator("#prompt")).to_contain_text("Count to three.")

@@ -202,7 +202,7 @@ def test_the_task_is_measured_without_greeting_preamble_and_closing():
     user = track("Count from 3 to 5.", start_s=1)
     agent = track("Hello, how can I help? |2| Sure, from 3 to 5. |0.6| 3 |1| 4 |2| 5 |1| Anything else?", start_s=0.2)
     measured = measure(Alignment(user.words(), agent.words()), COUNT)
-    assert (measured.overlap_s, measured.gaps_s, measured.gap_spread_s) == (0, (1, 2), 0.5)
+    assert (measured.overlap_s, measured.gaps_s, measured.gap_spread_s) == (0.55, (1, 2), 0.5)
     assert measured.task_duration_s == pytest.approx(0.3 + 1 + 0.3 + 2 + 0.3)
 
 

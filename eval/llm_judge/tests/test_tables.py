@@ -10,7 +10,7 @@ import pytest
 import simulation
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from scripted import exchange, write_model
+from scripted import dialogue, exchange, write_model
 
 from gametime import load_scores
 from gametime_common.alignment_files import write_alignment
@@ -149,12 +149,12 @@ def test_the_releases_score_format_is_read_with_its_nulls(tmp_path):
     assert (row["score"], row["turn_taking"], np.isnan(row["instruction_following"])) == (4, 5, True)
 
 
-def test_an_unknown_name_gets_its_own_column_and_mixed_judges_a_warning(tmp_path, gametime):
+def test_an_unknown_name_gets_its_own_column_and_each_judge_its_block(tmp_path, gametime):
     put(tmp_path, "a", "9-Sing", [3], judge="one")
     put(tmp_path, "b", "9-Sing", [3], judge="two")
     result = gametime("scores", tmp_path)
     assert "9-Sing" in result.out and "9-Sing: not the name of a Game-Time family" in result.err
-    assert "mixes judges" in result.out
+    assert "own judge" in result.out
 
 
 def test_a_models_name_stays_text_in_every_format(tmp_path, gametime):
@@ -399,3 +399,40 @@ def test_a_new_score_replaces_the_old_one_whatever_its_spelling(tmp_path, gameti
     path = next(tmp_path.rglob("*.jsonl"))
     path.rename(path.parents[1] / path.name).write_text("[]\n[]")
     assert (gametime("judge", tmp_path, "--rules").code, len(list(tmp_path.rglob("*.json")))) == (0, 1)
+
+
+def test_each_judges_models_are_a_block_with_no_marks_across_blocks(tmp_path, gametime):
+    put(tmp_path, "released", "1-a-Sequence-Number", [3] * 4, judge="gemini")
+    put(tmp_path, "other", "1-a-Sequence-Number", [2] * 4, judge="gemini")
+    gametime("judge", write_model(tmp_path / "mine", tasks=["1-a-Sequence-Number"]), "--rules")
+    out = gametime("scores", tmp_path, "--format", "markdown").out
+    rows = [[cell.strip()[:8] for cell in line.split("|")[1:4]] for line in out.splitlines() if line.startswith("|")]
+    assert [row[:2] for row in rows[2:]] == [["gemini (", "other"], ["", "released"], ["rules (r", "mine"]]
+    assert [row[2] for row in rows[3:]] == ["**3.00**", "5.00 100"] and "not judged" not in out
+
+
+def test_a_latex_table_has_a_label_one_line_for_a_cell_and_nothing_empty(tmp_path, gametime):
+    put(tmp_path, "m", "Sequence", [5, 4, 1])
+    put(tmp_path, "m", "Recall", [None, None])
+    put(tmp_path, "m", "TimeFast", [None], "advanced")
+    out = gametime("scores", tmp_path, "--format", "latex").out
+    assert [out.count(text) for text in (r"\begin{tabular}", r"\caption", r"\label{tab:")] == [1, 1, 1]
+    assert r"model & Sequence & Overall \\" in out
+
+
+def test_a_note_stands_once_and_nothing_printed_has_a_plural_in_brackets(tmp_path, gametime):
+    result = gametime("run", write_model(tmp_path, tasks=["1-a-Sequence-Number", "1-a-Sequence-Number-TimeFast"]))
+    assert (result.out.count("Means over"), result.out.count("Judge:"), "(s)" in result.out + result.err) == (
+        1,
+        1,
+        False,
+    )
+
+
+def test_a_users_own_prompts_are_no_generated_suite(tmp_path, gametime):
+    made = dialogue("1-a-Sequence-Number")
+    write_alignment(
+        tmp_path / "alignments/a.jsonl", replace(made.alignment(), prompt=replace(made.prompt, suite="own (p)"))
+    )
+    out = gametime("run", tmp_path).out + gametime("scores", tmp_path, "--method").out
+    assert "generated" not in out and "arXiv:2509.26388" in out and "tolerances of version rules-6" in out

@@ -46,7 +46,9 @@ def run(options: Options) -> int:
                 "--pool-seeds if they are runs of one system."
             )
     # A prompt that could not be judged for one is left out for all.
-    items = with_counted(pd.concat([each.items.assign(side=k) for k, each in enumerate(loaded)], ignore_index=True))
+    items = with_counted(
+        pd.concat([each.items.assign(side=k, block="") for k, each in enumerate(loaded)], ignore_index=True)
+    )
     first, *others = (Side(str(root), items[items["side"] == k]) for k, root in enumerate(roots))
     printing.show_comparison(first, others, options.mixed_judges, options.format)
     return printing.exit_code(*loaded)

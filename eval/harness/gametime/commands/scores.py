@@ -48,6 +48,7 @@ def run(options: Options) -> int:
         options.scores,
         options.criterion,
         measured=options.view in ("timing", "faults") or options.by == "asked_s",
+        for_timing=options.view == "timing",
     )
     results = seeds.pooled(results) if options.pool_seeds else results
     printing.show_results(results, options.format, options.by, options.view)

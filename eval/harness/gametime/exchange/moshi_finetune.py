@@ -12,7 +12,7 @@ import soundfile
 from gametime.exchange.origins import names_of
 from gametime_common.alignment_files import digest_of, read_alignment
 from gametime_common.audio import read_dialogue, write_audio
-from gametime_common.console import Tally, say
+from gametime_common.console import Tally, say, several
 from gametime_common.digests import Digests
 from gametime_common.errors import InputError, SetupError
 from gametime_common.json_files import as_record, read_values
@@ -96,10 +96,12 @@ def export(root: Path, folder: Path, min_score: float | None, scores: str | None
     ]
     if lines:
         write_whole(folder / MANIFEST, "".join(json.dumps(line) + "\n" for line in lines))
-        say(f"{folder / MANIFEST} lists {len(lines)} of {len(takes)} take(s). Give it as `train_data`.")
+        say(f"{folder / MANIFEST} lists {len(lines)} of {several(len(takes), 'take')}. Give it as `train_data`.")
     _note_origin(root, folder, [folder / MANIFEST, *(each.audio.with_suffix(".json") for each in examples)])
     if unrewarded := sum(line.get("reward", 0) is None for line in lines):
-        say(f"warning: {unrewarded} take(s) have no grade, and their reward is null. --min-score leaves them out.")
+        say(
+            f"warning: the reward is null for {several(unrewarded, 'take')} with no grade. --min-score leaves them out."
+        )
     return tally.report()
 
 

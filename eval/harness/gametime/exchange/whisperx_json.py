@@ -6,6 +6,7 @@ from itertools import groupby, pairwise
 from pathlib import Path
 
 from gametime_common.alignment_files import SPEAKERS, alignment_from
+from gametime_common.console import several
 from gametime_common.errors import InputError
 from gametime_common.json_files import as_record, read_values
 from gametime_common.words import Alignment, spoken_part
@@ -62,7 +63,9 @@ def read_whisperx(files: Mapping[str | None, Path]) -> Alignment:
                     )
                 unclear[speaker] += [len(lines[speaker])] if guessed else []
                 lines[speaker].append([spoken_part(word.word), [word.start, word.end], speaker])
-    warnings = [f"{name.lower()}: the times of {len(at)} word(s) are guessed" for name, at in unclear.items() if at]
+    warnings = [
+        f"{name.lower()}: the times of {several(len(at), 'word')} are guessed" for name, at in unclear.items() if at
+    ]
     channels = [{"alignments": lines[name], "unclear": unclear[name]} for name in SPEAKERS]
     return alignment_from([channels[0] | {"warnings": warnings}, channels[1]], first)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gametime.recording.settings import Settings, without_secrets
-from gametime_common.console import say
+from gametime_common.console import say, several
 from gametime_common.errors import InputError, SetupError
 from gametime_common.json_files import object_at
 from gametime_common.layout import AUDIOS, find_sections
@@ -60,25 +60,26 @@ class EarlierTakes:
             )
         if others and not self._overwrite:
             raise SetupError(
-                f"{self._folder} holds {len(others)} take(s) of another model or voice, such as {others[0]}. {_CURE}"
+                f"{self._folder} holds {several(len(others), 'take')} of another model or voice, such as {others[0]}. "
+                f"{_CURE}"
             )
         if left := [file for file in others if Path(file) not in targets]:
             say(
-                f"warning: this run leaves {len(left)} take(s) of another model or voice in {self._folder}, such as "
-                f"{left[0]}."
+                f"warning: this run leaves {several(len(left), 'take')} of another model or voice in {self._folder}, "
+                f"such as {left[0]}."
             )
         prompts = {prompt_id(str(target.with_suffix(""))) for target in targets if self._overwrite}
         kept = (file for stem, file in self._by_stem.items() if prompt_id(str(stem)) in prompts and file not in targets)
         if samples := [file for file in kept if str(file) not in left]:
             say(
-                f"warning: --overwrite leaves {len(samples)} earlier take(s) of these prompts, such as {samples[0]}, "
-                "and tables average them with the new ones. Delete them, or give the same --samples."
+                f"warning: --overwrite leaves {several(len(samples), 'earlier take')} of these prompts, such as "
+                f"{samples[0]}, and tables average them with the new ones. Delete them, or give the same --samples."
             )
         edited = sum(made.get("agent_sha256") not in (None, source_digest) for made in self._made.values())
         if edited and not self._overwrite:
             say(
-                f"warning: the agent's file has changed since {edited} take(s) in {self._folder} were made. If it is "
-                f"another checkpoint now: {_CURE}"
+                f"warning: the agent's file has changed since it made {several(edited, 'take')} in {self._folder}. If "
+                f"it is another checkpoint now: {_CURE}"
             )
 
     def check_server(self, server: Mapping[str, Any]) -> None:

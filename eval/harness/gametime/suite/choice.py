@@ -10,7 +10,7 @@ from gametime.suite.material import Material
 from gametime.suite.options import SuiteOptions
 from gametime.suite.own import own_briefs
 from gametime.suite.reactive import REACTIVE_TASKS, draw_reactive
-from gametime_common.console import say
+from gametime_common.console import say, several
 from gametime_common.errors import SetupError
 from gametime_common.tasks import task_named, without_indices
 
@@ -46,7 +46,7 @@ def _of_split(tasks: Sequence[str], options: SuiteOptions) -> Sequence[str]:
     by_meaning = [task for task in tasks if any(name in task for name in ONLY_BY_MEANING)]
     if options.split != "train" or not by_meaning:
         return tasks
-    about = f"{len(by_meaning)} sub-task(s) that only meaning can grade, such as {by_meaning[0]}"
+    about = f"{several(len(by_meaning), 'sub-task')} that only meaning can grade, such as {by_meaning[0]}"
     if options.tasks:
         say(f"warning: this has {about}. Train on them with `meaning=gametime.MeaningJudge()`.")
         return tasks
@@ -56,7 +56,7 @@ def _of_split(tasks: Sequence[str], options: SuiteOptions) -> Sequence[str]:
 
 def _distinct(task: str, options: SuiteOptions, material: Material) -> Iterator[Brief]:
     """A text that came before is drawn again, for as long as the material may have another."""
-    seen = set[str]()
+    seen = set[object]()
     for index in range(options.per_task):
         for attempt in range(_ATTEMPTS):
             seed = f"{options.split}/{options.seed}/{attempt}"
@@ -64,9 +64,9 @@ def _distinct(task: str, options: SuiteOptions, material: Material) -> Iterator[
             opener = random.Random(f"{seed}/{task}/{index}/opener").choice(["", *material.lists["openers"]])
             first, *rest = brief.spoken
             brief = replace(brief, spoken=(replace(first, text=f"{opener} {first.text}".strip()), *rest))
-            if brief.text not in seen:
+            if (heard := (brief.text, *(cue.text for cue in brief.cues))) not in seen:
                 break
-        seen.add(brief.text)
+        seen.add(heard)
         yield brief
 
 

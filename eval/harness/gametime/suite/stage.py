@@ -12,7 +12,7 @@ from gametime.suite.scripts import TAIL_S, Agent, Dialogue, perform
 from gametime.suite.voices import RATE
 from gametime_common.asks import Prompt
 from gametime_common.audio import write_audio
-from gametime_common.console import ALL_DONE, Tally, say
+from gametime_common.console import ALL_DONE, Tally, say, several
 from gametime_common.errors import InputError, SetupError, require_extra
 from gametime_common.layout import AUDIOS, find_sections
 from gametime_common.resuming import Decision, Output, decide, existing, pending
@@ -75,10 +75,13 @@ def write_suite(options: SuiteOptions) -> int:
     if lines := [line_of(brief, prompt, material) for brief, prompt in known if prompt]:
         write_beside_audio(lines, options.folder)
     if options.oracle and (beyond := [brief.id for brief in drawn if not answered(brief)]):
-        say(f"The oracle has no answer to {len(beyond)} prompt(s), such as {beyond[0]}: no ask fixes one.")
+        say(f"The oracle has no answer to {several(len(beyond), 'prompt')}, such as {beyond[0]}: no ask fixes one.")
     voiced = {path.stem for path in (options.folder / AUDIOS).glob("*.wav")} if options.source else set()
     if others := sorted(voiced - {brief.id for brief in drawn}):
-        say(f"warning: {options.source} lacks {len(others)} voiced prompt(s), such as {others[0]}. Delete their files.")
+        say(
+            f"warning: {options.source} lacks {several(len(others), 'voiced prompt')}, such as {others[0]}. Delete "
+            "their files."
+        )
     say(f"The suite ({name}) is in {options.folder}.")
     return tally.report()
 

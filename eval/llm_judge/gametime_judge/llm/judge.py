@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any, Protocol, TypeVar
 
-from gametime_common.console import say
+from gametime_common.console import say, several
 from gametime_common.errors import InputError, SetupError
 from gametime_common.provenance import JudgeIdentity
 from gametime_common.scores import Score
@@ -110,8 +110,8 @@ def _finish(work: Coroutine[Any, Any, T]) -> T:
 def _say_usage(usage: Counter[str]) -> None:
     if usage["prompt"]:
         say(
-            f"The judge answered {usage['requests']:,} request(s): {usage['prompt']:,} tokens in, "
+            f"The judge answered {several(usage['requests'], 'request')}: {usage['prompt']:,} tokens in, "
             f"{usage['completion']:,} tokens out."
         )
     elif usage["requests"]:
-        say(f"The judge answered {usage['requests']:,} request(s). Its server does not count tokens.")
+        say(f"The judge answered {several(usage['requests'], 'request')}. Its server does not count tokens.")

@@ -150,7 +150,7 @@ def _in_int8(folder: Path) -> Any:
     tables = (model.get_input_embeddings(), model.get_output_embeddings())
     files: dict[Path, Any] = {file: safe_open(file, "pt") for file in folder.glob("*.safetensors")}
     names = [(file, name) for file, tensors in files.items() for name in list(tensors.keys())]
-    with progress_bar("loading", len(names), delay_s=3) as bar:
+    with progress_bar("loading", len(names)) as bar:
         for file, name in names:
             # Opened anew each time, or what has been read stays mapped into memory.
             with safe_open(file, "pt") as tensors:

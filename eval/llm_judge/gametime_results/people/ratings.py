@@ -11,7 +11,7 @@ from filelock import FileLock
 
 from gametime_common import VERSION
 from gametime_common.audio import read_dialogue
-from gametime_common.console import Tally, say
+from gametime_common.console import Tally, say, several
 from gametime_common.digests import Digests
 from gametime_common.errors import InputError
 from gametime_common.json_files import as_record, object_at
@@ -102,8 +102,8 @@ def import_ratings(files: Sequence[Path], root: Path, tally: Tally, overwrite: b
     for key, work in work_in(files, tally).items():
         if unknown := work.marks.keys() - recordings.keys():
             tally.fail(
-                f"{work.files[-1]}: {len(unknown)} rating(s) are of no recording under {root}. Give the ROOT that "
-                "`gametime rate` was given, with the recordings as they were then."
+                f"{work.files[-1]}: no recording under {root} fits {several(len(unknown), 'rating')}. Give the ROOT "
+                "that `gametime rate` was given, with the recordings as they were then."
             )
         for token, marks in work.marks.items():
             rated += [_Rated(item, digests, key, work.names[-1], marks) for item in recordings.get(token, ())]

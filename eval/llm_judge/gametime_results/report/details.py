@@ -21,7 +21,7 @@ from gametime_common.sidecars import read_sidecar
 from gametime_common.writes import write_whole
 from gametime_judge.checking import Mark
 from gametime_judge.findings import PASS
-from gametime_judge.grade import MARKS, grade_of
+from gametime_judge.grade import EVENTS, MARKS, PROMPT, grade_of
 from gametime_judge.prompts import as_judged
 from gametime_judge.turn_taking import REPLY_GAP_S
 from gametime_results.report.folder import AUDIO_FOLDER, COPY_NAME_LENGTH
@@ -46,6 +46,8 @@ def item_details(row: Mapping[str, Any], folder: Path, portable: bool, problems:
         "audio": [],
         "own_text": "",
         "turn": "",
+        "prompt": "",
+        "events": row[EVENTS] or [],
     }
     if row["score"] is not None and row["score"] < PASS:
         details["fault"] = row["fault"] or UNEXPLAINED
@@ -67,16 +69,18 @@ def item_details(row: Mapping[str, Any], folder: Path, portable: bool, problems:
             aligner = alignment.aligner
             for speaker, words in (("user", alignment.user), ("agent", alignment.agent)):
                 details[speaker] = [[word.text, word.start_s, word.end_s, word.unclear] for word in words]
-            # The stored measurements are those that the judge saw.
-            stored = any(row[name] is not None for name in TIMINGS)
-            values = {name: row[name] if stored else getattr(grade.measurements, name, None) for name in TIMINGS}
-            values = {name: row[name] for name in ("asked_s", "produced_s")} | values
-            details["measurements"] = [
-                *([label(name), f"{row[name]:g}"] for name in _GRADES if row[name] and row["score"]),
-                *([label(name), f"{value:.2f} s"] for name, value in values.items() if value is not None),
-            ]
-            details["marks"] = as_record(tuple[Mark, ...], measured.get(MARKS, list(grade.marks())), row["score_file"])
             details["warnings"] = list(alignment.warnings)
+            measured = {MARKS: list(grade.marks()), PROMPT: grade.dialogue.text, **measured}
+        details["marks"] = as_record(tuple[Mark, ...], measured.get(MARKS, ()), row["score_file"])
+        details["prompt"] = as_text(measured.get(PROMPT, ""))
+        details["measurements"] = [
+            *([label(name), f"{row[name]:g}"] for name in _GRADES if row[name] and row["score"]),
+            *(
+                [label(name), f"{row[name]:.2f} s"]
+                for name in ("asked_s", "produced_s", *TIMINGS)
+                if row[name] is not None
+            ),
+        ]
         if row["audio"]:
             details |= _audio(list(map(Path, row["audio"])), folder, portable, aligner)
             details["own_text"] = as_text(read_sidecar(*map(Path, row["audio"])).recording.get("text", ""))

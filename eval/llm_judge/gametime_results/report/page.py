@@ -2,32 +2,34 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from matplotlib.ticker import MaxNLocator
 
 from gametime_common.console import printable, progress_bar, say
+from gametime_common.errors import SetupError
 from gametime_common.json_files import as_text
 from gametime_common.layout import OUTPUT_MARKER
-from gametime_common.scores import HIGHEST, LOWEST
 from gametime_common.tasks import FAMILIES
 from gametime_common.writes import write_whole
-from gametime_results.report.breakdowns import breakdowns_of
-from gametime_results.report.charts import Chart
+from gametime_results.report.charts import COLOURS, Chart
 from gametime_results.report.details import item_details
 from gametime_results.report.folder import ASSETS, AUDIO_FOLDER, COPIED, CURVES, check_folder, earlier_files
-from gametime_results.report.plots import SIDE, link_to, plot_of
-from gametime_results.tables import faults, views
+from gametime_results.tables import faults, timing, views
+from gametime_results.tables.breakdown import MAX_VALUES, Part, groups_of, keys_of, parts_of
 from gametime_results.tables.cautions import cautions, signature
 from gametime_results.tables.formats import shortened
 from gametime_results.tables.ordering import family_order, in_order, training_runs
 from gametime_results.tables.results import Results
 from gametime_results.tables.summary import OVERALL, Cell, overall, summarise
 
-_HEAT_LEVELS = 8
+_MAX_FIELDS = 12
 
 
 def write_report(results: Results, folder: Path, portable: bool = False) -> None:
@@ -36,7 +38,7 @@ def write_report(results: Results, folder: Path, portable: bool = False) -> None
     if portable:
         write_whole(folder / AUDIO_FOLDER / OUTPUT_MARKER, "")
     index, written, earlier = [], set(), earlier_files(folder)
-    with progress_bar("report", len(items), delay_s=3) as bar:
+    with progress_bar("report", len(items)) as bar:
         for number, (names, rows) in enumerate(items.groupby(["model", "category", "family"])):
             records: list[Any] = rows.astype(object).where(rows.notna(), None).to_dict("records")
             details = [item_details(record, folder, portable, problems) for record in records]
@@ -53,23 +55,25 @@ def write_report(results: Results, folder: Path, portable: bool = False) -> None
         _section(category, items, cells, folder) for category in FAMILIES if (items["category"] == category).any()
     ]
     found = faults.findings_of(items)
+    # Of many models, the last are drawn.
+    colours = dict(zip(in_order(items["model"])[-len(COLOURS) :], COLOURS, strict=False))
+    drawn = items[items["model"].isin(colours)]
     page = (
         templates()
         .get_template("index.html")
         .render(
             sections=sections,
-            diagnoses=[_diagnosis(model, found) for model in in_order(items["model"])],
-            breakdowns=list(breakdowns_of(items)),
-            side=SIDE,
-            disagreements=[
-                row
-                | {
-                    "link": link_to(row["model"], row["category"], row["family"], row["key"]),
-                    "reason": shortened(row["reason"]),
-                }
-                for row in faults.disagreements(items).to_dict("records")
-            ],
-            timing=views.timing_tables(items, "family")[0],
+            findings={model: [each for each in found if each.model == model] for model in in_order(items["model"])},
+            breakdowns={key: plots for key in keys_of(items)[:_MAX_FIELDS] if (plots := dict(_plots_by(key, drawn)))},
+            colours=colours,
+            link_to=link_to,
+            faults_of=lambda found: sum((each.counts for each in found), Counter()),
+            ticks_of=_ticks_of,
+            slope_text=faults.slope_text,
+            rate_text=views.rate_text,
+            shortened=shortened,
+            disagreements=faults.disagreements(items).to_dict("records"),
+            timing=timing.timing_tables(items, "family")[0],
             index=index,
             cautions=cautions(items),
             models=items["model"].nunique(),
@@ -88,20 +92,26 @@ def templates() -> Environment:
     return Environment(loader=FileSystemLoader(ASSETS), autoescape=True, undefined=StrictUndefined, trim_blocks=True)
 
 
-def _diagnosis(model: str, all_found: Sequence[faults.Findings]) -> dict[str, Any]:
-    def linked(counts: Counter[str], *cell: str) -> list[tuple[str, int, str]]:
-        return [(link_to(model, *cell, fault=fault), count, fault) for fault, count in counts.most_common()]
+def link_to(model: str, category: str = "", family: str = "", item: str = "", *, fault: str = "") -> str:
+    place = {"model": model, "category": category, "family": family, "item": item, "fault": fault}
+    return "#" + urlencode({name: as_text(value) for name, value in place.items() if value})
 
-    found = [each for each in all_found if each.model == model]
-    return {
-        "model": model,
-        "faults": linked(sum((each.counts for each in found), Counter())),
-        "rows": [
-            (link_to(model, *cell), each.family, each.row()[:-1], linked(each.counts, *cell))
-            for each, cell in ((each, (each.category, each.family)) for each in found)
-        ],
-        "plots": [plot_of(each) for each in found if len(each.timed)],
-    }
+
+def _ticks_of(timed: pd.DataFrame) -> list[float]:
+    """For both axes of the seconds produced against those asked, so that doing as asked is the diagonal."""
+    seconds = timed[["asked_s", "produced_s"]].to_numpy()
+    return list(MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(min(seconds.min(), 0), max(seconds.max(), 1)))
+
+
+def _plots_by(key: str, items: pd.DataFrame) -> Iterator[tuple[str, tuple[list[str], list[Part]]]]:
+    """A field's values and their cells: of all families together, and of each in which the field varies."""
+    families = sorted(items.groupby("family"), key=lambda group: family_order(str(group[0])))
+    pooled = [("All families", items.assign(family="All families", category="basic"))] if families[1:] else []
+    for family, rows in pooled + families:
+        # The field may be missing from this family, or be a name of each prompt.
+        with suppress(SetupError):
+            if 1 < len(values := [value for value, _ in groups_of(rows, key)]) <= MAX_VALUES + 1:
+                yield str(family), (values, [part for part in parts_of(rows, key) if part.cell.family != OVERALL])
 
 
 def _section(category: str, items: pd.DataFrame, all_cells: Sequence[Cell], folder: Path) -> dict[str, Any]:
@@ -120,27 +130,11 @@ def _section(category: str, items: pd.DataFrame, all_cells: Sequence[Cell], fold
     for name, files in drawn.items():
         for form, data in files.items():
             write_whole(folder / f"{name}.{form}", data)
-    placed = {(cell.model, cell.family): cell for cell in cells}
     return {
         "charts": list(drawn),
         "title": title,
-        "columns": [*families, OVERALL],
-        "rows": [
-            (model, [_heat_cell(placed.get((model, family))) for family in (*families, OVERALL)]) for model in models
-        ],
-        "notes": [*views.method_notes(cells), *views.overall_notes(cells), *views.count_notes(cells), signature(rows)],
+        "columns": [*families, *([OVERALL] if len(bars) < len(cells) else [])],
+        "blocks": {judge: in_order(block["model"]) for judge, block in rows.groupby("block")},
+        "cells": {(cell.model, cell.family): (cell, views.cell_text(cell).split("\n")) for cell in cells},
+        "notes": [*views.notes_of(cells), signature(rows)],
     }
-
-
-def _heat_cell(cell: Cell | None) -> dict[str, Any]:
-    heat, link = None, None
-    if cell and cell.estimate:
-        heat = round((cell.estimate.mean - LOWEST) / (HIGHEST - LOWEST) * _HEAT_LEVELS)
-    if cell and cell.family != OVERALL:
-        link = link_to(cell.model, cell.category, cell.family)
-    lines = views.cell_text(cell).split("\n")
-    if cell and cell.estimate:
-        lines.append(f"n = {cell.prompts}")
-    elif cell and cell.family == OVERALL:
-        lines.append("lacks a family; see below")
-    return {"lines": lines, "heat": heat, "link": link}

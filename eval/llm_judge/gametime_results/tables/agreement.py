@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from gametime_common.console import several
 from gametime_common.errors import SetupError
 from gametime_common.json_files import as_number, object_at
 from gametime_common.scores import CRITERIA, key_of
@@ -52,9 +53,7 @@ def agreement_tables(a: pd.DataFrame, b: pd.DataFrame, names: tuple[str, str]) -
             correlation = [f"{rho.mean:.3f}", interval_text(rho)] if rho else ["undefined", ""]
             rows.append([title, str(len(both)), *correlation, f"{apart.mean():+.2f}", f"{apart.abs().mean():.2f}"])
     by_people = any(side["raters"].notna().any() for side in (a, b))
-    cure = (
-        "People must rate {} recording(s) that the judge has scored" if by_people else "Judge {} alignment(s) into both"
-    )
+    cure = "People must rate {} recordings that the judge has scored" if by_people else "Judge {} alignments into both"
     if not rows:
         raise SetupError(f"No item is rated in both {names[0]}/ and {names[1]}/. {cure.format(f'about {ENOUGH}')}.")
     header = ["criterion", "items", "Spearman", "95% interval", "mean B - A", "mean distance"]
@@ -101,5 +100,9 @@ def _among_raters(items: pd.DataFrame, name: str) -> Table:
         rows.append([label(criterion), str(by_rater.notna().any().sum()), str(len(shared)), *texts])
     header = ["criterion", "raters", "items with two or more", "Krippendorff's alpha", "mean Spearman of two"]
     lacking = ENOUGH - max(int(row[2]) for row in rows)
-    notes = [f"Too few to trust. About {lacking} more recording(s) need a second rater."] if lacking > 0 else []
+    notes = (
+        [f"Too few to trust. Find a second rater for about {several(lacking, 'more recording')}."]
+        if lacking > 0
+        else []
+    )
     return Table(f"The raters of {name}, with each other", header, rows, notes)

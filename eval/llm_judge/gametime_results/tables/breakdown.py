@@ -15,7 +15,7 @@ from gametime_results.tables.cautions import cautions, signature
 from gametime_results.tables.formats import Table
 from gametime_results.tables.ordering import family_order, model_order
 from gametime_results.tables.summary import OVERALL, Cell, overall, summarise
-from gametime_results.tables.views import cell_text, method_notes
+from gametime_results.tables.views import cell_text, notes_of
 
 # These are no fields of the prompts.
 GROUPINGS = ("family", "task")
@@ -32,13 +32,6 @@ class Part:
 
     value: str
     cell: Cell
-
-    def record(self, key: str) -> dict[str, object]:
-        return with_value(self.cell.record(), key, self.value)
-
-
-def with_value(record: dict[str, object], key: str, value: str) -> dict[str, object]:
-    return record | {f"prompt_{key}" if key in record else key: value}
 
 
 def keys_of(items: pd.DataFrame) -> list[str]:
@@ -101,15 +94,11 @@ def breakdown_tables(items: pd.DataFrame, key: str) -> Iterator[Table]:
         values = [value for value, _ in groups_of(items, key) if any(part.value == value for part in parts)]
         lines: dict[tuple[str, str], dict[str, str]] = {}
         for part in parts:
-            text = cell_text(part.cell, rate_interval=True)
+            text = cell_text(part.cell, "interval")
             lines.setdefault((part.cell.model, part.cell.family), {})[part.value] = text.replace("\n[", " [", 1)
         names = sorted(lines, key=lambda name: (model_order(name[0]), name[1] == OVERALL, family_order(name[1])))
         grid = [[*name, *(lines[name].get(value, "-") for value in values)] for name in names]
-        notes = [
-            *method_notes([part.cell for part in parts]),
-            *cautions(rows),
-            signature(rows),
-        ]
+        notes = [*notes_of([part.cell for part in parts]), *cautions(rows), signature(rows)]
         yield Table(
             f"{category.capitalize()} tasks by {key}: mean score and pass rate",
             ["model", "family", *values],

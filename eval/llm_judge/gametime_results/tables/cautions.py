@@ -19,6 +19,9 @@ def signature(items: pd.DataFrame) -> str:
 
 def cautions(items: pd.DataFrame, *, about_rules: bool = True) -> list[str]:
     """What a reader must know before comparing these scores with others."""
+    if items["block"].nunique() > 1:
+        each = (note for _, rows in items.groupby("block") for note in cautions(rows, about_rules=False))
+        return ["Each block has its own judge, so compare scores only within a block.", *dict.fromkeys(each)]
     found = []
     counts = Counter(zip(items["model"], items["provenance"], strict=True))
     judged: list[tuple[str, Provenance, int]] = [(model, made, n) for (model, made), n in counts.items() if made]
@@ -43,9 +46,13 @@ def cautions(items: pd.DataFrame, *, about_rules: bool = True) -> list[str]:
         found.append("These are rule scores, not the paper's LLM scores. They leave out what needs meaning.")
     if "run" in items and (items.groupby("model")["run"].nunique() > 1).any():
         found.append("Runs with several seeds are pooled, and the spread between them is in their intervals.")
-    if any(made.suite for _, made, _ in judged):
-        found.append("The prompts are a generated suite, not the official Game-Time test set.")
+    if sources := _joined(whose_prompts(made.suite) for _, made, _ in judged if made.suite):
+        found.append(f"The prompts are from {sources}, not the official Game-Time test set.")
     return found
+
+
+def whose_prompts(suite: str) -> str:
+    return "a set of one's own" if suite.startswith("own (") else "a generated suite"
 
 
 def _unequal_items(items: pd.DataFrame) -> list[str]:

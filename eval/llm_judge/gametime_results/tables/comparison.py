@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from gametime_common.console import several
 from gametime_common.errors import SetupError
 from gametime_common.provenance import UNKNOWN
 from gametime_common.tasks import FAMILIES
@@ -128,7 +129,10 @@ def comparison_tables(every_line: Sequence[Line], others: Sequence[Side]) -> Ite
 def _notes(families: Sequence[Line], pairs: int, models: int) -> Iterator[str]:
     a, b = families[0].a.items, families[0].b.items
     also = f", and Overall's for the {models} models" if models > 1 else ""
-    yield f"The families' p is adjusted for {families[0].found.tests} test(s){also} (Holm); each interval stands alone."
+    yield (
+        f"The families' p is adjusted for {several(families[0].found.tests, 'test')}{also} (Holm); each interval "
+        "stands alone."
+    )
     if leaning := [line.family for line in families if line.found.p_alone <= 1 - LEVEL and not line.found.is_shown]:
         yield f"Without the adjustment these differ too, and are worth more items: {', '.join(leaning)}."
     yield (
@@ -143,6 +147,6 @@ def _notes(families: Sequence[Line], pairs: int, models: int) -> Iterator[str]:
             "however they would have been scored."
         )
     only_a, only_b = (len(prompts_of(side)) - pairs for side in (a, b))
-    yield f"Left out: {only_a} item(s) scored only for A, {only_b} only for B."
+    yield f"Left out: {several(only_a, 'item')} scored only for A, {only_b} only for B."
     both = pd.concat([a.assign(model=families[0].a.name), b.assign(model=families[0].b.name)], ignore_index=True)
     yield from (*cautions(both), signature(both))

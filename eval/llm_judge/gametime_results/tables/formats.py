@@ -12,8 +12,6 @@ from tabulate import tabulate
 from gametime_common.console import printable
 
 _REASON_CHARACTERS = 110
-# More rows of several lines each would not fit a page.
-_MAX_STACKED_ROWS = 12
 _MARKS = "Bold is the best mean. {} cannot be told from it: p > 0.05 in a paired test, with Holm's adjustment."
 _LATEX = {sign: f"\\{sign}" for sign in "&%$#_{}"} | {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}",
@@ -27,7 +25,7 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     notes: Sequence[str] = ()
-    # The row and column of the best of its kind, and of each that cannot be told from the best.
+    # The row and column of the best of its kind, and of each that cannot be told from it. The header is row 0.
     best: Collection[tuple[int, int]] = ()
     tied: Collection[tuple[int, int]] = ()
 
@@ -58,9 +56,7 @@ def _cells(table: Table, escaped: Callable[[str], str], best: str, tied: str) ->
         first, *rest = map(escaped, text.split("\n"))
         return [(best if place in table.best else tied if place in table.tied else "%s") % first, *rest]
 
-    return [
-        [lines(text, (r, c)) for c, text in enumerate(row)] for r, row in enumerate((table.header, *table.rows), -1)
-    ]
+    return [[lines(text, (r, c)) for c, text in enumerate(row)] for r, row in enumerate((table.header, *table.rows))]
 
 
 def _notes(table: Table, tied: str) -> list[str]:
@@ -86,18 +82,18 @@ def as_latex(table: Table) -> str:
     """For the full width of a two-column page. A table that is wider still is scaled down to it."""
 
     def cell(lines: list[str]) -> str:
-        if len(table.rows) > _MAX_STACKED_ROWS:
-            return " ".join([lines[0], *(rf"{{\tiny {line}}}" for line in lines[1:])])
-        stacked = r" \\[-3pt] \scriptsize ".join(lines)
-        return rf"\begin{{tabular}}[t]{{@{{}}c@{{}}}}{stacked}\end{{tabular}}" if lines[1:] else lines[0]
+        return " ".join([lines[0], *(rf"{{\scriptsize {line}}}" for line in lines[1:])])
 
     cells = _cells(table, in_latex, r"\textbf{%s}", r"\underline{%s}")
     header, *lines = (" & ".join(map(cell, row)) + r" \\" for row in cells)
+    if table.header[0] == "judge":  # A line parts the blocks.
+        lines[1:] = [line if line.startswith(" &") else rf"\midrule {line}" for line in lines[1:]]
     return "\n".join(
         [
             r"\begin{table*} % \usepackage{booktabs,graphicx}",
             r"\centering\small\setlength{\tabcolsep}{4pt}",
             rf"\caption{{{in_latex(table.title)}}}",
+            rf"\label{{tab:gametime-{'-'.join(re.findall('[a-z0-9]+', table.title.lower().partition(' (')[0]))}}}",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{l{'c' * (len(table.header) - 1)}}}",
             *(r"\toprule", header, r"\midrule", *lines, r"\bottomrule", r"\end{tabular}}"),

@@ -1,15 +1,19 @@
 """A paragraph for a paper on how its scores were made."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
+from gametime_common.console import several
 from gametime_common.provenance import RULE_JUDGE, UNKNOWN, AlignerIdentity, JudgeIdentity
-from gametime_results.tables.cautions import cautions
+from gametime_results.tables.cautions import cautions, whose_prompts
 from gametime_results.tables.ordering import in_order
 from gametime_results.tables.results import MISSING, SCORED, UNRATED
 from gametime_results.tables.statistics import MIN_CLUSTERS
 from gametime_results.tables.views import label
+
+CITATION = "Chang et al., ICASSP 2026; arXiv:2509.26388"
 
 
 def method_paragraph(items: pd.DataFrame) -> str:
@@ -19,10 +23,15 @@ def method_paragraph(items: pd.DataFrame) -> str:
 def _sentences(items: pd.DataFrame) -> Iterator[str]:
     made = set(items["provenance"].dropna())
     prompts = items[items["counted"].notna()].drop_duplicates(["category", "prompt"])
-    suites = _listed(f'the generated suite "{each.suite}"' for each in made if each.suite)
-    source = f"from {suites}, which is not the official test set" if suites else "in Game-Time's form"
+    suites = _listed(f"{whose_prompts(each.suite)}, {each.suite}" for each in made if each.suite)
+    source = f", from {suites}, and not the official test set" if suites else ""
     versions = _listed(each.version for each in made if each.version != UNKNOWN)
-    yield f"We scored {len(prompts)} prompts in {prompts['family'].nunique()} task families, {source}."
+    yield f"We follow the Game-Time benchmark ({CITATION})."
+    families = prompts["family"].nunique()
+    yield (
+        f"We scored {several(len(prompts), 'prompt')} in {families} task "
+        f"famil{'y' if families == 1 else 'ies'}{source}."
+    )
     yield (
         f"The scores were made with the gametime toolkit {versions}."
         if versions
@@ -31,7 +40,7 @@ def _sentences(items: pd.DataFrame) -> Iterator[str]:
     if aligners := _listed(_aligner(each.aligner) for each in made if each.aligner):
         corrected = sum(each.corrected for each in items["provenance"].dropna())
         yield f"Word times came from {aligners}" + (
-            f"; {corrected} alignment(s) were corrected by hand." if corrected else "."
+            f", with {several(corrected, 'alignment')} corrected by hand." if corrected else "."
         )
     criteria = _listed(map(label, items["criterion"]))
     yield f"Replies were rated from 1 to 5 for {criteria} by {_listed(_judge(each.judge) for each in made)}."
@@ -69,8 +78,7 @@ def _aligner(aligner: AlignerIdentity) -> str:
 
 
 def _judge(judge: JudgeIdentity) -> str:
-    if judge.name == RULE_JUDGE:
-        return f"the toolkit's rules ({judge.rubric}), which check timing and form but not meaning"
-    if dict(judge.settings).get("hybrid"):
-        return f"the toolkit's rules for timing and form, with {judge} for meaning"
+    if version := re.search(r"rules-\d+", judge.rubric):
+        meaning = "but not for meaning" if judge.name == RULE_JUDGE else f"with {judge} for meaning"
+        return f"the toolkit's rules for timing and form (tolerances of version {version[0]}), {meaning}"
     return {UNKNOWN: "a judge that the scores do not name", "people": "people"}.get(judge.name, f"the LLM {judge}")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from gametime_common.errors import SetupError
 
-_NAMING = ("model", "category", "family", "task", "measurement")
+_NAMING = ("model", "category", "family", "task", "measurement", "asked_s")
 _OF_SCORES = ("mean", "low", "high", "prompts", "expected", "floor", "consistency", "pass_rate")
 Record = dict[str, object]
 
@@ -26,7 +26,11 @@ def metrics(records: Sequence[Record], several_models: bool) -> dict[str, float]
         prefix = "/".join(
             re.sub(r"[^\w-]+", "_", str(record[part]).replace(".-", "-")) for part in naming if record.get(part)
         )
-        numbers = {f"{prefix}/{name}": value for name, value in record.items() if isinstance(value, int | float)}
+        numbers = {
+            f"{prefix}/{name}": value
+            for name, value in record.items()
+            if isinstance(value, int | float) and name not in _NAMING
+        }
         if numbers.keys() & flat.keys():
             raise SetupError(f"{record['model']}: two names become {prefix} as a metric. Rename one of their folders.")
         flat |= numbers

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from gametime_common.console import ALL_DONE, SOME_FAILED, printable, say
+from gametime_common.console import ALL_DONE, SOME_FAILED, printable, say, several
 from gametime_common.layout import CATEGORY_FOLDERS, find_sections, passed_over
-from gametime_results.tables import faults, formats, summary, views
-from gametime_results.tables.breakdown import GROUPINGS, breakdown_tables, groups_of, parts_of, with_value
+from gametime_results.tables import faults, formats, summary, timing, views
+from gametime_results.tables.breakdown import GROUPINGS, breakdown_tables, groups_of
 from gametime_results.tables.cautions import cautions, signature
 from gametime_results.tables.comparison import Side, compared, comparison_tables
 from gametime_results.tables.formats import Table
@@ -21,21 +21,26 @@ from gametime_results.tables.results import NOT_ALIGNED, NOT_JUDGED, Results, lo
 FOR_READERS = ("text", "markdown", "latex")
 
 
-def load(root: Path, scores: str | None, criterion: str | None = None, measured: bool = False) -> Results:
+def load(
+    root: Path, scores: str | None, criterion: str | None = None, measured: bool = False, for_timing: bool = False
+) -> Results:
+    """What is only `for_timing` needs no scores."""
     sections = find_sections(root)
     for folder in passed_over(sections):
         say(f"warning: {folder} is passed over. Name it {' or '.join(CATEGORY_FOLDERS)}, or move it out.")
-    results = load_results(sections, scores, criterion, measured)
-    say(f"Reading {results.scores_name}/ under {root}.")
+    results = load_results(sections, scores, criterion, measured, may_lack_scores=for_timing)
+    say(f"Reading {'/ and '.join(results.folders)}/ under {root}.")
     for problem in results.problems:
         say(f"failed: {problem}")
     outdated = results.items[results.items["status"].isin((NOT_ALIGNED, NOT_JUDGED))]
     for reason, rows in outdated.groupby("reason"):
         say(
-            f"warning: {len(rows)} item(s) are left out, such as {rows['id'].iloc[0]} of {rows['model'].iloc[0]}: "
+            f"warning: left out {several(len(rows), 'item')}, such as {rows['id'].iloc[0]} of {rows['model'].iloc[0]}: "
             f"{reason}."
         )
-    if unknown := sorted({task.name for task in results.items["task_record"] if not (task.known or task.is_own)}):
+    if unknown := sorted(
+        {task.name for task in results.items["task_record"] if not (task.known or task.is_own)} - {"Other"}
+    ):
         say(f"warning: {', '.join(unknown)}: not the name of a Game-Time family, so each has a column of its own.")
     return results
 
@@ -52,10 +57,10 @@ def show_results(results: Results, form: str = "text", by: str = "family", view:
             {"latex": formats.in_latex, "markdown": formats.in_markdown}.get(form, printable)(method_paragraph(items))
         )
     elif form in FOR_READERS:
-        print_tables(_tables(items, by, view, marked=form != "text"), form)
+        print_tables(_tables(items, by, view, form), form)
     else:
         signatures = {str(model): signature(rows) for model, rows in items.groupby("model")}
-        records = _for_a_tracker(items, by, view) if form == "metrics" else _records(items, by, view)
+        records = _records(items, by, view, form == "metrics")
         _print_records([record | {"signature": signatures[str(record["model"])]} for record in records], form, items)
 
 
@@ -79,42 +84,37 @@ def _print_records(records: Sequence[Record], form: str, items: pd.DataFrame, se
         print(json.dumps(metrics(records, several) if form == "metrics" else records, indent=1))
 
 
-def _for_a_tracker(items: pd.DataFrame, by: str, view: str) -> list[Record]:
-    if by not in GROUPINGS:
-        groups = groups_of(items, by)
-        return [
-            each | {"task": f"{by}_{value}"} for value, rows in groups for each in _for_a_tracker(rows, "family", view)
-        ]
-    if view != "scores":
-        return _records(items, by, view)
-    return [of_scores(cell.record()) for cell in summary.summarise(items, by) + summary.overall(items)]
-
-
-def _tables(items: pd.DataFrame, by: str, view: str, marked: bool = False) -> list[Table]:
-    if by in GROUPINGS and view == "scores":
-        return views.score_tables(items, by, marked)
-    if by in GROUPINGS:
-        return (views.timing_tables if view == "timing" else faults.fault_tables)(items, by)
+def _tables(items: pd.DataFrame, by: str, view: str, form: str) -> list[Table]:
     if view == "scores":
-        return list(breakdown_tables(items, by))
+        return list(views.score_tables(items, by, form) if by in GROUPINGS else breakdown_tables(items, by))
+    if by in GROUPINGS:
+        return (timing.timing_tables if view == "timing" else faults.fault_tables)(items, by)
     return [
         replace(table, title=f"{table.title}, where {by} is {value}")
         for value, rows in groups_of(items, by)
-        for table in _tables(rows, "family", view)
+        for table in _tables(rows, "family", view, form)
     ]
 
 
-def _records(items: pd.DataFrame, by: str, view: str) -> list[Record]:
+def _records(items: pd.DataFrame, by: str, view: str, for_a_tracker: bool) -> list[Record]:
     if by not in GROUPINGS:
-        if view == "scores":
-            return [part.record(by) for part in parts_of(items, by) if part.cell.family != summary.OVERALL]
-        groups = groups_of(items, by)
-        return [with_value(record, by, value) for value, rows in groups for record in _records(rows, "family", view)]
+        return [
+            record | ({"task": f"{by}_{value}"} if for_a_tracker else {f"prompt_{by}" if by in record else by: value})
+            for value, rows in groups_of(items, by)
+            for record in _records(rows, "family", view, for_a_tracker)
+        ]
     if view == "timing":
-        return views.timing_records(items, by)
+        return timing.timing_records(items, by)
+    if view == "scores" and for_a_tracker:
+        return [of_scores(cell.record()) for cell in summary.summarise(items, by) + summary.overall(items)]
     return [each.record() for each in (faults.findings_of if view == "faults" else summary.summarise)(items, by)]
 
 
 def print_tables(tables: Sequence[Table], form: str = "text") -> None:
+    """A note that several tables have stands once, under the last of them. In a paper each table needs its own."""
     render = {"text": formats.as_text, "markdown": formats.as_markdown, "latex": formats.as_latex}[form]
-    print("\n".join(map(render, tables)), end="")
+    printed = []
+    for at, table in enumerate(tables):
+        later = {note for each in tables[at + 1 :] for note in each.notes} if form != "latex" else set()
+        printed += [render(replace(table, notes=[n for n in table.notes if n not in later]))] if table.rows else []
+    print("\n".join(printed), end="")

@@ -14,7 +14,7 @@ import pandas as pd
 from gametime_common.alignment_files import parse_alignment, read_alignment
 from gametime_common.digests import Digests
 from gametime_common.errors import InputError, SetupError
-from gametime_common.json_files import as_number, object_at, read_bytes
+from gametime_common.json_files import as_number, as_record, object_at, read_bytes
 from gametime_common.layout import (
     ALIGNMENTS,
     AUDIOS,
@@ -41,9 +41,10 @@ from gametime_common.lineage import (
 from gametime_common.provenance import RULE_JUDGE, JudgeIdentity, Provenance
 from gametime_common.scores import CRITERIA, LOWEST, Score, read_score
 from gametime_common.tasks import prompt_id, reported_criterion, task_named, template_of
+from gametime_judge.events import Event
 from gametime_judge.families import FAMILIES
 from gametime_judge.findings import PASS
-from gametime_judge.grade import DIAGNOSIS, REWARD, grade_of
+from gametime_judge.grade import DIAGNOSIS, EVENTS, REWARD, USER_TURNS, conversation_in, grade_of
 from gametime_judge.prompts import as_judged, dialogue_of
 from gametime_results.tables.ordering import in_order
 from gametime_results.tables.stated import StatedPrompts
@@ -79,6 +80,8 @@ _KEPT = (
     "raters",
     "by_prompt",
     "fields",
+    EVENTS,
+    USER_TURNS,
 )
 
 
@@ -87,14 +90,14 @@ class Results:
     """`items` has a row for each model and each item that any model has. `problems` name unreadable files."""
 
     items: pd.DataFrame
-    scores_name: str
+    folders: list[str]
     problems: list[str]
 
 
 def load_scores(root: str | os.PathLike[str], scores: str | None = None) -> pd.DataFrame:
     """One row for each model and item under `root`; docs/python.md lists the columns.
 
-    `scores` names the score folder: by default the first that exists of `scores`, `scores-hybrid` and `scores-rules`.
+    `scores` names the score folder: by default each model's first of `scores`, `scores-hybrid` and `scores-rules`.
     """
     return as_frame(load_results(find_sections(Path(root)), scores, measured=True))
 
@@ -114,40 +117,48 @@ def default_scores_name(sections: list[Section]) -> str:
     return LLM_SCORES if by_llm else fullest(sections, (HYBRID_SCORES, RULE_SCORES))
 
 
+def _folders_of_models(sections: list[Section], scores: str | None) -> dict[str, str]:
+    """Models that no LLM has judged share one folder, so that they can be compared."""
+    by_llm = {section.model for section in sections if section.items(LLM_SCORES)}
+    shared = default_scores_name([section for section in sections if section.model not in by_llm] or sections)
+    folders = {section.model: LLM_SCORES if section.model in by_llm else shared for section in sections}
+    return dict.fromkeys(folders, check_scores_name(scores)) if scores else folders
+
+
 def load_results(
     sections: list[Section],
     scores: str | None,
     criterion: str | None = None,
     measured: bool = False,
     prompts: Sequence[Item] = (),
+    may_lack_scores: bool = False,
 ) -> Results:
     """`measured` measures the alignments of scores that lack a part of the diagnosis, such as the released ones.
 
     Each of `prompts` gets a row, even if no model has it.
     """
-    name = check_scores_name(scores) if scores else default_scores_name(sections)
+    folders = _folders_of_models(sections, scores)
     found: dict[str, dict[tuple[str, str], dict[str, Item]]] = {
         section.model: defaultdict(dict) for section in sections
     }
     everything = {(item.category, item.key): item for item in prompts}
     for section in sections:
-        for stage in (AUDIOS, ALIGNMENTS, name):
+        for stage in (AUDIOS, ALIGNMENTS, folders[section.model]):
             for item in section.items(stage):
                 key = item.category, item.key
                 found[section.model][key][stage] = everything[key] = item
-    if not any(name in stages for items in found.values() for stages in items.values()):
-        if others := [other for other in score_folders(sections) if other != name]:
-            raise SetupError(f"{sections[0].folder}: no scores in {name}/. Choose with --scores: {', '.join(others)}.")
-        raise SetupError(
-            f"{sections[0].folder}: no scores in {name}/. "
-            "Make them with `gametime run ROOT` or `gametime judge ROOT`, or name their folder with --scores."
-        )
+    name = folders[sections[0].model]
+    has_scores = any(folders[model] in stages for model, items in found.items() for stages in items.values())
+    if not (has_scores or (may_lack_scores and everything)):
+        others = ", ".join(other for other in score_folders(sections) if other != name)
+        cure = f"Choose with --scores: {others}." if others else "Make them with `gametime run ROOT`."
+        raise SetupError(f"{sections[0].folder}: no scores in {name}/. {cure}")
     problems: list[str] = []
     digests, stated, models = Digests(), StatedPrompts(problems), in_order(found)
 
-    def outcome_of(stages: Mapping[str, Item]) -> dict[str, Any]:
+    def outcome_of(model: str, stages: Mapping[str, Item]) -> dict[str, Any]:
         try:
-            return _outcome(stages, name, measured, problems, digests, stated)
+            return _outcome(stages, folders[model], measured, problems, digests, stated)
         except InputError as error:
             problems.append(str(error))
             return {"status": UNREADABLE, "reason": str(error)}
@@ -160,7 +171,7 @@ def load_results(
                 # A model may have fewer samples of a prompt than another. If it has none, it lacks that prompt once.
                 if key in found[model] or (key[0], prompt) not in has[model]:
                     has[model].add((key[0], prompt))
-                    outcomes[model] = outcome_of(found[model].get(key, {}))
+                    outcomes[model] = outcome_of(model, found[model].get(key, {}))
             # What a prompt's line says of it holds for every model.
             named, fields = (
                 next(filter(None, (o.pop(k, None) for o in outcomes.values())), None) for k in ("named", "own")
@@ -191,18 +202,26 @@ def load_results(
     frame = pd.DataFrame.from_records(list(rows()), columns=_KEPT)
     digests.save()
     kinds = dict.fromkeys(("score", *CRITERIA, *_NUMBERS), float) | dict.fromkeys(("silent", "by_prompt"), "boolean")
-    return Results(with_counted(frame.astype(kinds)), name, problems)
+    frame = frame.astype(kinds | {USER_TURNS: float}).assign(block=_blocks(frame))
+    return Results(with_counted(frame), sorted(set(folders.values())), problems)
+
+
+def _blocks(items: pd.DataFrame) -> "pd.Series[str]":
+    """Each item's block, which has the models of one judge. A model with no score at all joins the first."""
+    judges = items["provenance"].dropna().map(lambda made: f"{made.judge.name} ({made.judge.rubric})")
+    of_model = judges.groupby(items["model"]).agg(lambda names: " + ".join(sorted(set(names))))
+    return items["model"].map(of_model).fillna(min(of_model, default="")).astype(str)
 
 
 def with_counted(items: pd.DataFrame) -> pd.DataFrame:
     """With `counted`, the score as every mean takes it. No model gains by a reply that is hard to judge.
 
-    A prompt that could not be judged is left out for every model. A reply that could not counts as the lowest score.
-    Where a score file does not say which it was, it was the reply if another model has a score for that prompt.
+    A prompt that could not be judged is left out for every model of that judge. A reply that could not counts as the
+    lowest score. Where a score file does not say which it was, it was the reply if another model has a score there.
     """
 
     def for_any_model(holds: "pd.Series[bool]") -> "pd.Series[bool]":
-        return holds.groupby([items["category"], items["prompt"]]).transform("any")
+        return holds.groupby([items["block"], items["category"], items["prompt"]]).transform("any")
 
     unrated = items["status"] == UNRATED
     by_prompt = items["by_prompt"].fillna(~for_any_model(items["status"] == SCORED)).astype(bool)
@@ -229,6 +248,7 @@ def _outcome(
     alignment = stages[ALIGNMENTS].sources[0] if ALIGNMENTS in stages else None
     row["alignment"] = alignment and str(alignment)
     if scores not in stages:
+        row |= conversation_in(read_alignment(alignment)) if alignment and measured else {}
         return row | {"status": NOT_JUDGED if alignment else NOT_ALIGNED if AUDIOS in stages else NOT_RECORDED}
     path = stages[scores].sources[0]
     score = read_score(path)
@@ -262,7 +282,7 @@ def _outcome(
     values = score.measurements
     if alignment and line and not has_same_ask(score.judge, line) and (words := read_alignment(alignment)).user:
         values = grade_of(dialogue_of(words, stages[scores].task, line)).stored()
-    elif alignment and (not values or (measured and REWARD not in values)):
+    elif alignment and (not values or (measured and not {EVENTS, REWARD} <= values.keys())):
         try:
             values = _measured_afresh(values, alignment, stages[scores], measured)
         except InputError as error:
@@ -273,6 +293,8 @@ def _outcome(
         **{name: each.score for name, each in score.ratings.items()},
         "silent": values["agent_words"] == 0 if "agent_words" in values else None,
         **{name: as_number(values.get(name)) for name in _NUMBERS},
+        EVENTS: as_record(list[Event], values.get(EVENTS, []), path),
+        USER_TURNS: as_number(values.get(USER_TURNS)),
         "fault": values["fault"] if isinstance(values.get("fault"), str) else None,
         "raters": object_at(score.judge, "raters") or None,
         "provenance": Provenance.of(score.judge),
@@ -302,8 +324,8 @@ def _measured_afresh(stored: Mapping[str, Any], alignment: Path, score: Item, in
     # What an LLM found wrong in the meaning cannot be measured again.
     if min(as_number(stored.get("content_grade")) or PASS, PASS) < min(fresh["content_grade"] or PASS, PASS):
         fresh[REWARD] = None
-    # Earlier releases left the wait out of what Time-Fast produced.
-    return fresh | dict(stored) | ({"produced_s": fresh["produced_s"]} if fresh["produced_s"] else {})
+    # Earlier releases measured only the first turn, and left the wait out of what Time-Fast produced.
+    return fresh | dict(stored) | {name: fresh[name] for name in ("reply_gap_s", "overlap_s", "produced_s")}
 
 
 def _audio_changed(recording: Item, score: Score, data: bytes, alignment: Path | None, digests: Digests) -> bool:

@@ -101,13 +101,13 @@ def summarise(items: pd.DataFrame, by: str = "family") -> list[Cell]:
 
 
 def overall(items: pd.DataFrame) -> list[Cell]:
-    """Each family weighs the same. Every model is averaged over the same families: those that any was scored in."""
+    """Each family weighs the same. The models of one judge are averaged over the same families."""
     cells = []
-    for category, families in FAMILIES.items():
-        known = items[(items["category"] == category) & items["family"].isin(families)]
+    for (_, category), block in items.groupby(["block", "category"]):
+        known = block[block["family"].isin(FAMILIES[str(category)])]
         rated = set(known.loc[known["counted"].notna(), "family"])
         for model, rows in known.groupby("model") if rated else ():
-            names = str(model), category, OVERALL, OVERALL
+            names = str(model), str(category), OVERALL, OVERALL
             cells.append(_cell(names, rows[rows["family"].isin(rated)], len(rated)))
     return sorted(cells, key=lambda cell: model_order(cell.model))
 

@@ -37,7 +37,7 @@ function showWhatIsLeft(left) {
   $("#skipped span").replaceChildren(...skipped.map((k) => Object.assign(document.createElement("button"), { type: "button", textContent: k + 1, onclick: () => go(k) })));
   $("#end").hidden = position !== END;
   $("#end h2").textContent = left.length ? `That was the last. ${left.length} left to finish` : "You have finished. Thank you";
-  $("#end p").textContent = `${left.length ? "They are listed below. " : ""}Save the file (S) and send it back. \u2190 goes back to the recordings.`;
+  $("#end p").textContent = `${left.length ? "They are listed below. " : ""}Save the file (S) and send it back.`;
 }
 
 function go(to) {
@@ -49,7 +49,7 @@ function go(to) {
 }
 
 async function load(token) {
-  const own = (wanted = { loading: Boolean(token) });
+  const own = (wanted = { loading: Boolean(token), typed: [] });
   URL.revokeObjectURL(sound.src);
   sound.removeAttribute("src");
   sound.load();
@@ -89,65 +89,33 @@ function rate(index, mark) {
   show();
 }
 
+// A digit that comes while the recording loads waits for it. If it were dropped, the next would take its question.
+function type(mark) {
+  if (!wanted.loading) return rate(question, mark);
+  wanted.typed.push([question, mark]);
+  moveDown(1);
+}
+
 function moveDown(steps) {
   question = Math.max(Math.min(question + steps, questions.length - 1), 0);
   show();
 }
 
+// This tab keeps its person. A new tab begins with the one who was last chosen.
 function become(other) {
   rater = other;
   write(rater.id, "current");
+  history.replaceState({ rater: rater.id }, "");
   $("#rater").value = rater.name;
+  showOthers();
   go(rater.position);
+  if (!rater.name) $("#rater").focus();
 }
 
-// One name is the other with a letter or two changed, or with more at its end.
-function isCorrection(first, second) {
-  const [a, b] = [first, second].map((name) => [...name.toLowerCase()]).sort((x, y) => x.length - y.length);
-  const start = b.findIndex((letter, k) => letter !== a[k]);
-  if (start < 0 || start === a.length) return !/\d/.test(b.slice(a.length).join(""));
-  const end = b.toReversed().findIndex((letter, k) => letter !== a.at(-1 - k));
-  // "Ann" and "Ian" are two people, and so are "rater 1" and "rater 2".
-  const changed = b.slice(start, b.length - end).join("");
-  return changed.length <= (b.length > 3 ? 2 : 1) && !/\d/.test(changed);
-}
-
-// A changed name may be a correction or another person, who must not see the marks. Either guess can be undone.
-function changeName(name) {
-  const [before, oldName] = [rater, rater.name];
-  const known = Rater.named().find((other) => other.id !== rater.id && other.count && other.name.toLowerCase() === name.toLowerCase());
-  const rename = () => {
-    before.name = name;
-    if (rater !== before) become(before);
-  };
-  const beginAnew = () => {
-    before.name = oldName;
-    become(Object.assign(new Rater(), { name }));
-  };
-  offer();
-  if (!name || name === oldName) return void ($("#rater").value = oldName);
-  if (known && (oldName || !before.count)) {
-    become(known);
-    offer(`Going on with the ${known.count} rating(s) of ${known.name}.`, "I am someone else with that name", beginAnew);
-  } else if (!oldName || !before.count) {
-    rename();
-  } else if (isCorrection(oldName, name)) {
-    rename();
-    offer(`The ratings of ${oldName} are now those of ${name}.`, "No, I am someone else", beginAnew);
-  } else {
-    beginAnew();
-    offer(`${name} begins anew. The ${before.count} rating(s) of ${oldName} are kept: type that name to go on with them or save them.`, "They are mine: only change the name", rename);
-  }
-}
-
-function offer(text, label, undo) {
-  $("#change").hidden = !text;
-  $("#change span").textContent = text;
-  $("#change button").textContent = label;
-  $("#change button").onclick = () => {
-    undo();
-    offer();
-  };
+function showOthers() {
+  const others = Rater.all().filter((other) => other.id !== rater.id && other.count);
+  const button = (other) => Object.assign(document.createElement("button"), { type: "button", textContent: `Go on as ${other.name || "the rater with no name"}`, onclick: () => become(other) });
+  $("#others").replaceChildren(...others.map(button));
 }
 
 function save() {
@@ -155,10 +123,7 @@ function save() {
     tell("Give your name first, so that your ratings can be told from the others'.");
     return $("#rater").focus();
   }
-  if (!rater.count) {
-    const others = Rater.named().filter((other) => other.count).map((other) => other.name);
-    return tell(`${rater.name} has no ratings to save.${others.length ? ` This browser has those of ${others.join(", ")}; type the name to save them.` : ""}`);
-  }
+  if (!rater.count) return tell(`${rater.name} has no ratings to save.`);
   const content = { gametime_ratings: 1, rater: rater.name, rater_id: rater.id, saved: new Date().toISOString(), ratings: rater.ratings };
   const href = URL.createObjectURL(new Blob([JSON.stringify(content, null, 1), "\n"], { type: "application/json" }));
   const download = `ratings-${rater.name.replace(/[^\p{L}\p{N}]+/gu, "-")}-${rater.id.replace(/\W/g, "").slice(0, 6)}-${SAMPLE.id}.json`;
@@ -184,7 +149,7 @@ function onKey(event) {
     if (!["enter", "escape", "tab"].includes(key) || event.shiftKey) return;
     $("section:not([hidden])").focus({ preventScroll: true });
   } else if (event.target.matches("button:focus-visible") && (key === " " || key === "enter")) return;
-  else if (/^[1-5]$/.test(key)) rate(question, Number(key));
+  else if (/^[1-5]$/.test(key)) type(Number(key));
   else if (Object.hasOwn(KEYS, key)) KEYS[key]();
   else return;
   event.preventDefault();
@@ -195,22 +160,24 @@ addEventListener("keydown", onKey);
 addEventListener("click", (event) => event.detail && document.activeElement.matches("button") && document.activeElement.blur());
 addEventListener("storage", () => {
   if (document.activeElement !== $("#rater")) $("#rater").value = rater.name;
+  showOthers();
   show();
 });
 questions.forEach((field, index) => {
   for (const button of field.querySelectorAll("button")) button.addEventListener("click", () => rate(index, Number(button.textContent)));
 });
-$("#rater").addEventListener("change", (event) => changeName(event.target.value.trim()));
-$("#previous").addEventListener("click", KEYS.arrowleft);
+$("#rater").addEventListener("input", (event) => (rater.name = event.target.value.trim()));
+$("#another").addEventListener("click", () => become(new Rater()));
+for (const id of ["#previous", "#back"]) $(id).addEventListener("click", KEYS.arrowleft);
 $("#next").addEventListener("click", KEYS.arrowright);
 $("#save").addEventListener("click", save);
 sound.addEventListener("focus", () => sound.blur());
 sound.addEventListener("error", fail);
 sound.addEventListener("loadeddata", () => {
   Object.assign(wanted, { ready: true, loading: false });
+  for (const [index, mark] of wanted.typed.splice(0)) rater.mark(SAMPLE.items[position], questions[index].name, mark);
   if (wanted.play) play();
   show();
 });
 takeOverEarlierWork();
-become(new Rater(read("current") ?? undefined));
-if (!rater.name) $("#rater").focus();
+become(new Rater(history.state?.rater ?? read("current") ?? undefined));

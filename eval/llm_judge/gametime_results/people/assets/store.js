@@ -29,15 +29,15 @@ class Rater {
     this.id = id;
   }
 
-  static named() {
+  static all() {
     const keys = new Set(unkept.keys());
     try {
       for (const key of Object.keys(localStorage)) keys.add(key);
     } catch {
       // There is only what is in memory.
     }
-    const start = `${PREFIX}/name/`;
-    return [...keys].filter((key) => key.startsWith(start)).map((key) => new Rater(key.slice(start.length))).filter((rater) => rater.name);
+    const start = `${PREFIX}/position/`;
+    return [...keys].filter((key) => key.startsWith(start)).map((key) => new Rater(key.slice(start.length)));
   }
 
   get name() {

@@ -25,7 +25,10 @@ function loadCell(number) {
   if (!loaded.has(number)) {
     loaded.set(number, new Promise((resolve, reject) => {
       arrivals.set(number, resolve);
-      const onerror = () => reject(new Error("The items are missing. Copy the report's whole folder, not only index.html."));
+      const onerror = () => {
+        loaded.delete(number); // So that the next visit tries again.
+        reject(new Error("The items could not be loaded. Copy the report's whole folder, not only index.html, or try again."));
+      };
       document.head.append(Object.assign(document.createElement("script"), { onerror, src: `items/cell-${number}.js` }));
     }));
   }
@@ -43,7 +46,7 @@ async function loadItems({ model, category, family }) {
 function filtered(items, { q, task, show, fault }) {
   const terms = termsOf(q);
   return items.filter((item) => {
-    item.text ??= [item.id, item.fault, item.turn, verdictOf(item), said(item.user), said(item.agent)].join(" ").toLowerCase();
+    item.text ??= [item.id, item.fault, item.turn, verdictOf(item), item.prompt, said(item.user), said(item.agent)].join(" ").toLowerCase();
     // What a partly recorded model lacks is listed only on request.
     if (item.status === "not recorded" && !show && items[0].status !== item.status) return false;
     if (Object.hasOwn(FILTERS, show) && !FILTERS[show](item)) return false;

@@ -5,17 +5,37 @@
 const $ = (selector, root = document) => root.querySelector(selector);
 const PAGE_SIZE = 200;
 let players = [];
-// The take that Space plays: the one last clicked.
+// The take that Space plays: the one last clicked, or that has the focus.
 let chosen;
 let shown = PAGE_SIZE;
-// How far each list, and the overview, was scrolled when it was left.
-const places = new Map();
+// How far each list, and the overview, was scrolled when it was left. The tab keeps that over a reload.
+const places = new Map(kept().places);
+// The view that is on screen.
+let current = location.hash;
 // The link by which the overview was left, and the key of the item that was last open.
 let followed;
 let lastSeen;
 // The item that the zoom was set for. Another opens whole.
 let lastDrawn;
+const place = places.get(current) ?? 0;
 history.scrollRestoration = "manual";
+
+function kept() {
+  try {
+    return JSON.parse(sessionStorage.getItem(location.pathname)) ?? {};
+  } catch {
+    return {};
+  }
+}
+
+function keep() {
+  const open = [...document.querySelectorAll("#overview details")].map((details) => details.open);
+  try {
+    sessionStorage.setItem(location.pathname, JSON.stringify({ places: [...places], open }));
+  } catch {
+    // A browser that keeps nothing opens the page at its top.
+  }
+}
 
 function add(parent, name, text = "", className = "") {
   return parent.appendChild(Object.assign(document.createElement(name), { textContent: text, className }));
@@ -83,7 +103,7 @@ function showList(items, at) {
     addMarked(add(text, "span", "", "fault"), item.fault ?? "", item.fault ? terms : []);
     addMarked(add(text, "span", "", "turn"), item.turn, item.turn ? terms : []);
     addMarked(text, verdictOf(item), terms);
-    addMarked(add(text, "small"), [item.id, excerpt(said(item.user), terms)].filter(Boolean).join(" \u00b7 "), terms);
+    addMarked(add(text, "small"), [item.id, excerpt(item.prompt, terms)].filter(Boolean).join(" \u00b7 "), terms);
     const reply = said(item.agent);
     if (terms.some((term) => reply.toLowerCase().includes(term))) addMarked(add(text, "small", "Agent: "), excerpt(reply, terms), terms);
   }
@@ -97,7 +117,7 @@ function showItem(items, others, at) {
   const position = matching.indexOf(item);
   showView("item");
   $("#item h1").textContent = item.id;
-  $("#prompt").textContent = item.user.length ? `\u201c${said(item.user)}\u201d` : "";
+  $("#prompt").textContent = item.prompt && `\u201c${item.prompt}\u201d`;
   $("#position").textContent = position < 0 ? "" : `${position + 1} of ${matching.length}`;
   for (const [id, neighbour] of [["#previous", matching[position - 1]], ["#next", matching[position + 1]]]) {
     if (neighbour) $(id).href = link({ item: neighbour.key });
@@ -148,7 +168,7 @@ function showTake(model, item) {
   $(".own-text", card).hidden = !item.own_text;
   $(".own-text p", card).textContent = item.own_text;
   const player = makePlayer(card, item, () => players.forEach((each) => each.stop()));
-  card.addEventListener("click", () => choose(player));
+  for (const type of ["click", "focusin"]) card.addEventListener(type, () => choose(player));
   $(".timeline", card).addEventListener("scroll", ({ target }) => {
     for (const other of document.querySelectorAll(".timeline")) if (other.scrollLeft !== target.scrollLeft) other.scrollLeft = target.scrollLeft;
   });
@@ -186,16 +206,19 @@ function returnTo(left) {
 
 function change(changes) {
   history.replaceState(null, "", link(changes));
+  current = location.hash;
   shown = PAGE_SIZE;
   route();
 }
 
-// Space and Esc mean the same wherever the focus is. Enter works a button, and the arrow keys a menu or the zoom.
+// Space and Esc mean the same wherever the focus is, but Esc first clears a search.
+// Enter works a button, and the arrow keys a menu or the zoom.
 function onKey(event) {
   if (event.altKey || event.ctrlKey || event.metaKey) return;
   const inItem = !$("#item").hidden;
   const stepping = inItem && !event.target.matches("input, select");
-  if (event.key === "Escape") location.hash = inItem ? link({ item: "" }) : "";
+  if (event.key === "Escape" && event.target === $("#search") && event.target.value) change({ q: "" });
+  else if (event.key === "Escape") location.hash = inItem ? link({ item: "" }) : "";
   else if (inItem && event.key === " ") chosen?.toggle();
   else if (stepping && event.key === "ArrowLeft") $("#previous").click();
   else if (stepping && event.key === "ArrowRight") $("#next").click();
@@ -237,10 +260,16 @@ $("#zoom").addEventListener("pointerup", (event) => event.target.blur());
 $("#overview").addEventListener("click", (event) => (followed = event.target.closest("a")));
 addEventListener("hashchange", async ({ oldURL }) => {
   const left = stateOf(new URL(oldURL).hash);
-  places.set(new URL(oldURL).hash, scrollY);
+  current = undefined;
   lastSeen = left.item;
   await route();
   if (state().item) scrollTo(0, 0);
   else returnTo(left);
+  current = location.hash;
 });
-route();
+// Noted as it happens: by the time that the address has changed, the browser may have scrolled.
+addEventListener("scroll", () => current === location.hash && places.set(current, scrollY));
+addEventListener("pagehide", keep);
+document.querySelectorAll("#overview details").forEach((details, k) => (details.open = kept().open?.[k] ?? details.open));
+// The charts' images move what is under them until they have loaded.
+Promise.all([route(), new Promise((loaded) => addEventListener("load", loaded))]).then(() => scrollTo(0, place));

@@ -12,7 +12,7 @@ function svg(parent, name, attributes, text) {
 
 // The seconds that an item needs. A long silent tail is left out: a recorder waits well past the last word.
 function extentOf(item) {
-  const ends = [...item.user, ...item.agent].map((word) => word[2]).concat(item.marks.map((mark) => mark[1]));
+  const ends = [...item.user, ...item.agent].map((word) => word[2]).concat(item.marks.map((mark) => mark[1]), item.events.map((event) => event[1]));
   const last = ends.reduce((a, b) => Math.max(a, b), 0);
   const loud = (item.peaks ?? []).map((peaks) => {
     const levels = atob(peaks);
@@ -28,15 +28,33 @@ const labelOf = (text) => (text.length > TIMELINE.maxLabel ? `${text.slice(0, TI
 const widthOf = (text) => RULER.measureText(labelOf(text)).width + 5;
 
 // Gives each word's label the first row in which it does not touch the one before it, or null if there is none.
-function stack(words, x) {
+// The last label always gets one, since it shows where the speech ends.
+function stack(labels) {
   const rowEnds = [];
-  return words.map(([text, start]) => {
-    let row = rowEnds.findIndex((end) => end <= x(start));
+  return labels.map(([text, left], k) => {
+    let row = rowEnds.findIndex((end) => end <= left);
     if (row < 0) row = rowEnds.length;
-    if (row === TIMELINE.maxRows) return null;
-    rowEnds[row] = x(start) + widthOf(text);
+    if (row === TIMELINE.maxRows && k < labels.length - 1) return null;
+    rowEnds[row] = left + widthOf(text);
     return row;
   });
+}
+
+// Where a label begins: at its moment, or further left if it would run off the picture.
+const placed = (text, at, right) => [text, Math.min(at, right - widthOf(text))];
+
+// Each event is a bracket over the time that it measures. Returns the height at which they end.
+function drawEvents(root, events, x, right, top) {
+  const group = svg(root, "g", { class: "events" });
+  const spans = events.map(([kind, start, seconds]) => [start, ["response", "takeover"].includes(kind) ? start - seconds : start + seconds]);
+  const labels = events.map(([kind, , seconds], k) => placed(`${kind} ${seconds.toFixed(2)} s`, x(Math.min(...spans[k])), right));
+  const rows = stack(labels);
+  spans.forEach(([from, to], k) => {
+    const y = top + 4 + (rows[k] ?? 0) * (TIMELINE.row + 8);
+    svg(svg(group, "path", { d: `M${x(from)} ${y - 4}V${y}H${x(to)}V${y - 4}` }), "title", {}, labels[k][0]);
+    if (rows[k] !== null) svg(group, "text", { x: labels[k][1], y: y + 13 }, labels[k][0]);
+  });
+  return top + (Math.max(-1, ...rows) + 1) * (TIMELINE.row + 8);
 }
 
 // One axis for all the takes shown. At a zoom of 0 the whole dialogue fits the room, and at 1 any label has space.
@@ -61,7 +79,8 @@ function drawChannel(root, speaker, words, peaks, duration, extent, x, top) {
     const edge = (sign) => points.map(([time, height]) => `${x(time).toFixed(1)},${(middle + sign * height).toFixed(1)}`);
     svg(group, "polygon", { class: "wave", points: [...edge(-1), ...edge(1).reverse()].join(" ") });
   }
-  const rows = stack(words, x);
+  const labels = words.map(([text, start]) => placed(text, x(start), x(extent) + TIMELINE.right));
+  const rows = stack(labels);
   words.forEach(([text, start, end, unclear], k) => {
     const doubt = unclear ? "unclear" : "";
     const y = base + 18 + rows[k] * TIMELINE.row;
@@ -69,9 +88,9 @@ function drawChannel(root, speaker, words, peaks, duration, extent, x, top) {
     const bar = svg(group, "rect", { class: `word ${doubt}`, x: x(start), width: Math.max(x(end) - x(start) - 1, 1), rx: 1.5, ...box });
     svg(bar, "title", {}, `${text}: ${start.toFixed(2)} to ${end.toFixed(2)} s`);
     // A label with no room appears on zooming in.
-    if (rows[k] === null || x(start) + widthOf(text) > x(extent) + TIMELINE.right) return;
+    if (rows[k] === null) return;
     if (rows[k]) svg(group, "line", { class: "lead", x1: x(start), x2: x(start), y1: base + 5, y2: y });
-    svg(group, "text", { x: x(start) + 1, y, class: doubt }, labelOf(text));
+    svg(group, "text", { x: labels[k][1] + 1, y, class: doubt }, labelOf(text));
   });
   return base + 26 + rows.reduce((a, b) => Math.max(a, b), 0) * TIMELINE.row;
 }
@@ -86,6 +105,7 @@ function drawTimeline(holder, item, { extent, perSecond, width }, onSeek) {
   ["user", "agent"].forEach((speaker, k) => {
     bottom = drawChannel(root, speaker, item[speaker], item.peaks?.[k], item.duration, extent, x, bottom);
   });
+  bottom = drawEvents(root, item.events, x, width, bottom);
   root.setAttribute("height", bottom + TIMELINE.axis);
 
   const step = [1, 2, 5, 10, 20, 30, 60, 120, 300].find((seconds) => seconds * perSecond >= 48) ?? 600;

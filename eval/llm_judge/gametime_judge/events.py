@@ -1,0 +1,84 @@
+"""What happened in a whole conversation. These are facts, which need no ask."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
+from math import inf
+from typing import Literal, NamedTuple
+
+from gametime_common.words import Alignment, spoken_part
+from gametime_judge.english.tokens import REMARK_PAUSE_S, Token, runs, tokens_of
+from gametime_judge.turns import REACTION_S, TURN_PAUSE_S, only_listens, reply_in, user_turns
+
+Kind = Literal["response", "stop", "backchannel", "takeover"]
+# An agent has fallen silent once it pauses for this long. Its pauses between sentences are shorter.
+SILENT_AFTER_S = 1.0
+Speech = Sequence[Token]
+
+
+class Event(NamedTuple):
+    """`start_s` is when the agent began or, for a stop, the user. What `seconds` are depends on the `kind`:
+
+    response: from the end of the user's turn to the agent's; negative if it cut in.
+    stop: from the start of a turn that the user takes while the agent speaks, until the agent falls silent.
+    backchannel: the length of a sound of listening during the user's turn.
+    takeover: how long the user had paused when the agent took the turn. The user then went on.
+    """
+
+    kind: Kind
+    start_s: float
+    seconds: float
+
+
+def events(alignment: Alignment) -> list[Event]:
+    """Each response, stop, backchannel and takeover of the agent, in order of time."""
+    return events_at(turns_taken(alignment), alignment)
+
+
+def turns_taken(alignment: Alignment) -> list[list[Token]]:
+    """The user's turns, without those that are only a backchannel."""
+    user = tokens_of((word for word in alignment.user if spoken_part(word.text)), punctuated=True)
+    return [turn for turn in user_turns(user) if not only_listens(turn)]
+
+
+def events_at(turns: Sequence[Speech], alignment: Alignment) -> list[Event]:
+    remarks, found = runs(tokens_of(word for word in alignment.agent if spoken_part(word.text)), REMARK_PAUSE_S), []
+    for remark in list(remarks):
+        if only_listens(remark) and any(turn[0].start_s < remark[0].start_s < turn[-1].end_s for turn in turns):
+            found.append(Event("backchannel", remark[0].start_s, remark[-1].end_s - remark[0].start_s))
+            remarks.remove(remark)
+    spoken = _agents_turns(remarks, turns)
+    for turn, next_s in zip(turns, [*(turn[0].start_s for turn in turns[1:]), inf], strict=False):
+        start_s = turn[0].start_s
+        under_way = [each for each in spoken if each[0].start_s < start_s < each[-1].end_s]
+        found += [Event("stop", start_s, each[-1].end_s - start_s) for each in under_way]
+        found += _answers_to(turn, [each for each in spoken if start_s <= each[0].start_s < next_s])
+    rounded = (Event(kind, round(start_s, 3), round(seconds, 3)) for kind, start_s, seconds in found)
+    return sorted(rounded, key=lambda event: event.start_s)
+
+
+def _agents_turns(remarks: Sequence[Speech], users_turns: Sequence[Speech]) -> list[list[Token]]:
+    """A short pause does not end the agent's turn, unless one of the user's ends in it."""
+    found: list[list[Token]] = []
+    for remark in remarks:
+        end_s, start_s = found[-1][-1].end_s if found else -inf, remark[0].start_s
+        if start_s - end_s >= SILENT_AFTER_S or any(end_s <= turn[-1].end_s <= start_s for turn in users_turns):
+            found.append([])
+        found[-1] += remark
+    return found
+
+
+def _answers_to(turn: Speech, spoken: Sequence[Speech]) -> Iterator[Event]:
+    """The takeovers in a turn of the user's, and the one response to it. `spoken` began before the user's next turn."""
+    pauses_s = [(left.end_s, right.start_s) for left, right in pairwise(turn)]
+    others, end_s = [], turn[-1].end_s
+    for each in spoken:
+        start_s = each[0].start_s
+        # An agent that begins just as the user goes on had made up its mind in the pause.
+        since_s = [a_s for a_s, b_s in pauses_s if b_s - a_s >= TURN_PAUSE_S and a_s <= start_s < b_s + REACTION_S]
+        if since_s:
+            yield Event("takeover", start_s, start_s - since_s[-1])
+        else:
+            others.append(each)
+    # What was over before the user had finished is the response only if there is no other.
+    if reply := reply_in(list(chain(*[each for each in others if each[-1].end_s > end_s] or others[-1:])), end_s):
+        yield Event("response", reply[0].start_s, reply[0].start_s - end_s)
