@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 
 from gametime_common.console import say
 from gametime_common.errors import SetupError
+from gametime_common.gpu import is_full
 
 # In bytes. A clip's keys and values take 250 MB in large-v3, and the CTC model needs room beside the batch.
 _PER_CLIP, _RESERVED = 400 * 2**20, 2**30
@@ -63,7 +64,7 @@ class Batcher(Generic[Clip, Result]):
 
     def _after(self, error: Exception, clips: int) -> Exception | None:
         """What the batch fails with; None if it is to be tried again."""
-        ran_out_before, self._ran_out = self._ran_out, "out of memory" in str(error).lower()
+        ran_out_before, self._ran_out = self._ran_out, is_full(error)
         if not self._ran_out:
             # After memory has run out, CTranslate2's next call may report a stale error.
             return None if ran_out_before and "invalid device ordinal" in str(error) else error

@@ -4,7 +4,7 @@ import re
 from typing import TYPE_CHECKING, Protocol
 
 from gametime_align.model_files import silence_libraries
-from gametime_align.settings import FULL_GPU_CURE, Settings
+from gametime_align.settings import DRIVER_CURE, FULL_GPU_CURE, Settings
 from gametime_common.console import say
 from gametime_common.errors import SetupError
 from gametime_common.gpu import is_full
@@ -43,6 +43,8 @@ def load_engine(settings: Settings) -> Engine:
 def cure_for(error: Exception) -> str:
     if re.search(r"libcublas|cublas\w*\.dll", str(error), re.IGNORECASE):
         return "Put the environment's site-packages/nvidia/cublas/lib on LD_LIBRARY_PATH, or use --device cpu."
+    if re.search("ptx|no kernel image|driver version", str(error), re.IGNORECASE):
+        return DRIVER_CURE
     if is_full(error) and "cu" in str(error).lower():
         return f"The GPU is full. {FULL_GPU_CURE}"
     return "Check --model and the free memory."

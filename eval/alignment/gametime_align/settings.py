@@ -26,6 +26,8 @@ FULL_GPU_CURE = (
     "A judge's server takes the whole card, so take turns: stop the server, run `gametime align ROOT`, start the "
     "server, and run `gametime run ROOT --url URL`. Or align with --device cpu, or with --device cuda:N."
 )
+# CTranslate2 has no kernels for an H100 or H200, and the driver must be new enough to compile them.
+DRIVER_CURE = "It needs NVIDIA's driver R570 (CUDA 12.8) or newer; `nvidia-smi` shows which this machine has."
 _SIZE = re.compile(r"(tiny|base|small|medium)(\.en)?|large(-v[23])?|large-v3-turbo")
 
 
@@ -89,28 +91,32 @@ def _checked_gpu(device: str, for_work: bool) -> str:
         )
     if not for_work:
         return device if device != "auto" else "cpu" if recall("unusable-gpus", platform.node()) else "cuda"
-    if is_full(problem := torch_problem(index)):
+    if is_full(problem := gpu_problem(index)):
         raise SetupError(f"The GPU is full ({problem}). {FULL_GPU_CURE}")
     remember("unusable-gpus", platform.node(), problem)
     if problem and device != "auto":
-        raise SetupError(
-            f"There is a GPU, but torch cannot use it ({problem}). Install a torch that suits it, or use --device cpu."
-        )
+        raise SetupError(f"There is a GPU, but {problem} Or use --device cpu.")
     if problem:
-        say(f"warning: there is a GPU, but torch cannot use it ({problem}), so the CPU is used.")
+        say(f"warning: there is a GPU, but {problem} The CPU is used instead.")
         return "cpu"
     return "cuda" if device == "auto" else device
 
 
-def torch_problem(index: int) -> str | None:
-    """The driver counts a GPU for which torch has no CUDA, or no kernels. Only running one shows that."""
-    require_extra("align", "torch")
+def gpu_problem(index: int) -> str | None:
+    """Why one of the two engines cannot use this GPU, with the cure. Only running a kernel of each shows that."""
+    require_extra("align", "torch", "ctranslate2")
+    import ctranslate2
     import torch
 
+    engine, cure = "torch", "Install a torch that suits it."
     try:
-        torch.ones(1, device=f"cuda:{index}").add(1).item()
-    except (RuntimeError, AssertionError) as error:
-        return str(error).strip().partition("\n")[0]
+        with torch.cuda.device(index):
+            numbers = torch.ones(1, device="cuda").add(1)
+            numbers.item()
+            engine, cure = "CTranslate2", DRIVER_CURE
+            ctranslate2.StorageView.from_array(numbers).to(ctranslate2.DataType.float16)
+    except (RuntimeError, AssertionError, ValueError) as error:
+        return f"{engine} cannot use it ({str(error).strip().partition(chr(10))[0]}). {cure}"
     return None
 
 

@@ -3,6 +3,8 @@ import shutil
 import subprocess
 import sys
 import threading
+from contextlib import nullcontext
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -120,14 +122,14 @@ def test_cuda_where_there_is_none_is_a_clear_error(tmp_path, engine, gametime):
 @pytest.mark.parametrize(("count", "model", "precision"), [(0, "small", "int8"), (1, "large-v3", "float16")])
 def test_the_default_model_suits_the_machine(monkeypatch, count, model, precision):
     monkeypatch.setattr(settings, "cuda_devices", lambda: count)
-    monkeypatch.setattr(settings, "torch_problem", lambda _index: None)
+    monkeypatch.setattr(settings, "gpu_problem", lambda _index: None)
     chosen = settings.choose_settings(None, "auto")
     assert (chosen.model, chosen.precision) == (f"openai/whisper-{model}", precision)
 
 
 def test_a_gpu_that_torch_cannot_use_is_not_picked(monkeypatch, capsys):
     """The driver is made to count one; torch itself is asked."""
-    if not settings.torch_problem(0):
+    if not settings.gpu_problem(0):
         pytest.skip("needs a machine with no working GPU")
     monkeypatch.setattr(settings, "cuda_devices", lambda: 1)
     assert (settings.choose_settings(None, "auto").device, "cannot use it" in capsys.readouterr().err) == ("cpu", True)
@@ -140,10 +142,10 @@ def test_a_full_gpu_is_left_alone_until_there_is_work_and_then_the_order_of_comm
 ):
     tried = []
     monkeypatch.setattr(settings, "cuda_devices", lambda: 1)
-    monkeypatch.setattr(settings, "torch_problem", lambda _index: None)
+    monkeypatch.setattr(settings, "gpu_problem", lambda _index: None)
     record(tmp_path / "a.wav")
     assert gametime("align", tmp_path).code == 0
-    monkeypatch.setattr(settings, "torch_problem", lambda index: tried.append(index) or "CUDA error: out of memory")
+    monkeypatch.setattr(settings, "gpu_problem", lambda index: tried.append(index) or "CUDA error: out of memory")
     assert ("1 already finished" in gametime("align", tmp_path).err, tried) == (True, [])
     result = gametime("align", tmp_path, "--overwrite")
     assert (result.code, "stop the server, run `gametime align ROOT`" in result.err, tried) == (2, True, [0])
@@ -199,6 +201,8 @@ def test_a_process_for_each_device_does_every_recording_once(example):
 
 WATCHED = """
 import sys
+from contextlib import nullcontext
+from types import SimpleNamespace
 hosts = set()
 sys.addaudithook(lambda event, args: event == "socket.getaddrinfo" and hosts.add(args[0]))
 from gametime.cli import main
@@ -230,3 +234,19 @@ def test_our_form_of_wav2vec2s_convolutions_gives_its_own_numbers():
     samples = torch.randn(1, 12_345, generator=torch.Generator().manual_seed(0))
     with torch.inference_mode():
         assert torch.allclose(_TimeMajorConvolutions(original)(samples), original(samples), atol=1e-4)
+
+
+def test_a_gpu_that_only_torch_can_use_is_found_before_any_work_and_the_driver_is_named(monkeypatch):
+    torch, ctranslate2 = (
+        pytest.importorskip(name, reason="needs the align extra") for name in ("torch", "ctranslate2")
+    )
+
+    def no_kernel(_array):
+        raise RuntimeError("parallel_for failed: cudaErrorUnsupportedPtxVersion")
+
+    monkeypatch.setattr(settings, "cuda_devices", lambda: 1)
+    monkeypatch.setattr(torch.cuda, "device", lambda _index: nullcontext())
+    monkeypatch.setattr(torch, "ones", lambda *_, **__: torch.zeros(1))
+    monkeypatch.setattr(ctranslate2, "StorageView", SimpleNamespace(from_array=no_kernel))
+    with pytest.raises(SetupError, match=r"CTranslate2 cannot use it.*R570"):
+        settings.choose_settings(None, "cuda")

@@ -12,8 +12,8 @@ from gametime_common.errors import SetupError
 class SmallGpu:
     """Like CTranslate2, it reports a stale error on the call after it ran out of memory."""
 
-    def __init__(self, room):
-        self.room, self.batches, self.stale = room, [], False
+    def __init__(self, room, error="CUDA failed with error out of memory"):
+        self.room, self.error, self.batches, self.stale = room, error, [], False
 
     def __call__(self, clips):
         if self.stale:
@@ -21,7 +21,7 @@ class SmallGpu:
             raise RuntimeError("parallel_for failed: cudaErrorInvalidDevice: invalid device ordinal")
         if len(clips) > self.room:
             self.stale = True
-            raise RuntimeError("CUDA failed with error out of memory")
+            raise RuntimeError(self.error)
         self.batches.append(len(clips))
         return [-clip for clip in clips]
 
@@ -68,3 +68,13 @@ def test_an_error_that_follows_no_lack_of_memory_is_not_passed_over():
 
 def test_a_batch_is_sized_from_the_free_memory():
     assert [batch_size(gigabytes * 2**30) for gigabytes in (0, 5, 70)] == [1, 10, 32]
+
+
+def test_a_batch_shrinks_for_any_kind_of_full_memory():
+    assert sorted(decoded(SmallGpu(2, "cuBLAS failed with status CUBLAS_STATUS_ALLOC_FAILED"), 4, 5)) == [
+        -4,
+        -3,
+        -2,
+        -1,
+        0,
+    ]

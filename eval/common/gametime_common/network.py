@@ -8,6 +8,8 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from gametime_common.errors import SetupError
+
 
 class Provider(NamedTuple):
     address: str
@@ -99,3 +101,13 @@ def bypass_proxy(host: str) -> None:
     listed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY") or ""
     if listed != "*" and host not in listed.split(","):
         os.environ |= dict.fromkeys(("no_proxy", "NO_PROXY"), f"{listed},{host}".lstrip(","))
+
+
+def websocket_url(url: str, default_path: str) -> str:
+    """A ws:// or wss:// address, with the protocol's usual path if it has none."""
+    match = re.fullmatch(r"(?:ws|http)(s?)://((?:\[[\da-fA-F:]+\]|[^/?\[\]])+)(/[^?]*)?(\?.*)?", url)
+    if not match:
+        raise SetupError(f"--url: expected an address like ws://127.0.0.1:8000{default_path}.")
+    if is_loopback(host := urlsplit(url).hostname):
+        bypass_proxy(host or "")
+    return f"ws{match[1]}://{match[2]}{(match[3] or '').rstrip('/') or default_path}{match[4] or ''}"

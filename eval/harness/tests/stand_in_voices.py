@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import sphn
 from google.genai import types as gemini
+from openai.types import live
 from openai.types.realtime import RealtimeClientEvent, RealtimeServerEvent
 from pydantic import TypeAdapter
 from websockets.asyncio.server import serve
@@ -21,6 +22,7 @@ from gametime_common.audio import from_pcm16, to_pcm16
 
 RATE, CHUNK = 24_000, 1920
 OPENAI_SENDS, OPENAI_TAKES = TypeAdapter(RealtimeServerEvent), TypeAdapter(RealtimeClientEvent)
+LIVE_SENDS, LIVE_TAKES = TypeAdapter(live.ServerEvent), TypeAdapter(live.ClientEvent)
 # Built now, or the first session would answer late.
 for kind in (
     gemini.LiveServerMessage,
@@ -141,6 +143,39 @@ class OpenAI(Session):
         failed = {"status": "failed", "status_details": {"error": {"code": "rate_limit_exceeded"}}}
         await self.emit("response.done", response=failed)
 
+    async def end(self, status, reason=None):
+        await self.emit("response.done", response={"status": status, "status_details": {"reason": reason}})
+
+
+class OpenAILive(Session):
+    async def emit(self, kind, **fields):
+        LIVE_SENDS.validate_python(event := {"type": kind, "event_id": "e", **fields})
+        await self.socket.send(json.dumps(event))
+
+    async def handshake(self):
+        assert self.socket.request.path == "/v1/live/sessions"
+        await self.hear(await self.socket.recv())
+        self.settings = self.events.pop()["session"] | {"id": "s", "expires_at": 0, "status": "active"}
+        await self.emit("session.started", session=self.settings)
+
+    async def hear(self, message):
+        LIVE_TAKES.validate_python(event := json.loads(message))
+        self.events += [event] * ("audio" not in event)
+        return from_pcm16(b64decode(event.get("audio", "")))
+
+    async def send_bytes(self, data, _item):
+        await self.emit("session.output_audio.delta", delta=b64encode(data).decode())
+
+    async def write(self, text):
+        await self.emit("session.output_transcript.delta", delta=text, start_ms=0, end_ms=0)
+
+    async def delegate(self):
+        work = {"id": "d1", "target": "client", "type": "delegation"}
+        await self.emit("session.delegation.created", delegation=work, offset_ms=0)
+
+    async def refuse(self):
+        await self.emit("session.closed", reason="content", session=self.settings, usage={"seconds": 1})
+
 
 class Gemini(Session):
     async def emit(self, **message):
@@ -150,6 +185,7 @@ class Gemini(Session):
         message = json.loads(await self.socket.recv())
         # The SDK sends this field, but its type for the whole message lacks it.
         turns = message["setup"].pop("realtimeInputConfig", {})
+        self.thinking = message["setup"]["generationConfig"].get("thinkingConfig")
         self.transcribes = gemini.LiveClientMessage.model_validate(message).setup.output_audio_transcription is not None
         self.rate, self.settings = 16_000, gemini.RealtimeInputConfig.model_validate(turns)
         await self.emit(setup_complete={})
@@ -233,7 +269,7 @@ class Moshi(Session):
             for start, sound in self.tones:
                 at = np.arange(CHUNK) + self.steps * CHUNK - start
                 frame += np.where((at >= 0) & (at < len(sound)), sound[np.clip(at, 0, len(sound) - 1)], 0)
-            if self.steps:
+            if self.steps or "voice_prompt" in self.settings:
                 await self.socket.send(b"\x01" + self.writer.append_pcm(frame))
             else:
                 await self.socket.send(b"\x04metadata")
@@ -261,6 +297,17 @@ class VllmOmni(Session):
     async def send_bytes(self, data, item):
         await self.emit("response.audio.delta", delta=b64encode(data).decode(), response_id=item)
 
+    async def say_at(self, rate, seconds):
+        """In chunks of an odd length, each a little before it is due."""
+        samples = 0.3 * np.sin(2 * np.pi * 440 * np.arange(round(seconds * rate)) / rate)
+        for start in range(0, len(samples), 1777):
+            delta = b64encode(to_pcm16(samples[start : start + 1777]).tobytes()).decode()
+            await self.emit("response.audio.delta", delta=delta, response_id="item-1", sample_rate_hz=rate)
+            await asyncio.sleep(1700 / rate)
+
+    async def end(self, status, reason=None):
+        await self.emit("response.done", response={"status": status, "status_details": {"reason": reason}})
+
     async def write(self, text):
         await self.emit("response.audio_transcript.delta", delta=text)
 
@@ -271,7 +318,14 @@ class VllmOmni(Session):
         await self.emit("error", error={"code": "resource_exhausted", "message": "No room."})
 
 
-PROTOCOLS = {"moshi": Moshi, "openai": OpenAI, "gemini": Gemini, "unmute": Unmute, "vllm-omni": VllmOmni}
+PROTOCOLS = {
+    "moshi": Moshi,
+    "openai": OpenAI,
+    "openai-live": OpenAILive,
+    "gemini": Gemini,
+    "unmute": Unmute,
+    "vllm-omni": VllmOmni,
+}
 
 
 @asynccontextmanager

@@ -13,6 +13,7 @@ from stand_in_voices import PROTOCOLS, RATE, serving, sounds_s, tone
 from gametime.recording import stage, vllm_omni
 from gametime.recording.settings import Settings
 from gametime.recording.takes import TakeError
+from gametime_common import rate_limits
 from gametime_common.audio import read_dialogue, write_audio
 from gametime_common.sidecars import read_sidecar
 
@@ -61,9 +62,68 @@ def test_every_frame_goes_out_on_time_and_a_silent_model_is_waited_for(protocol,
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
-def test_the_models_own_text_is_kept_and_makes_no_sound(protocol, prompt):
-    take, sounds, _ = record(protocol, prompt, [(3, "write", "Caf\u00e9"), (3.1, "write", " noir.")])
-    assert (take.text.strip(), len(sounds)) == ("Caf\u00e9 noir.", 0)
+def test_the_models_own_text_is_kept_beside_its_audio(protocol, prompt):
+    take, sounds, _ = record(protocol, prompt, [(3, "write", "Caf\u00e9"), (3.1, "write", " noir."), (3.2, "say", 0.4)])
+    assert (take.text.strip(), len(sounds)) == ("Caf\u00e9 noir.", 1)
+
+
+@pytest.mark.parametrize("protocol", [*UNPACED, "openai-live"])
+def test_a_reply_in_text_alone_is_no_silent_take(protocol, prompt):
+    with pytest.raises(TakeError, match=r"text alone.*One, two"):
+        record(protocol, prompt, [(3, "write", "One, two.")], tail_s=3)
+
+
+@pytest.mark.parametrize("protocol", ["openai", "vllm-omni"])
+@pytest.mark.parametrize(
+    ("ending", "cause"),
+    [
+        ([(3, "end", "incomplete", "max_output_tokens")], "max_output_tokens"),
+        ([(2.6, "end", "completed"), (3, "write", "Three."), (3.1, "end", "completed")], "text alone"),
+    ],
+)
+def test_a_server_that_says_why_audio_is_missing_fails_the_take_with_that_reason(protocol, prompt, ending, cause):
+    with pytest.raises(TakeError, match=cause):
+        record(protocol, prompt, [(2.5, "say", 0.4), *ending])
+
+
+def test_a_reply_that_was_played_in_full_is_not_truncated(prompt):
+    assert record("openai", prompt, [(2.5, "say", 0.4), (4, "interrupt")])[2].events == []
+
+
+def test_openais_full_duplex_model_is_told_that_it_has_no_back_end_and_when_the_session_is_over(prompt):
+    take, _, served = record("openai-live", prompt, [(2.2, "delegate"), (3, "say", 0.4)], voice="cedar")
+    assert [(event["type"], event.get("delegation_id")) for event in served.events] == [
+        ("session.thinking.append", "d1"),
+        ("session.close", None),
+    ]
+    assert (take.server["model"], take.server["audio"]["output"]) == ("gpt-live-1.1", {"voice": "cedar"})
+
+
+def test_personaplexs_first_step_gives_audio(prompt):
+    assert record("moshi", prompt, [(3, "say", 0.8)], voice="NATF2.pt")[1][0] == pytest.approx((3, 3.8), **CLOSE)
+
+
+@pytest.mark.parametrize("rate", [16_000, 22_050, 44_100])
+def test_chunks_at_another_rate_have_no_seams(prompt, rate):
+    heard = record("vllm-omni", prompt, [(3, "say_at", rate, 1)])[0].tape.agent[3 * RATE : 4 * RATE]
+    whole = 0.3 * np.sin(2 * np.pi * 440 * np.arange(RATE) / RATE)
+    assert heard[100:-100] == pytest.approx(whole[100:-100], abs=0.002)
+
+
+@pytest.mark.parametrize(
+    ("settings", "level"),
+    [({}, None), ({"model": "gemini-thinking"}, "LOW"), ({"agent_args": {"thinking_level": "high"}}, "HIGH")],
+)
+def test_geminis_thinking_models_get_a_level(prompt, settings, level):
+    thinking = record("gemini", prompt, [], tail_s=0, **settings)[2].thinking
+    assert next(iter((thinking or {}).values()), None) == level
+
+
+def test_a_rate_limit_is_waited_out_for_longer_than_other_failures(prompt, tmp_path, gametime, monkeypatch):
+    monkeypatch.setattr(rate_limits, "WAITS_S", (0,) * 8)
+    with in_a_thread("openai", *[[(0, "refuse")]] * 6, [(0, "say", 0.3)]) as (url, sessions):
+        flags = "--agent", "openai", "--url", url, "--lead-in", 0, "--tail", 0
+        assert (gametime("record", prompt.parent, tmp_path / "model", *flags).code, len(sessions)) == (0, 7)
 
 
 @pytest.mark.parametrize("protocol", UNPACED)
@@ -92,7 +152,10 @@ def test_a_greeting_does_not_end_the_wait_and_speech_at_the_limit_is_flagged(pro
 
 @pytest.mark.parametrize(
     ("protocol", "fault"),
-    [*((p, fault) for p in PROTOCOLS for fault in ("drop", "hang_up")), *((p, "refuse") for p in UNPACED)],
+    [
+        *((p, fault) for p in PROTOCOLS for fault in ("drop", "hang_up")),
+        *((p, "refuse") for p in [*UNPACED, "openai-live"]),
+    ],
 )
 def test_a_lost_or_refused_session_is_not_a_silent_model(protocol, fault, prompt):
     with pytest.raises(TakeError):

@@ -10,10 +10,10 @@ import pytest
 from controlled_clock import run
 from stand_in_voices import PROTOCOLS, RATE, serving, sounds_s, tone
 
-from gametime.recording import gemini_live, openai_realtime
+from gametime.recording import gemini_live, openai_live, openai_realtime
 from gametime.recording.earlier import EarlierTakes
-from gametime.recording.pcm import PcmStream
 from gametime.recording.settings import Settings
+from gametime.recording.speaker import Speaker
 from gametime.recording.stage import make_recorder
 from gametime.recording.takes import TakeError
 from gametime_common.audio import write_audio
@@ -57,7 +57,7 @@ def test_personaplexs_own_certificate_is_taken_on_loopback(replies, tmp_path):
     assert replies("moshi", ssl=context) == 1
 
 
-@pytest.mark.parametrize("protocol", ["openai", "gemini"])
+@pytest.mark.parametrize("protocol", ["openai", "openai-live", "gemini"])
 def test_another_server_gets_our_own_key_and_never_the_providers(replies, monkeypatch, protocol):
     for name in ("OPENAI_API_KEY", "OPENAI_ORG_ID", "GEMINI_API_KEY", "GOOGLE_API_KEY"):
         monkeypatch.setenv(name, "secret-key-123")
@@ -81,9 +81,11 @@ def test_loopback_goes_past_a_proxy(replies, monkeypatch, protocol):
 
 def test_the_default_models_are_ones_that_the_sdks_name():
     from google import genai
+    from openai.types.live import session_config
     from openai.types.realtime import realtime_session_create_request as session
 
     assert f'"{openai_realtime.DEFAULT_MODEL}"' in Path(session.__file__).read_text()
+    assert f'"{openai_live.DEFAULT_MODEL}"' in Path(session_config.__file__).read_text()
     sources = Path(genai.__file__).parent.rglob("*live*.py")
     assert any(gemini_live.DEFAULT_MODEL in path.read_text() for path in sources)
 
@@ -109,4 +111,4 @@ def test_a_folder_goes_on_with_the_default_model_with_which_it_was_begun(tmp_pat
 
 def test_audio_that_is_not_a_number_is_a_failure():
     with pytest.raises(TakeError, match="NaN"):
-        PcmStream().samples(np.full(4, np.nan, "<f4").tobytes(), floats=True)
+        Speaker(None, None).play_pcm(np.full(4, np.nan, "<f4").tobytes(), floats=True)

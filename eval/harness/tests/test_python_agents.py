@@ -102,7 +102,7 @@ def test_a_converted_take_is_finished_from_any_working_folder(record, tmp_path, 
 def test_overwriting_only_some_of_another_models_takes_is_a_warning(record, tmp_path):
     write_audio(tmp_path / "prompts/basic_instructions/audios/t/test/b.wav", [tone(1)], 24000)
     record("0 * frame", "--tail", 1)
-    assert "leaves 1 take of another" in record("frame", "--tail", 1, "--overwrite", "--limit", 1, name="later").err
+    assert "leaves 1 earlier take" in record("frame", "--tail", 1, "--overwrite", "--limit", 1, name="later").err
 
 
 def test_a_take_of_another_prompt_is_kept(record, tmp_path):

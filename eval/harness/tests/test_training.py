@@ -95,7 +95,7 @@ def test_more_samples_add_to_those_that_are_there(tmp_path, gametime):
     assert gametime(*record, 2).code == 0
     assert "1 done, 2 already finished" in gametime(*record, 3).err
     assert sorted(path.stem for path in tmp_path.glob("m/audios/*.wav")) == [f"a_sample_{k}" for k in range(3)]
-    assert "--overwrite leaves 1 earlier take" in gametime(*record, 2, "--overwrite").err
+    assert "leaves 1 earlier take" in gametime(*record, 2, "--overwrite").err
 
 
 class Echo:

@@ -12,13 +12,15 @@ from gametime_common.tasks import ADVANCED, BASIC
 from gametime_common.words import Alignment, Word
 from gametime_judge.llm import server as client
 from gametime_judge.llm import whole
-from gametime_judge.llm.whole import rubric_for
+from gametime_judge.llm.chat import request_body
+from gametime_judge.llm.whole import Whole, rubric_for
+from gametime_judge.options import JudgeChoice
 
 
 @pytest.fixture(autouse=True)
 def no_waiting(monkeypatch):
     monkeypatch.setattr(client, "BACKOFF_S", (0, 0, 0, 0))
-    monkeypatch.setattr(client, "RATE_BACKOFF_S", (0, 0, 0, 0))
+    monkeypatch.setattr("gametime_common.rate_limits.WAITS_S", (0, 0, 0, 0))
 
 
 @pytest.fixture
@@ -224,3 +226,9 @@ def test_check_judge_exposes_a_judge_that_gives_everything_a_four_and_tries_the_
     assert last_row(flat) == ["0/13", "-", "26", "13", "13", "0"]
     _, twice, dialogues, *outcomes = last_row(gametime("check-judge"))
     assert (twice, dialogues, sum(map(int, outcomes))) == ("9/9", "225", 225)
+
+
+def test_thinking_has_the_settings_of_qwens_card_and_room_for_a_verdict():
+    body = request_body(Whole(JudgeChoice()).samples()[0], "m", "vllm", 0)
+    assert [body[name] for name in ("temperature", "top_p", "top_k", "presence_penalty")] == [1, 0.95, 20, 1.5]
+    assert body["max_completion_tokens"] - body["thinking_token_budget"] > 1000

@@ -100,3 +100,9 @@ def test_a_tree_of_questions_in_int8_gives_what_transformers_gives_for_each_alon
 def test_a_folder_that_the_user_names_is_the_only_one_written_with_or_without_the_model(tmp_path, gametime):
     assert gametime("judge", write_model(tmp_path, tasks=["5-a-OpenEnded-QA"]), "--scores", "mine").code == 0
     assert [path.relative_to(tmp_path).parts[1] for path in tmp_path.rglob("*.json")] == ["mine"]
+
+
+def test_scores_in_int8_and_in_bfloat16_are_told_apart(monkeypatch):
+    on_the_cpu = local.LocalJudge(None).identity
+    monkeypatch.setattr(local, "_has_a_gpu", lambda: True)
+    assert ("int8" in str(on_the_cpu), "bfloat16" in str(local.LocalJudge(None).identity)) == (True, True)

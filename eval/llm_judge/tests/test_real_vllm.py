@@ -80,9 +80,12 @@ def test_an_example_goes_from_audio_to_a_table_through_whisper_and_vllm(tmp_path
         hybrid = gametime("judge", tmp_path / "free", "--url", url, "--hybrid")
         (tmp_path / "odd.txt").write_text("Say desk. No, wait, make it lantern.")
         read = gametime("prompts", tmp_path / "odd.txt", "--out", tmp_path / "odd.jsonl", "--url", url)
+        # This model never ends a thought by itself.
+        monkeypatch.setattr(chat, "MAX_THINKING_TOKENS", 12)
+        thought = gametime("judge", tmp_path / "free", "--url", url)
         monkeypatch.setattr(chat, "MAX_REPLY_TOKENS", 8)
         cut_off = gametime("judge", tmp_path / "root", "--url", url, "--scores", "cut-off")
-    assert (result.code, hybrid.code, read.code) == (0, 0, 0), result.err + hybrid.err + read.err
+    assert [each.err for each in (result, hybrid, read, thought) if each.code] == []
     assert "read_by" in (tmp_path / "odd.jsonl").read_text() or "with the LLM's reading" in read.err
     score = read_score(next(tmp_path.glob("root/good/*/scores/*/test/*.json")))
     assert f"{score.instruction_following.score:.2f}" in next(

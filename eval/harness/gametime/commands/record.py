@@ -23,17 +23,17 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         "--agent",
         required=True,
         metavar="KIND",
-        help="moshi, openai, gemini, unmute, freeze-omni, vllm-omni, file.py:factory or package.module:factory",
+        help="moshi, openai, openai-live, gemini, unmute, freeze-omni, vllm-omni, file.py:factory or module:factory",
     )
     parser.add_argument(
         "--agent-arg",
         dest="agent_args",
         action=_AddArgument,
         metavar="KEY=VALUE",
-        help="for a Python agent's factory; repeat for several",
+        help="for a Python agent's factory, or gemini's thinking_level=low",
     )
-    parser.add_argument("--url", help="another server; for openai and gemini, the base URL")
-    parser.add_argument("--agent-model", dest="model", metavar="NAME", help="for openai, gemini and vllm-omni")
+    parser.add_argument("--url", help="another server; for a hosted model, the base URL")
+    parser.add_argument("--agent-model", dest="model", metavar="NAME", help="for a hosted model and vllm-omni")
     parser.add_argument("--voice")
     parser.add_argument("--instructions", metavar="TEXT", help="the system prompt")
     parser.add_argument("--turn-detection", type=_json_object, metavar="JSON", help="in the service's own form")

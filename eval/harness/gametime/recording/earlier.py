@@ -53,27 +53,16 @@ class EarlierTakes:
 
     def check_agent(self, settings: Settings, source_digest: str | None, targets: Collection[Path]) -> None:
         others = [file for file, made in self._made.items() if not _same_speaker(object_at(made, "settings"), settings)]
-        if others and not self._overwrite and not any(self._made.values()):
-            raise SetupError(
-                f"{self._folder} holds audio that `record` did not make, such as {others[0]}. The order is PROMPTS "
-                "MODEL_DIR; give an empty MODEL_DIR."
-            )
         if others and not self._overwrite:
-            raise SetupError(
-                f"{self._folder} holds {several(len(others), 'take')} of another model or voice, such as {others[0]}. "
-                f"{_CURE}"
-            )
-        if left := [file for file in others if Path(file) not in targets]:
-            say(
-                f"warning: this run leaves {several(len(left), 'take')} of another model or voice in {self._folder}, "
-                f"such as {left[0]}."
-            )
+            # Audio that `record` did not make is most likely the prompts.
+            cure = _CURE if any(self._made.values()) else "The order is PROMPTS MODEL_DIR; give an empty MODEL_DIR."
+            raise SetupError(f"{self._folder} holds takes of another model or voice, such as {others[0]}. {cure}")
         prompts = {prompt_id(str(target.with_suffix(""))) for target in targets if self._overwrite}
-        kept = (file for stem, file in self._by_stem.items() if prompt_id(str(stem)) in prompts and file not in targets)
-        if samples := [file for file in kept if str(file) not in left]:
+        samples = [file for stem, file in self._by_stem.items() if prompt_id(str(stem)) in prompts]
+        if left := sorted({*map(Path, others), *samples}.difference(targets)):
             say(
-                f"warning: --overwrite leaves {several(len(samples), 'earlier take')} of these prompts, such as "
-                f"{samples[0]}, and tables average them with the new ones. Delete them, or give the same --samples."
+                f"warning: this run leaves {several(len(left), 'earlier take')}, such as {left[0]}, which tables "
+                "average with the new ones. Delete them."
             )
         edited = sum(made.get("agent_sha256") not in (None, source_digest) for made in self._made.values())
         if edited and not self._overwrite:

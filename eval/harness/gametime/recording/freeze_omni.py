@@ -11,23 +11,21 @@ from urllib.parse import urlsplit
 import aiohttp
 import socketio
 
-from gametime.recording.live import READY_TIMEOUT_S, Connection, Speaker, websocket_url
-from gametime.recording.pcm import PcmStream
+from gametime.recording.live import READY_TIMEOUT_S, Adapter, Connection
 from gametime.recording.settings import Settings
+from gametime.recording.speaker import Speaker
 from gametime.recording.takes import TakeError, UnreachableError
 from gametime_common.audio import Samples, to_pcm16
-from gametime_common.network import is_loopback
+from gametime_common.network import is_loopback, websocket_url
 
 _READY, _GONE = "ready", "disconnect"
 _REFUSALS = {"too_many_users": "it has too many users", "out_time": "the session passed its --timeout"}
 Events = asyncio.Queue[tuple[str, Any]]
 
 
-class FreezeOmni:
+class FreezeOmni(Adapter):
     # The server hands out one piece of its reply for each frame that it is sent, so frames are short.
-    input_rate, frame_samples, sessions = 16_000, 320, 1
-    one_at_a_time = False
-    first_sample: int | None = None
+    input_rate, frame_samples = 16_000, 320
 
     def __init__(self, settings: Settings) -> None:
         settings.refuse("model", "voice", "turn_detection")
@@ -78,8 +76,7 @@ class FreezeOmni:
         except socketio.exceptions.ConnectionError as error:
             raise UnreachableError(
                 f"no Socket.IO server answers at {address.hostname} ({error}). Freeze-Omni speaks https on a "
-                "certificate "
-                "of its own: reach it on 127.0.0.1 through `ssh -L`, or name that in SSL_CERT_FILE"
+                "certificate of its own: reach it on 127.0.0.1 through `ssh -L`, or name that in SSL_CERT_FILE"
             ) from None
 
 
@@ -98,13 +95,11 @@ async def _until(wanted: str, events: Events) -> None:
 
 
 async def _listen(events: Events, speaker: Speaker) -> None:
-    stream = PcmStream()
     while True:
         match await _next(events):
             case "audio", data:
-                speaker.play(stream.samples(data))
+                speaker.play_pcm(data)
             case "stop_tts", _:
                 speaker.interrupt()
-                stream = PcmStream()
             case name, _:
                 speaker.unknown.add(name)

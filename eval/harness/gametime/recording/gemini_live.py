@@ -9,14 +9,14 @@ from google import genai
 from google.genai import types
 from pydantic import ValidationError
 
-from gametime.recording.live import Connection, Speaker, api_key, websocket_url
-from gametime.recording.pcm import PcmStream
+from gametime.recording.live import Adapter, Connection, api_key
 from gametime.recording.settings import Settings
+from gametime.recording.speaker import RATE, Speaker
 from gametime.recording.takes import TakeError
 from gametime_common.audio import Samples, to_pcm16
 from gametime_common.errors import SetupError
 from gametime_common.json_files import object_at
-from gametime_common.network import GEMINI
+from gametime_common.network import GEMINI, websocket_url
 
 DEFAULT_MODEL = "gemini-3.8-live"
 
@@ -26,10 +26,8 @@ _USED_WHILE_LIVE = (
 )  # fmt: skip
 
 
-class GeminiLive:
+class GeminiLive(Adapter):
     input_rate, frame_samples, sessions = 16_000, 320, 3
-    one_at_a_time = False
-    first_sample: int | None = None
 
     def __init__(self, settings: Settings) -> None:
         url = settings.url and websocket_url(settings.url, "")
@@ -53,12 +51,17 @@ class GeminiLive:
             "output_audio_transcription": {},
             "system_instruction": settings.instructions,
             "realtime_input_config": turns,
+            # Its models that think have no default level.
+            "thinking_config": settings.agent_args
+            or ({"thinking_level": "low"} if "thinking" in self._model else None),
         }
         try:
             self._config = types.LiveConnectConfig.model_validate({"response_modalities": ["AUDIO"], **config})
         except ValidationError as error:
             first = error.errors()[0]
-            raise SetupError(f"--turn-detection: {first['loc'][-1]}: {first['msg']}. See docs/recording.md.") from None
+            raise SetupError(
+                f"--turn-detection or --agent-arg: {first['loc'][-1]}: {first['msg']}. See docs/recording.md."
+            ) from None
 
     @asynccontextmanager
     async def connect(self) -> AsyncIterator[Connection]:
@@ -70,13 +73,9 @@ class GeminiLive:
 
             async def listen(speaker: Speaker) -> None:
                 _note_unknown_fields(session._ws, speaker)
-                stream = PcmStream()
                 while True:  # receive() ends with every turn.
                     async for message in session.receive():
-                        content = message.server_content or types.LiveServerContent()
-                        _hear(content, speaker, stream)
-                        if content.interrupted or content.turn_complete:
-                            stream = PcmStream()
+                        _hear(message.server_content or types.LiveServerContent(), speaker)
 
             yield Connection(send, listen, {"model": self._model, "asked_for": self._model})
 
@@ -93,7 +92,7 @@ def _note_unknown_fields(socket: Any, speaker: Speaker) -> None:
 
     async def noting(**options: Any) -> Any:
         raw = await receive(**options)
-        if raw and not speaker.has_played:
+        if raw and not speaker.played():
             content = object_at(message := json.loads(raw), "serverContent")
             parts = object_at(content, "modelTurn").get("parts", ())
             speaker.unknown |= {*message, *content, *(name for part in parts for name in part)} - known
@@ -102,16 +101,20 @@ def _note_unknown_fields(socket: Any, speaker: Speaker) -> None:
     socket.recv = noting
 
 
-def _hear(content: types.LiveServerContent, speaker: Speaker, stream: PcmStream) -> None:
+def _hear(content: types.LiveServerContent, speaker: Speaker) -> None:
     if content.interrupted:
         speaker.interrupt()
     if content.output_transcription and content.output_transcription.text:
-        speaker.write(content.output_transcription.text)
-    if content.turn_complete:
-        speaker.write(" ")
+        # It may come after the end of its turn, where it would look like a reply in text.
+        speaker.text.append(content.output_transcription.text)
     reason = content.turn_complete_reason
     if reason and reason.name not in ("TURN_COMPLETE_REASON_UNSPECIFIED", "NEED_MORE_INPUT"):
         raise TakeError(f"the server refused: {reason.name}")
     for part in (content.model_turn and content.model_turn.parts) or ():
         if part.inline_data and part.inline_data.data:
-            speaker.play(stream.samples(part.inline_data.data))
+            rate = (part.inline_data.mime_type or "").partition("rate=")[2]
+            speaker.play_pcm(part.inline_data.data, rate=int(rate or RATE))
+        elif part.text and not part.thought:
+            speaker.write(part.text)
+    if content.turn_complete:
+        speaker.end_reply()

@@ -1,65 +1,34 @@
-"""The clock and the playback queue of a live session. Adapters only translate their protocol."""
+"""The clock of a live session, and how one fails. Adapters only translate their protocol."""
 
 import asyncio
 import gc
+import json
 import os
 import re
 import socket
 import ssl
+from base64 import b64encode
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
-from urllib.parse import urlsplit
 
 from gametime.recording.settings import Settings
-from gametime.recording.takes import Take, TakeError, UnreachableError
+from gametime.recording.speaker import RATE, Speaker
+from gametime.recording.takes import RateLimitError, Take, TakeError, UnreachableError
 from gametime.recording.tape import Tape
 from gametime.recording.user_channel import UserChannel, read_script
-from gametime_common.audio import Samples
+from gametime_common.audio import Samples, to_pcm16
 from gametime_common.errors import SetupError
-from gametime_common.network import Provider, bypass_proxy, is_loopback, key_for, redacted
+from gametime_common.json_files import object_at
+from gametime_common.network import Provider, key_for, redacted
+from gametime_common.rate_limits import is_used_up
 
-# Every supported server speaks at this rate.
-RATE = 24_000
 # PersonaPlex reads its prompts before the handshake.
 READY_TIMEOUT_S = 60.0
 STALL_TIMEOUT_S = 15.0
-
-
-@dataclass
-class Speaker:
-    """The listener's loudspeaker. `text` has the model's own words, and `unknown` the events that we cannot read."""
-
-    tape: Tape
-    now: Callable[[], int]
-    text: list[str] = field(default_factory=list)
-    unknown: set[str] = field(default_factory=set)
-    has_played: bool = False
-
-    def play(self, samples: Samples) -> None:
-        self.has_played |= bool(len(samples))
-        self.tape.play(samples, self.now())
-
-    def interrupt(self) -> int:
-        """Returns the number of samples that it dropped."""
-        return self.tape.interrupt(self.now())
-
-    def write(self, text: str) -> None:
-        self.text.append(text)
-
-    @property
-    def unplayed(self) -> int:
-        return max(self.tape.written - self.now(), 0)
-
-    def check_understood(self) -> None:
-        """Audio that came in a form that we do not know must not pass for a silent model."""
-        if self.unknown and not self.has_played:
-            names = ", ".join(sorted(name[:60] for name in self.unknown)[:8])
-            raise TakeError(
-                f"the server sent no audio that this --agent reads, and events that it does not know: {names}"
-            )
+Event = dict[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,17 +37,28 @@ class Connection:
 
     send: Callable[[Samples], Awaitable[None]]
     listen: Callable[[Speaker], Awaitable[None]]
-    server: dict[str, Any] = field(default_factory=dict)
+    server: Event = field(default_factory=dict)
+
+
+def stated_in(ready: Event, asked_for: str | None = None) -> Event:
+    """What is saved of the session that a server says it has opened."""
+    stated = object_at(ready, "session") | {"asked_for": asked_for}
+    return {key: stated[key] for key in ("model", "voice", "audio", "instructions", "asked_for") if stated.get(key)}
+
+
+def in_base64(frame: Samples) -> str:
+    return b64encode(to_pcm16(frame).tobytes()).decode()
 
 
 class Adapter(Protocol):
-    input_rate: int
-    frame_samples: int
-    # How many sessions run at once by default, and whether the server can never take more than one.
-    sessions: int
-    one_at_a_time: bool
+    """Each adapter inherits these values, and sets those in which its server differs."""
+
+    input_rate: int = RATE
+    frame_samples: int = 480
+    # How many sessions run at once by default.
+    sessions: int = 1
     # For a server that steps on input: where its first sample belongs. None for one that runs on its own clock.
-    first_sample: int | None
+    first_sample: int | None = None
 
     def connect(self) -> AbstractAsyncContextManager[Connection]: ...
 
@@ -86,7 +66,7 @@ class Adapter(Protocol):
 class LiveRecorder:
     def __init__(self, adapter: Adapter, settings: Settings) -> None:
         self._adapter, self._settings, self.sessions = adapter, settings, adapter.sessions
-        self.one_at_a_time = adapter.one_at_a_time
+        self.one_at_a_time = adapter.first_sample is not None
         # A full collection over the SDKs' thousands of types would stall every session's clock.
         gc.freeze()
 
@@ -117,17 +97,22 @@ async def record_live(adapter: Adapter, tape: Tape, sent: UserChannel) -> Take:
             "on 127.0.0.1 through `ssh -L`"
         ) from None
     except Exception as error:  # Each SDK has errors of its own for a lost or refused connection.
-        lost = isinstance(error, UnreachableError | ConnectionRefusedError | socket.gaierror) or status_of(error) in (
-            401,
-            403,
-            404,
-        )
-        message = str(error) if isinstance(error, TakeError) else f"{type(error).__name__}: {error}"
-        raise (UnreachableError if lost else TakeError)(redacted(message)) from None
+        raise _failure(error) from None
     finally:
         with suppress(Exception):
             async with asyncio.timeout(2):
                 await stack.aclose()
+
+
+def _failure(error: Exception) -> TakeError:
+    message = redacted(str(error) if isinstance(error, TakeError) else f"{type(error).__name__}: {error}")
+    refusal = getattr(error, "response", None)
+    is_turned_away = getattr(refusal, "status_code", None) in (401, 403, 404) or is_used_up(message)
+    if is_turned_away or isinstance(error, UnreachableError | ConnectionRefusedError | socket.gaierror):
+        return UnreachableError(message)
+    if re.search(r"HTTP 429|rate.?limit|quota", message, re.IGNORECASE):
+        return RateLimitError(message, getattr(refusal, "headers", {}).get("retry-after"))
+    return TakeError(message)
 
 
 async def _converse(adapter: Adapter, connection: Connection, tape: Tape, sent: UserChannel) -> Take:
@@ -147,7 +132,7 @@ async def _converse(adapter: Adapter, connection: Connection, tape: Tape, sent: 
             if end > position:
                 position, moved_at_s = end, clock()
             elif clock() - moved_at_s > STALL_TIMEOUT_S:
-                speaker.check_understood()
+                speaker.end()
                 raise TimeoutError
             # Each frame has its own due time; sleeping a frame after each send would run slow.
             lag_s = max(lag_s, clock() - zero_s - frames * adapter.frame_samples / adapter.input_rate)
@@ -162,7 +147,7 @@ async def _converse(adapter: Adapter, connection: Connection, tape: Tape, sent: 
                     raise
             frames += 1
             await asyncio.sleep(zero_s + frames * adapter.frame_samples / adapter.input_rate - clock())
-        speaker.check_understood()
+        speaker.end()
         if listening.done():
             listening.result()
             tape.is_over(end := max(now(), tape.written))
@@ -176,9 +161,26 @@ async def _converse(adapter: Adapter, connection: Connection, tape: Tape, sent: 
         await asyncio.gather(listening, return_exceptions=True)
 
 
-def status_of(error: Exception) -> object:
-    """The HTTP status with which a server refused to open a WebSocket."""
-    return getattr(getattr(error, "response", None), "status_code", None)
+def read_event(message: str | bytes, harmless: str = "warning") -> Event:
+    """An event in OpenAI's form, which most servers have. Raises TakeError if it says why audio will be missing.
+
+    An error whose type or code begins with `harmless` does not.
+    """
+    event: Event = json.loads(message)
+    error, response = object_at(event, "error") or event, object_at(event, "response")
+    if event["type"] == "error" and not any(str(error.get(key)).startswith(harmless) for key in ("type", "code")):
+        raise TakeError(f"the server refused: {error.get('message') or error.get('error')} ({error.get('code')})")
+    if response.get("status") in ("failed", "incomplete"):
+        raise TakeError(f"the response is {response['status']}: {response.get('status_details')}")
+    if event["type"] in ("session.closed", "session.expired"):
+        raise TakeError(f"the server ended the session: {event.get('reason')}")
+    return event
+
+
+async def first_event(receive: Callable[[], Awaitable[str | bytes]], *types: str) -> Event:
+    while (event := read_event(await receive()))["type"] not in types:
+        pass
+    return event
 
 
 def api_key(settings: Settings, provider: Provider) -> str:
@@ -188,13 +190,3 @@ def api_key(settings: Settings, provider: Provider) -> str:
             f"--agent {settings.agent} needs a key in {provider.key_variables[0]}, or --url for another server."
         )
     return key_for(settings.url or provider.address)
-
-
-def websocket_url(url: str, default_path: str) -> str:
-    """A ws:// or wss:// address, with the protocol's usual path if it has none."""
-    match = re.fullmatch(r"(?:ws|http)(s?)://((?:\[[\da-fA-F:]+\]|[^/?\[\]])+)(/[^?]*)?(\?.*)?", url)
-    if not match:
-        raise SetupError(f"--url: expected an address like ws://127.0.0.1:8000{default_path}.")
-    if is_loopback(host := urlsplit(url).hostname):
-        bypass_proxy(host or "")
-    return f"ws{match[1]}://{match[2]}{(match[3] or '').rstrip('/') or default_path}{match[4] or ''}"

@@ -9,21 +9,19 @@ from urllib.parse import urlencode, urlsplit
 import sphn
 from websockets.asyncio.client import connect
 
-from gametime.recording.live import RATE, Connection, Speaker, websocket_url
+from gametime.recording.live import Adapter, Connection
 from gametime.recording.settings import Settings
+from gametime.recording.speaker import RATE, Speaker
 from gametime_common.audio import Samples
-from gametime_common.network import is_loopback
+from gametime_common.network import is_loopback, websocket_url
 
 HANDSHAKE, AUDIO, TEXT = b"\x00", b"\x01", b"\x02"
 # With control, metadata and ping.
 _WITHOUT_SOUND = (HANDSHAKE, b"\x03", b"\x04", b"\x06")
 
 
-class Moshi:
-    input_rate, frame_samples, sessions = RATE, 1920, 1
-    one_at_a_time = True
-    # Its first step gives nothing.
-    first_sample: int | None = 1920
+class Moshi(Adapter):
+    frame_samples = 1920
 
     def __init__(self, settings: Settings) -> None:
         settings.refuse("model", "turn_detection")
@@ -36,6 +34,8 @@ class Moshi:
         if settings.voice or settings.instructions:
             prompts = {"voice_prompt": settings.voice or "", "text_prompt": settings.instructions or ""}
             self._url += ("&" if "?" in self._url else "?") + urlencode(prompts)
+        # Moshi's first step gives nothing. PersonaPlex has stepped through its prompts, so its first gives audio.
+        self.first_sample = 0 if "voice_prompt=" in self._url else self.frame_samples
 
     @asynccontextmanager
     async def connect(self) -> AsyncIterator[Connection]:

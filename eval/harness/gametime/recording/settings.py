@@ -14,8 +14,10 @@ from gametime_common.selection import Selection
 
 # Arguments that may change while the model stays the same. They are not saved in any form.
 _UNSAVED = re.compile(r"^device$|(^|_)(api_?key|secret|password|token)$", re.IGNORECASE)
-# Any other argument may be a secret too. Only a short number, a training step or a fingerprint is saved as it is.
-_HARMLESS = re.compile(r"[-\d.]{1,7}|(step|checkpoint|ckpt|iter|epoch)[-_=]?\d{1,7}k?|fingerprint:\w{8}")
+# Any other argument may be a secret too, so only a short number, a training step or a level is saved as it is.
+_HARMLESS = re.compile(
+    r"[-\d.]{1,7}|(step|checkpoint|ckpt|iter|epoch)[-_=]?\d{1,7}k?|low|medium|high|fingerprint:\w{8}"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +37,10 @@ class Settings:
     def saved(self) -> dict[str, Any]:
         # An address may hold a key, and the same model on another port is the same model.
         return without_secrets({name: value for name, value in asdict(self).items() if name != "url"})
+
+    def given(self, name: str) -> dict[str, Any]:
+        """One setting under its name, for a server's session; nothing if it is left to the server."""
+        return {name: value} if (value := getattr(self, name)) else {}
 
     def refuse(self, *names: str) -> None:
         """A setting that the agent would ignore must not be saved as if it had applied."""

@@ -1,9 +1,8 @@
 """The recording stage: which prompts need a take, retrying, and saving."""
 
 import asyncio
-import hashlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
@@ -13,24 +12,27 @@ from gametime.recording.earlier import EarlierTakes
 from gametime.recording.live import LiveRecorder
 from gametime.recording.python_agents import PythonRecorder, batch_size, converse, source_digest
 from gametime.recording.settings import RecordOptions, Settings, without_secrets
-from gametime.recording.takes import Take, TakeError, UnreachableError
-from gametime_common.asks import Ask, Prompt, Step
+from gametime.recording.takes import RateLimitError, Take, TakeError, UnreachableError
+from gametime_common.asks import Ask, Prompt
 from gametime_common.audio import write_audio
 from gametime_common.console import Tally, say
+from gametime_common.digests import Digests
 from gametime_common.errors import InputError, SetupError, require_extra
 from gametime_common.json_files import as_text, object_at
 from gametime_common.layout import AUDIOS, Item, find_sections
 from gametime_common.prompt_sets import PromptSet
+from gametime_common.rate_limits import Patience
 from gametime_common.resuming import Output, pending
 from gametime_common.sidecars import Sidecar, read_sidecar
 from gametime_common.words import Word
 from gametime_common.writes import check_writable
-from gametime_judge.families import Limit, limits_of
+from gametime_judge.families import limits_of
 from gametime_judge.measures import MEASURES
 
 ADAPTERS = {
     "moshi": ("moshi", "Moshi", "sphn"),
     "openai": ("openai_realtime", "OpenAIRealtime", "openai"),
+    "openai-live": ("openai_live", "OpenAILive", "openai"),
     "gemini": ("gemini_live", "GeminiLive", "google.genai"),
     "unmute": ("unmute", "Unmute", "sphn"),
     "freeze-omni": ("freeze_omni", "FreezeOmni", "socketio"),
@@ -78,10 +80,10 @@ def record(options: RecordOptions, factory: Callable[..., Agent] | None = None) 
                 f"--agent {settings.agent} takes one session at a time. Start several, each with a --shard."
             )
         with tally.progress(len(jobs)):
+            run = _Run(settings, tally, earlier, source)
             if isinstance(recorder, PythonRecorder):
-                _record_in_turn(jobs, recorder, _Run(settings, 2, tally, earlier, source))
+                _record_in_turn(jobs, recorder, run)
             else:
-                run = _Run(settings, len(RETRY_WAITS_S) + 1, tally, earlier, source)
                 asyncio.run(_record_at_once(jobs, recorder, run, sessions or recorder.sessions))
     return tally.report()
 
@@ -114,7 +116,7 @@ def _job(item: Item, lines: PromptSet, folder: Path, settings: Settings) -> _Job
         )
     words = tuple(line.words) if line and not known else ()
     ask = (lines.file and line and line.ask) or (known and known.ask) or None
-    return _Job(prompt, _digest(prompt), target, known, _asked_s(item, ask, settings), words)
+    return _Job(prompt, Digests().of([prompt]), target, known, _asked_s(item, ask, settings), words)
 
 
 def _samples_of(job: _Job, count: int | None) -> list[_Job]:
@@ -129,7 +131,7 @@ def make_recorder(settings: Settings) -> PythonRecorder | LiveRecorder:
         raise SetupError(
             f"--agent {settings.agent}: expected {', '.join(ADAPTERS)}, file.py:factory or package.module:factory."
         )
-    settings.refuse("agent_args")
+    settings.refuse(*(() if settings.agent == "gemini" else ("agent_args",)))
     module, name, needed = ADAPTERS[settings.agent]
     require_extra("record", "websockets", needed)
     return LiveRecorder(getattr(import_module(f"gametime.recording.{module}"), name)(settings), settings)
@@ -138,20 +140,10 @@ def make_recorder(settings: Settings) -> PythonRecorder | LiveRecorder:
 def _asked_s(item: Item, ask: Ask | None, settings: Settings) -> float:
     """The official prompts do not come with their times: by default, allow for thirty seconds where one may be long."""
     if ask:
-        return max((limit.value or 0 for step in ask.every_step for limit in _in_seconds(step)), default=0)
+        limits = (limit for step in ask.every_step for limit in limits_of(step) if limit.is_asked)
+        return max((limit.value or 0 for limit in limits if MEASURES[limit.measure].unit == " s"), default=0)
     may_be_long = item.task.family in ("Time-Slow", "Time-Silence", "Time-Exact")
     return min(2.5 * settings.patience_s, settings.tail_s / 2) if may_be_long else 0
-
-
-def _in_seconds(step: Step) -> list[Limit]:
-    return [limit for limit in limits_of(step) if limit.is_asked and MEASURES[limit.measure].unit == " s"]
-
-
-def _digest(path: Path) -> str:
-    try:
-        return hashlib.sha256(path.read_bytes()).hexdigest()
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the link or permissions.") from None
 
 
 def _output_of(job: _Job, settings: Settings) -> Output | None:
@@ -166,7 +158,6 @@ def _output_of(job: _Job, settings: Settings) -> Output | None:
 @dataclass
 class _Run:
     settings: Settings
-    attempts: int
     tally: Tally
     earlier: EarlierTakes
     source_digest: str | None
@@ -185,7 +176,7 @@ class _Run:
                     f"--agent {self.settings.agent} cannot be recorded: {error}. "
                     f"Check the model or its server, --url and the key.{self.earlier.about_its_model}"
                 ) from None
-            self.tally.fail(f"{job.prompt}: {error} ({self.attempts} attempts)")
+            self.tally.fail(f"{job.prompt}: {error} (tried again, to no avail)")
         else:
             self.failures = 0
             self.tally.succeed()
@@ -228,11 +219,17 @@ async def _record_at_once(jobs: list[_Job], recorder: LiveRecorder, run: _Run, s
     waiting = iter(jobs)
 
     async def take(job: _Job) -> Take:
-        for wait_s in RETRY_WAITS_S:
-            with suppress(TakeError):
+        waits_s, patience = list(RETRY_WAITS_S), Patience()
+        while True:
+            try:
                 return await recorder.take(job.prompt, job.asked_s)
-            await asyncio.sleep(wait_s)
-        return await recorder.take(job.prompt, job.asked_s)
+            except RateLimitError as error:
+                if not await patience.wait(run.tally.done, error.retry_after):
+                    raise
+            except TakeError:
+                if not waits_s:
+                    raise
+                await asyncio.sleep(waits_s.pop(0))
 
     async def worker() -> None:
         for job in waiting:

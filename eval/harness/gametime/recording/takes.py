@@ -26,3 +26,9 @@ class TakeError(Exception):
 
 class UnreachableError(TakeError):
     """Nothing listens at the address, or it refuses the key."""
+
+
+class RateLimitError(TakeError):
+    def __init__(self, message: str, retry_after: object) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after

@@ -50,16 +50,16 @@ class Tape:
     def play(self, samples: Samples, now: int = 0) -> None:
         """From the later of `now` and the end of what is already queued."""
         start = max(now, self.written)
-        room = self.agent[start : start + len(samples)]
-        room[:] = samples[: len(room)]
+        self.write(start, samples)
         self.written = start + len(samples) if len(samples) else self.written
 
-    def interrupt(self, now: int) -> int:
-        """Drop what has not been played by `now`, and say how many samples that was."""
-        dropped = max(self.written - now, 0)
-        self.agent[now : self.written] = 0
-        self.written -= dropped
-        return dropped
+    def write(self, start: int, samples: Samples) -> None:
+        room = self.agent[start : start + len(samples)]
+        room[:] = samples[: len(room)]
+
+    def interrupt(self, now: int) -> None:
+        """Drop what has not been played by `now`."""
+        self.agent[now:], self.written = 0, min(self.written, now)
 
     def has_replied(self) -> bool:
         return self._spoke_until > max(self._reply_from, 0)

@@ -11,32 +11,31 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import InvalidHandshake
 from websockets.typing import Subprotocol
 
-from gametime.recording.live import RATE, Connection, Speaker, websocket_url
+from gametime.recording.live import Adapter, Connection, read_event
 from gametime.recording.settings import Settings
+from gametime.recording.speaker import RATE, Speaker
 from gametime.recording.takes import TakeError
 from gametime_common.audio import Samples
+from gametime_common.network import websocket_url
 
 _WITHOUT_SOUND = (
-    "error", "session.updated", "response.created", "response.text.done", "response.audio.done",
+    "session.updated", "response.created", "response.text.done", "response.audio.done",
     "conversation.item.input_audio_transcription.delta", "input_audio_buffer.speech_started",
     "input_audio_buffer.speech_stopped", "unmute.additional_outputs", "unmute.response.text.delta.ready",
     "unmute.response.audio.delta.ready",
 )  # fmt: skip
 
 
-class Unmute:
+class Unmute(Adapter):
     # As shipped, its recogniser takes one session. With a larger batch_size it takes more.
-    input_rate, frame_samples, sessions = RATE, 960, 1
-    one_at_a_time = False
-    first_sample: int | None = None
+    frame_samples = 960
 
     def __init__(self, settings: Settings) -> None:
         settings.refuse("model", "turn_detection")
         # Under Docker Compose the backend is behind /api.
         url = settings.url or "ws://127.0.0.1:8000"
         self._urls = websocket_url(url, "/v1/realtime"), websocket_url(url, "/api/v1/realtime")
-        self._session: dict[str, Any] = {"allow_recording": False}
-        self._session |= {"voice": settings.voice} if settings.voice else {}
+        self._session: dict[str, Any] = {"allow_recording": False, **settings.given("voice")}
         # It says nothing until it has instructions.
         text = settings.instructions
         self._session["instructions"] = {"type": "constant", "text": text} if text else {"type": "constant"}
@@ -56,7 +55,7 @@ class Unmute:
         async with await self._open() as socket:
             await socket.send(json.dumps({"type": "session.update", "session": self._session}))
             early = []
-            while (event := _event(await socket.recv()))["type"] != "session.updated":
+            while (event := read_event(await socket.recv()))["type"] != "session.updated":
                 early.append(event)
 
             async def send(frame: Samples) -> None:
@@ -74,21 +73,14 @@ class Unmute:
                     elif event["type"] == "unmute.interrupted_by_vad":
                         speaker.interrupt()
                     elif event["type"] not in _WITHOUT_SOUND:
-                        speaker.unknown.add(str(event["type"]))
+                        speaker.unknown.add(str(event.get("error", event["type"])))
 
                 for event in early:  # The stream's header may be among them.
                     hear(event)
                 # It closes the connection in good order after saying goodbye, which ends this loop.
                 async for message in socket:
-                    hear(_event(message))
+                    hear(read_event(message))
                 if socket.close_code != 1000:
                     raise TakeError("the server went away")
 
             yield Connection(send, listen)
-
-
-def _event(message: str | bytes) -> dict[str, Any]:
-    event: dict[str, Any] = json.loads(message)
-    if event["type"] == "error" and event["error"].get("type") != "warning":
-        raise TakeError(f"the server refused: {event['error'].get('message')}")
-    return event

@@ -3,7 +3,7 @@
 import asyncio
 import json
 from base64 import b64decode, b64encode
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -13,98 +13,53 @@ import httpx2
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed
 
-from gametime.recording.live import RATE, Connection, Speaker, websocket_url
-from gametime.recording.pcm import PcmStream
+from gametime.recording.live import Adapter, Connection, Event, in_base64, read_event, stated_in
 from gametime.recording.settings import Settings
+from gametime.recording.speaker import RATE, Reply, Speaker
 from gametime.recording.takes import TakeError, UnreachableError
-from gametime_common.audio import Samples, encoded, read_mono, resample, to_pcm16
+from gametime_common.audio import Samples, encoded, read_mono
 from gametime_common.errors import InputError, SetupError
 from gametime_common.json_files import object_at
-from gametime_common.network import NO_KEY, is_loopback, key_for
+from gametime_common.network import NO_KEY, is_loopback, key_for, websocket_url
 
 _FRAME_S, _CLOSING_S, _VOICE_RATE = 0.08, 1.5, 16_000
 # Servers differ by their version in what they call these.
 _AUDIO = ("response.output_audio.delta", "response.audio.delta")
 _TRANSCRIPT = ("response.output_audio_transcript.delta", "response.audio_transcript.delta")
+_TEXT = ("response.output_text.delta", "response.text.delta")
 # An event is known to carry no sound if its name begins or ends so.
 _ABOUT = (
     "session.", "conversation.item.", "input_audio_buffer.", "playback.acknowledged", "overlap.decision", "turn.event",
     "rate_limits.", "response.created", "response.listen", "response.speak", "response.output_item.", "response.text.",
     "response.output_text.", "response.content_part.", "response.function_call_arguments.",
 )  # fmt: skip
-Event = dict[str, Any]
 
 
-class _Playback:
-    """Plays one session's audio, and knows how much of each response has been heard."""
-
-    def __init__(self, speaker: Speaker) -> None:
-        self._speaker, self._stream = speaker, PcmStream()
-        # For each response, in order: the samples that were queued, and those that the server knows were played.
-        self._queued: dict[str | None, int] = {}
-        self._acknowledged: dict[str | None, int] = {}
-        self._dropped: set[str] = set()
-        self._last_event: int | None = None
-
-    def hear(self, event: Event) -> None:
-        kind, response = event["type"], object_at(event, "response")
-        name = event.get("response_id") or response.get("id")
-        self._last_event = event.get("server_event_seq", self._last_event)
-        if kind in _AUDIO:
-            self._play(event, name)
-        elif kind in _TRANSCRIPT:
-            self._speaker.write(event["delta"])
-        elif kind == "output_audio_buffer.cleared" or response.get("status") == "cancelled":
-            # The user's speech alone interrupts nothing: whether to go on is the model's choice.
-            self._interrupt(name)
-        elif response.get("status") == "failed":
-            raise TakeError(f"the response failed: {response.get('status_details')}")
-        elif kind in ("session.closed", "session.expired"):
-            raise TakeError(f"the server ended the session: {event.get('reason')}")
-        elif kind == "response.done":
-            self._speaker.write(" ")
-        elif not (kind.startswith(_ABOUT) or kind.endswith(".done") or kind == "error"):
-            self._speaker.unknown.add(kind)
-
-    def acknowledgements(self) -> Iterator[Event]:
-        """The model's history holds only what was played, and the server keeps each event until it is confirmed."""
-        for name, played in self._played().items():
-            if played > self._acknowledged.get(name, 0):
-                self._acknowledged[name], played_ms = played, played * 1000 // RATE
-                place = {"response_id": name} if name else {}
-                yield {"type": "playback.ack", "played_ms": played_ms, "committed_ms": played_ms, **place}
-        if self._last_event is not None:
-            yield {"type": "session.event_ack", "server_event_seq": self._last_event}
-            self._last_event = None
-
-    def _play(self, event: Event, name: str | None) -> None:
-        if (form := event.get("format", "pcm16")) not in ("pcm16", "pcm", "pcm_s16le", "pcm_f32le"):
-            raise TakeError(f"the server sent audio as {form}, and was asked for pcm16")
-        if name not in self._dropped:
-            self._stream = self._stream if name in self._queued else PcmStream()
-            samples = self._stream.samples(b64decode(event["delta"]), floats=form == "pcm_f32le")
-            self._speaker.play(samples := resample(samples, event.get("sample_rate_hz") or RATE, RATE))
-            self._queued[name] = self._queued.get(name, 0) + len(samples)
-
-    def _interrupt(self, name: str | None) -> None:
-        """A late word about an earlier response leaves the present one alone."""
-        if name is None or name == next(reversed(self._queued), None):
-            self._queued, self._stream = self._played(), PcmStream()
-            self._speaker.interrupt()
-        self._dropped |= {name} if name else set()
-
-    def _played(self) -> dict[str | None, int]:
-        unplayed, played = self._speaker.unplayed, dict(self._queued)
-        for name in reversed(played):
-            waiting = min(played[name], unplayed)
-            played[name], unplayed = played[name] - waiting, unplayed - waiting
-        return played
+def _hear(event: Event, speaker: Speaker) -> None:
+    kind, response = event["type"], object_at(event, "response")
+    name, form = event.get("response_id") or response.get("id"), event.get("format", "pcm16")
+    if kind in _AUDIO and form not in ("pcm16", "pcm", "pcm_s16le", "pcm_f32le"):
+        raise TakeError(f"the server sent audio as {form}, and was asked for pcm16")
+    if kind in _AUDIO:
+        speaker.play_pcm(b64decode(event["delta"]), name, event.get("sample_rate_hz") or RATE, form == "pcm_f32le")
+    elif kind in _TRANSCRIPT:
+        speaker.write(event["delta"])
+    elif kind in _TEXT:
+        speaker.unknown.add("a reply in text")
+    elif kind == "output_audio_buffer.cleared" or response.get("status") == "cancelled":
+        # The user's speech alone interrupts nothing: whether to go on is the model's choice. And a late word about an
+        # earlier response leaves the present one alone.
+        if name not in list(speaker.played())[:-1]:
+            speaker.interrupt()
+        speaker.dropped.add(name)
+    elif kind == "response.done":
+        speaker.end_reply()
+    elif not (kind.startswith(_ABOUT) or kind.endswith(".done") or kind == "error"):
+        speaker.unknown.add(kind)
 
 
-class VllmOmni:
-    # As shipped, it takes one session. With a larger max_sessions it takes more.
-    sessions, one_at_a_time = 1, False
-    first_sample: int | None = None
+class VllmOmni(Adapter):
+    """As shipped, it takes one session. With a larger max_sessions it takes more."""
 
     def __init__(self, settings: Settings) -> None:
         address = urlsplit(websocket_url(settings.url or "ws://127.0.0.1:8000", "/v1/realtime"))
@@ -150,23 +105,33 @@ class VllmOmni:
             await socket.send(json.dumps({"type": "session.update", "session": self._session}))
             while (ready := _event(await socket.recv()))["type"] not in ("session.created", "session.updated"):
                 pass
-            playback: _Playback | None = None
+            # The model's history holds only what was played, and the server keeps each event until it is confirmed.
+            speakers, told, unconfirmed = list[Speaker](), dict[Reply, int](), list[Event]()
 
             async def send(frame: Samples) -> None:
-                audio = b64encode((frame.astype("<f4") if self._floats else to_pcm16(frame)).tobytes()).decode()
-                await socket.send(json.dumps({"type": "input_audio_buffer.append", "audio": audio, **self._form}))
-                for event in list(playback.acknowledgements()) if playback else ():
+                audio = b64encode(frame.astype("<f4").tobytes()).decode() if self._floats else in_base64(frame)
+                events, unconfirmed[:] = (
+                    [{"type": "input_audio_buffer.append", "audio": audio, **self._form}, *unconfirmed],
+                    [],
+                )
+                for name, played in speakers[0].played().items() if speakers else ():
+                    if (played_ms := played * 1000 // RATE) > told.get(name, 0):
+                        told[name], place = played_ms, {"response_id": name} if name else {}
+                        events.append(
+                            {"type": "playback.ack", "played_ms": played_ms, "committed_ms": played_ms, **place}
+                        )
+                for event in events:
                     await socket.send(json.dumps(event))
 
             async def listen(speaker: Speaker) -> None:
-                nonlocal playback
-                playback = _Playback(speaker)
+                speakers.append(speaker)
                 while True:
-                    playback.hear(_event(await socket.recv()))
+                    _hear(event := _event(await socket.recv()), speaker)
+                    if "server_event_seq" in event:
+                        unconfirmed[:] = [{"type": "session.event_ack", "server_event_seq": event["server_event_seq"]}]
 
-            session = object_at(ready, "session")
             try:
-                yield Connection(send, listen, {key: session[key] for key in ("model", "voice") if session.get(key)})
+                yield Connection(send, listen, stated_in(ready))
             finally:
                 await _close(socket)
 
@@ -192,11 +157,7 @@ def _voice(voice: str | None) -> Event:
 
 
 def _event(message: str | bytes) -> Event:
-    event: Event = json.loads(message)
-    error = object_at(event, "error") or {"code": event.get("code"), "message": event.get("error")}
-    if error.get("code") == "ref_audio_required":
+    if "ref_audio_required" in str(message):
         raise UnreachableError("this model needs a recording of the voice to speak in. Give --voice FILE.wav")
     # It refuses to hear of playback once the user has spoken again, and the session goes on.
-    if event["type"] == "error" and not str(error.get("code")).startswith("playback_"):
-        raise TakeError(f"the server refused: {error.get('message')}")
-    return event
+    return read_event(message, harmless="playback_")

@@ -14,6 +14,8 @@ from gametime_common.json_files import as_number, as_text, object_at
 
 # Half of run_serve.sh's context; thoughts count against it.
 MAX_REPLY_TOKENS = 8192
+# vLLM ends a thought after so many tokens, which leaves room for the verdict.
+MAX_THINKING_TOKENS = 7168
 # Hosted APIs refuse limits on a text's length. Other servers need them, or a small model's reason never ends.
 MAX_TEXT_CHARACTERS = 300
 # Servers that take `top_k` and `chat_template_kwargs`, by the `owned_by` of their models.
@@ -68,8 +70,8 @@ def request_body(question: Question[Any], model: str, server_kind: str, seed: in
         "messages": [{"role": role, "content": content} for role, content in turns],
         "response_format": {"type": "json_schema", "json_schema": schema},
         "max_completion_tokens" if is_open else "max_tokens": MAX_REPLY_TOKENS,
-        # Qwen's card advises sampling when it thinks: greedy thoughts run in circles.
-        "temperature": 0.6 if question.thinking else 0,
+        # For thinking, this and the values below are those of Qwen3.6's card. Without them, thoughts run in circles.
+        "temperature": 1.0 if question.thinking else 0,
     }
     if is_open:
         body |= {
@@ -78,8 +80,11 @@ def request_body(question: Question[Any], model: str, server_kind: str, seed: in
             "top_k": 20,
             "chat_template_kwargs": {"enable_thinking": bool(question.thinking)},
         }
+        body |= {"presence_penalty": 1.5} if question.thinking else {}
     elif not question.thinking:
         body["reasoning_effort"] = "none"
+    if server_kind == "vllm" and question.thinking:
+        body["thinking_token_budget"] = MAX_THINKING_TOKENS
     return body
 
 

@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -37,7 +39,9 @@ class LocalJudge:
         self._name, self._known = model or DEFAULT_MODEL, dict[Asked, str]()
         wordings = json.dumps([(topic.system, topic.examples, topic.template) for topic in TOPICS.values()])
         rubric = f"{Hybrid.name}-{hashlib.sha256(wordings.encode()).hexdigest()[:8]}"
-        self.identity = JudgeIdentity(self._name, rubric, (*Hybrid.settings, ("in process", True)))
+        # The two precisions can give different verdicts, so their scores are told apart.
+        self._device, precision = ("cuda", "bfloat16") if _has_a_gpu() else ("cpu", "int8")
+        self.identity = JudgeIdentity(self._name, rubric, (*Hybrid.settings, ("in process", True), (precision, True)))
 
     def try_out(self) -> None:
         _check_it_can_run(self._name)
@@ -92,18 +96,21 @@ class LocalJudge:
         _check_it_can_run(self._name)
         folder = _fetch(self._name)
         try:
-            import torch
-
             from gametime_judge.llm.local_model import LocalModel
 
-            device = "cuda" if cuda_devices() and torch.cuda.is_available() else "cpu"
-            say(f"Judging meaning with {self._name}, {'in int8 on the CPU' if device == 'cpu' else 'on the GPU'}.")
-            return LocalModel(folder, device)
+            say(
+                f"Judging meaning with {self._name}, {'in int8 on the CPU' if self._device == 'cpu' else 'on the GPU'}."
+            )
+            return LocalModel(folder, self._device)
         except (RuntimeError, ValueError, OSError, AttributeError, ImportError, MemoryError) as error:
             cure = "Give a chat model in Transformers' form, such as Llama or Qwen, or serve it and give --url."
             cure = "Free some memory, or set CUDA_VISIBLE_DEVICES= to use the CPU." if is_full(error) else cure
             cause = (str(error) or "out of memory").splitlines()[0]
             raise NoModelError(f"{self._name} cannot be loaded ({cause}). {cure}") from None
+
+
+def _has_a_gpu() -> bool:
+    return bool(cuda_devices() and find_spec("torch") and import_module("torch").cuda.is_available())
 
 
 def _check_it_can_run(name: str) -> None:

@@ -12,8 +12,8 @@ import openai
 
 from gametime_common.console import say
 from gametime_common.errors import InputError, SetupError
-from gametime_common.json_files import as_number
 from gametime_common.network import redacted
+from gametime_common.rate_limits import Patience, is_used_up
 from gametime_judge.llm.chat import (
     OPEN_SERVERS,
     Answer,
@@ -37,9 +37,6 @@ from gametime_judge.llm.connecting import (
 
 VERDICT_ATTEMPTS = 3
 BACKOFF_S = (0.5, 1.0, 2.0, 4.0)
-# Rate limits are by the minute. These waits outlast three, and begin anew whenever any request gets through.
-RATE_BACKOFF_S = (1.0, 2.0, 4.0, 8.0, 15.0, 30.0, 60.0, 60.0)
-MAX_RETRY_AFTER_S = 120.0
 QUIET_WARNING_S = 30.0
 # This many items in a row refused by the server mean that it, and not they, are at fault.
 MAX_REFUSALS_IN_A_ROW = 12
@@ -48,7 +45,7 @@ _MAX_CHARACTERS_PER_TOKEN = 6
 # Ollama lists its models as owned by this. Its smallest context is 2,048 tokens, and our rubric is under half of that.
 _OLLAMA, _OLLAMA_SAFE_TOKENS = "library", 1000
 # What a server may refuse without changing what is judged.
-_OPTIONAL_FIELDS = ("max_tokens", "temperature", "response_format")
+_OPTIONAL_FIELDS = ("max_tokens", "temperature", "response_format", "thinking_token_budget")
 # From the least. Gemini refuses a level with "Budget 0 is invalid", and does not name the field.
 _EFFORTS, _ABOUT_EFFORT = ("none", "minimal", "low"), re.compile("reasoning|thinking|budget", re.IGNORECASE)
 
@@ -148,7 +145,7 @@ class Server:
 
     async def _post(self, body: dict[str, Any], may_think: bool) -> bytes:
         """With `may_think`, a model that cannot stop thinking is asked to think as little as it can."""
-        waits_s, rate_waits_s, replies, reconnected = list(BACKOFF_S), list(RATE_BACKOFF_S), self._replies, False
+        waits_s, patience, reconnected = list(BACKOFF_S), Patience(), False
         while True:
             sent = {name: value for name, value in body.items() if name not in self.refused_fields}
             if sent.pop("reasoning_effort", None) and (
@@ -168,8 +165,6 @@ class Server:
                 reconnected = True
                 await asyncio.sleep(waits_s.pop(0))
             except openai.APIStatusError as error:
-                if self._replies > replies:
-                    rate_waits_s, replies = list(RATE_BACKOFF_S), self._replies
                 if (
                     error.status_code in (400, 422)
                     and "reasoning_effort" in sent
@@ -177,7 +172,7 @@ class Server:
                 ):
                     self._think_more(sent["reasoning_effort"], may_think, error)
                 else:
-                    await self._recover(error, sent, rate_waits_s if error.status_code == 429 else waits_s)
+                    await self._recover(error, sent, waits_s, patience)
             else:
                 # A server that restarted may hold another model, and echo the name that it is sent.
                 if reconnected and (now := (await served_model(self.link, self.model))[0]) != self.model:
@@ -192,7 +187,9 @@ class Server:
         self._refused_efforts.add(refused)
         self._say_once(f"warning: {self.address} cannot turn thinking off, so it is set as low as it goes.")
 
-    async def _recover(self, error: openai.APIStatusError, sent: dict[str, Any], waits_s: list[float]) -> None:
+    async def _recover(
+        self, error: openai.APIStatusError, sent: dict[str, Any], waits_s: list[float], patience: Patience
+    ) -> None:
         """Returns when the request is worth sending again."""
         status, said = error.status_code, redacted(error.response.text[:2000])[:300]
         named = [name for name in _OPTIONAL_FIELDS if name in sent and name in said]
@@ -200,15 +197,16 @@ class Server:
             for name in named:
                 self._say_once(f"warning: {self.address} refuses {name}, so the requests go without it.")
             self.refused_fields.update(named)
-        elif status == 429 and re.search("insufficient_quota|PerDay", error.response.text):
+        elif status == 429 and is_used_up(error.response.text):
             raise SetupError(
                 f"{self.address}: the quota is used up ({said}). Run the same command again when there is more."
             )
-        elif waits_s and (status in (408, 409, 429) or status >= 500):
-            if status == 429:
-                self._say_once(f"warning: {self.address} limits the rate, so the run slows down.")
-            asked_s = as_number(error.response.headers.get("retry-after")) or 0
-            await asyncio.sleep(min(max(waits_s.pop(0), asked_s), MAX_RETRY_AFTER_S))
+        elif status == 429:
+            self._say_once(f"warning: {self.address} limits the rate, so the run slows down.")
+            if not await patience.wait(self._replies, error.response.headers.get("retry-after")):
+                raise self._failure(status, said) from None
+        elif waits_s and (status in (408, 409) or status >= 500):
+            await asyncio.sleep(waits_s.pop(0))
         else:
             raise self._failure(status, said) from None
 

@@ -13,7 +13,6 @@ from gametime_judge.families import FAMILIES
 from gametime_judge.grade import EVENTS, USER_TURNS
 from gametime_results.tables.cautions import cautions, signature
 from gametime_results.tables.formats import Table
-from gametime_results.tables.metrics import Record
 from gametime_results.tables.ordering import family_order, in_order, model_order
 from gametime_results.tables.views import label
 
@@ -23,7 +22,7 @@ _NOTE = (
 )
 
 
-def timing_records(items: pd.DataFrame, by: str) -> list[Record]:
+def timing_records(items: pd.DataFrame, by: str) -> list[dict[str, Any]]:
     """One for each model, family, measurement and time that was asked for."""
     groups = defaultdict[tuple[Any, ...], list[tuple[list[float], float]]](list)
     for row in items.to_dict("records"):
