@@ -17,7 +17,7 @@ RATE = ALIGNING_RATE
 CTC_MODEL = "facebook/wav2vec2-base-960h"
 CUDA_MODEL, CPU_MODEL = "large-v3", "small"
 # Raise this when a change moves words: stored results then count as made with other settings.
-METHOD_REVISION = 5
+METHOD_REVISION = 6
 # More do not help one short clip.
 _MAX_THREADS = 8
 # Two clips on a core each are done sooner than one after the other on both. More would pass 3 GB of memory.

@@ -45,7 +45,8 @@ class Speech:
     probability: Levels  # Silero's, that it is speech.
     sustained: Levels  # The same over a syllable's length, which a note of music does not reach.
     strong: Mask  # Nearly as loud as anything near it.
-    vowel: Mask  # Voiced, strong, and surely speech.
+    voice: Mask  # Strong, and it has a pitch.
+    vowel: Mask  # Voice that is surely speech.
     dip: Mask  # The softest moment between two syllables.
     noise: Mask  # Loud enough to drown a word.
     floor: Levels  # The steady noise's power. In digital silence there is none.
@@ -57,7 +58,8 @@ def find_speech(timeline: Timeline) -> Speech:
     bands = np.concatenate([_band_power(block) for block in _windows(samples, 2 * FRAME)])
     total = bands.sum(axis=1)
     if not total.any():
-        return Speech(timeline, total, total > 0, total, total, total > 0, total > 0, total > 0, total > 0, total, [])
+        none = total > 0
+        return Speech(timeline, total, none, total, total, none, none, none, none, none, total, [])
     probability = _speech_probability(samples, total)
     likeliest = ndimage.maximum_filter1d(probability, 2 * _VAD_SLACK_FRAMES + 1)
 
@@ -79,7 +81,8 @@ def find_speech(timeline: Timeline) -> Speech:
     voiced = periodicity > MIN_PERIODICITY
     sustained = ndimage.uniform_filter1d(probability, _VAD_SLACK_FRAMES)
     strong = audible & (power > nearby * below(2 * DIP_DB))
-    vowel = voiced & strong & (ndimage.maximum_filter1d(sustained, 2 * _VAD_SLACK_FRAMES + 1) > SURE_SPEECH)
+    voice = voiced & strong
+    vowel = voice & (ndimage.maximum_filter1d(sustained, 2 * _VAD_SLACK_FRAMES + 1) > SURE_SPEECH)
     dip, noise = np.zeros_like(loud), np.zeros_like(loud)
     level_db = 10 * np.log10(ndimage.uniform_filter1d(power, 3).clip(power.max() * 1e-5 + TINY))
     dip[signal.find_peaks(-level_db, prominence=DIP_DB)[0]] = True
@@ -90,7 +93,7 @@ def find_speech(timeline: Timeline) -> Speech:
         )
         noise = ndimage.binary_opening(drowning, np.ones(NOISE_FRAMES, bool))
     floor = steady.sum() * (total > 0)
-    return Speech(timeline, power, audible, probability, sustained, strong, vowel, dip, noise, floor, segments)
+    return Speech(timeline, power, audible, probability, sustained, strong, voice, vowel, dip, noise, floor, segments)
 
 
 def _windows(samples: Samples, width: int) -> list[Samples]:

@@ -32,7 +32,8 @@ DEAD_DB, DEAD_FRAMES, DEAD_BORNE_OUT = 42, 8, 40
 PHONE_SLACK = 8
 # In running speech the CTC model marks a first letter about this long after the word begins.
 _MARK_DELAY = 4
-_FURTHEST = 100
+# No breath holds a word for longer beyond its letters.
+_FURTHEST = 300
 _START, _END = 0, 1
 
 
@@ -124,7 +125,9 @@ def _reach(mark: _Marked, frames: NDArray[np.intp], marked: int, side: int, spee
     def by_level(depth_db: float, bridged: int = DIP) -> int:
         return _run_end(level > below(depth_db), marked, bridged)
 
-    witnesses = [marked + MARK_REACH[side], by_level(DEPTHS_DB[-1]) + ROW_FRAMES]
+    # A letter is marked once, however long it is held, so the marks' word lasts until the voice breaks.
+    held = _run_end(speech.voice[frames] & (level > below(DEPTHS_DB[-1])), marked, DIP)
+    witnesses = [max(marked + MARK_REACH[side], held), by_level(DEPTHS_DB[-1]) + ROW_FRAMES]
     if (likeliest := speech.probability[mark.first : mark.last + MARK_REACH[_START]].max()) > MAYBE_SPEECH:
         witnesses.append(_run_end(speech.probability[frames] > likeliest / 2, marked, DIP))
     agreed = round(float(np.median(witnesses)))

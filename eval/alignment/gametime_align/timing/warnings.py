@@ -1,7 +1,7 @@
 """When a channel's words cannot be trusted."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from gametime_align.frames import FRAME, PAUSE_FRAMES, below, runs
 from gametime_align.hearing.dictionary import phones_of
-from gametime_align.hearing.hypotheses import Hearing
+from gametime_align.hearing.hypotheses import BARE_ROWS, Hearing
 from gametime_align.hearing.segments import Speech
 from gametime_align.settings import RATE
 from gametime_align.transcripts import Transcript
@@ -36,7 +36,7 @@ def with_warnings(words: Sequence[Word], hearings: Sequence[Hearing], speech: Sp
     def span_s(first: int, end: int) -> tuple[float, float]:
         return speech.timeline.time_s(first), speech.timeline.time_s(end)
 
-    missed = [span_s(*each.chunk.frames[[rows[0], rows[-1]]]) for each in hearings for rows in each.missed]
+    missed = [span_s(*frames) for frames in _missed(words, hearings, speech)]
     babble = [span_s(*each.chunk.frames[[0, -1]]) for each in hearings if _is_babble(each)]
     noise = [span_s(*frames) for frames in _noise_among_words(hearings, speech)]
     warnings = (
@@ -45,6 +45,19 @@ def with_warnings(words: Sequence[Word], hearings: Sequence[Hearing], speech: Sp
         *(f"loud noise from {start_s:.1f} to {end_s:.1f} s may hide words" for start_s, end_s in noise),
     )
     return Transcript(tuple(words), warnings, hidden_s=tuple(sorted([*missed, *noise])))
+
+
+def _missed(words: Sequence[Word], hearings: Sequence[Hearing], speech: Speech) -> Iterator[tuple[int, int]]:
+    """The frames that no text explained, where a syllable still has no word of Whisper's once the edges are set."""
+    placed = (word for hearing in hearings for word in hearing.words)
+    written = [word for word, source in zip(words, placed, strict=True) if not source.inserted]
+
+    def has_no_word(frame: int) -> bool:
+        return not any(word.start_s <= speech.timeline.time_s(frame) <= word.end_s for word in written)
+
+    for frames in (hearing.chunk.frames[rows] for hearing in hearings for rows in hearing.missed):
+        if sum(map(has_no_word, frames[speech.strong[frames]])) >= BARE_ROWS:
+            yield frames[0], frames[-1]
 
 
 def _noise_among_words(hearings: Sequence[Hearing], speech: Speech) -> list[tuple[int, int]]:
