@@ -49,7 +49,7 @@ def no_room_for_the_default_model(monkeypatch):
 @pytest.fixture(autouse=True, scope="session")
 def own_cache(tmp_path_factory):
     """Nothing is remembered from earlier runs but the converted models."""
-    from gametime_common.memory import cache_folder
+    from gametime_common.system.cache import cache_folder
 
     cache, models = tmp_path_factory.mktemp("cache"), cache_folder() / "models"
     models.mkdir(parents=True, exist_ok=True)

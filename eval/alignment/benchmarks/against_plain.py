@@ -21,7 +21,7 @@ from gametime.suite.material import load_material
 from gametime.suite.scripts import perform
 from gametime_align.engines import load_engine
 from gametime_align.settings import RATE, choose_settings
-from gametime_common.audio import resample
+from gametime_common.files.audio import resample
 from gametime_judge.english.tokens import tokens_of
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))

@@ -21,7 +21,7 @@ from num2words import num2words
 from gametime import Aligner, Alignment, grade
 from gametime.suite import voices
 from gametime.suite.tracks import Track
-from gametime_common.audio import Samples, resample
+from gametime_common.files.audio import Samples, resample
 from gametime_judge.english.tokens import tokens_of
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))

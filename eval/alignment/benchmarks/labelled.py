@@ -4,8 +4,8 @@ import numpy as np
 
 from gametime.exchange.textgrids import SILENCES, open_textgrid
 from gametime_align.settings import RATE
-from gametime_common.layout import AUDIO_SUFFIXES
-from gametime_common.media import read_audio
+from gametime_common.files.layout import AUDIO_SUFFIXES
+from gametime_common.files.media import read_audio
 
 # A shorter silence is no pause.
 PAUSE_S = 0.3

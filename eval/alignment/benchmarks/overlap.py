@@ -10,7 +10,6 @@ import shutil
 import tempfile
 import threading
 import time
-from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
@@ -18,12 +17,11 @@ from gametime_align import aligner, devices, jobs
 from gametime_align.batching import MAX_BATCH
 from gametime_align.hearing.ctc import Wav2Vec2
 from gametime_align.hearing.whisper import Whisper
-from gametime_align.options import AlignerChoice
-from gametime_align.settings import choose_settings
+from gametime_align.settings import AlignerChoice, AlignOptions, choose_settings
 from gametime_align.stage import align_folder
 from gametime_common.errors import InputError
-from gametime_common.processes import usable_cores
-from gametime_common.selection import Selection
+from gametime_common.options import Selection
+from gametime_common.system.processes import usable_cores
 
 
 class Sleeper:
@@ -65,7 +63,9 @@ def align(folder, sleeper, out):
         patch.object(aligner, "recall", side_effect=InputError),
     ):
         started, started_cpu = time.perf_counter(), time.process_time()
-        align_folder(folder, out, AlignerChoice(device="cpu"), replace(Selection(), overwrite=True))
+        align_folder(
+            AlignOptions(folder, selection=Selection(overwrite=True), aligner=AlignerChoice(device="cpu")), out
+        )
     return time.perf_counter() - started, time.process_time() - started_cpu
 
 

@@ -1,7 +1,10 @@
-"""The default aligner: from two channels of audio to two transcripts. Each prompt is heard once."""
+"""The default aligner: from two channels of audio to two transcripts.
 
-import hashlib
+Each prompt is heard once, and a long recording a few minutes at a time, so that memory does not grow with its length.
+"""
+
 import threading
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from weakref import WeakValueDictionary
@@ -11,14 +14,35 @@ import numpy as np
 from gametime_align.channel import Models, transcribe_channel
 from gametime_align.hearing.leak import without_leak
 from gametime_align.hearing.timeline import without_offset
-from gametime_align.parts import joined, parts_of
 from gametime_align.settings import RATE
 from gametime_align.timing.warnings import with_cut
 from gametime_align.transcripts import Transcript
-from gametime_common.audio import Samples
 from gametime_common.errors import InputError
-from gametime_common.json_files import as_record
-from gametime_common.memory import recall, remember
+from gametime_common.files.audio import Samples
+from gametime_common.files.json import as_record
+from gametime_common.system.cache import digest_of, recall, remember
+
+# A part is cut at the softest half second of its last minute.
+LONGEST_PART, _SOUGHT, _BLOCK = 240 * RATE, 60 * RATE, RATE // 2
+
+
+def parts_of(user: Samples, agent: Samples) -> Iterator[slice]:
+    start = 0
+    while len(agent) - start > LONGEST_PART:
+        sought = slice(start + LONGEST_PART - _SOUGHT, start + LONGEST_PART)
+        powers = [channel[sought].reshape(-1, _BLOCK).var(axis=1) for channel in (user, agent)]
+        softest = int(np.argmin(sum(power / (power.max() or 1) for power in powers)))
+        yield slice(start, start := sought.start + softest * _BLOCK + _BLOCK // 2)
+    yield slice(start, None)
+
+
+def joined(parts: Sequence[Transcript]) -> Transcript:
+    return Transcript(
+        tuple(word for part in parts for word in part.words),
+        tuple(warning for part in parts for warning in part.warnings),
+        next((part.language for part in parts if part.language), None),
+        hidden_s=tuple(span for part in parts for span in part.hidden_s),
+    )
 
 
 class Aligner:
@@ -26,7 +50,7 @@ class Aligner:
 
     def __init__(self, models: Models, identity: str, files_at_once: int) -> None:
         self.models, self._identity, self.files_at_once = models, identity, files_at_once
-        self._prompt_locks: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
+        self._prompt_locks: WeakValueDictionary[bytes, threading.Lock] = WeakValueDictionary()
 
     def transcribe(self, user: Samples, agent: Samples, prompt: str = "") -> tuple[Transcript, Transcript]:
         parts = list(parts_of(user, agent))
@@ -45,7 +69,7 @@ class Aligner:
     def _prompt(self, samples: Samples, known: str, start_s: float) -> Transcript:
         # Every model hears the same prompt, followed by as much silence as its reply takes.
         samples = np.trim_zeros(samples, "b")
-        key = hashlib.sha256(repr((self._identity, known, start_s)).encode() + samples.tobytes()).hexdigest()
+        key = digest_of(repr((self._identity, known, start_s)).encode() + samples.tobytes()).encode()
         with self._prompt_locks.setdefault(key, threading.Lock()):
             with suppress(InputError):
                 return as_record(Transcript, recall("prompts", key), "the cache")

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 from gametime_common.console import say
 from gametime_common.errors import SetupError
-from gametime_common.gpu import is_full
+from gametime_common.system.gpu import is_full
 
 # In bytes. A clip's keys and values take 250 MB in large-v3, and the CTC model needs room beside the batch.
 _PER_CLIP, _RESERVED = 400 * 2**20, 2**30

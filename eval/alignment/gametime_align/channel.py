@@ -6,18 +6,17 @@ from typing import Any
 
 from gametime_align.hearing.chunks import chunks_of
 from gametime_align.hearing.clips import CtcModel, Recogniser
-from gametime_align.hearing.hypotheses import hear
-from gametime_align.hearing.known import place_known
+from gametime_align.hearing.hypotheses import hear, place_known
 from gametime_align.hearing.segments import find_speech
 from gametime_align.hearing.tempo import Heard, at_ordinary_tempo
 from gametime_align.hearing.timeline import Timeline, timeline_of
 from gametime_align.timing.edges import marked_words, timed_words
 from gametime_align.timing.warnings import with_warnings
 from gametime_align.transcripts import Transcript
-from gametime_common.audio import Samples
+from gametime_common.files.audio import Samples
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Models:
     """`each` is a `map` that may work on several chunks at once."""
 

@@ -15,7 +15,7 @@ from gametime_align.hearing.clips import Beams, LogProbabilities
 from gametime_align.hearing.ctc import Wav2Vec2
 from gametime_align.hearing.whisper import Whisper
 from gametime_align.settings import Settings, cpu_workers
-from gametime_common.audio import Samples
+from gametime_common.files.audio import Samples
 
 
 def load_aligner(settings: Settings) -> Aligner:

@@ -7,11 +7,11 @@ from gametime_align.model_files import silence_libraries
 from gametime_align.settings import DRIVER_CURE, FULL_GPU_CURE, Settings
 from gametime_common.console import say
 from gametime_common.errors import SetupError
-from gametime_common.gpu import is_full
+from gametime_common.system.gpu import is_full
 
 if TYPE_CHECKING:
     from gametime_align.transcripts import Transcript
-    from gametime_common.audio import Samples
+    from gametime_common.files.audio import Samples
 
 
 class Engine(Protocol):

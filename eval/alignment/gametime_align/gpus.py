@@ -9,7 +9,7 @@ from dataclasses import replace
 from gametime_align.jobs import Job, align_jobs
 from gametime_align.settings import Settings
 from gametime_common.console import ALL_DONE, NOT_STARTED, SOME_FAILED, run_command, say
-from gametime_common.gpu import cuda_devices
+from gametime_common.system.gpu import cuda_devices
 
 # Fewer recordings than this are done before a second copy of the model has loaded.
 MIN_JOBS_PER_GPU = 16

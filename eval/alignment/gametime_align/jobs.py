@@ -10,26 +10,24 @@ from typing import TYPE_CHECKING
 
 from gametime_align.engines import Engine, cure_for, load_engine
 from gametime_align.settings import RATE, Settings
-from gametime_common import resuming
-from gametime_common.alignment_files import read_alignment, write_alignment
 from gametime_common.console import Tally, say
-from gametime_common.digests import Digests
 from gametime_common.errors import GameTimeError, InputError, SetupError, require_extra
-from gametime_common.layout import Item
-from gametime_common.lineage import has_same_audio, samples_digest
-from gametime_common.resuming import Output
-from gametime_common.sidecars import Sidecar, read_sidecar
+from gametime_common.files.alignments import read_alignment, write_alignment
+from gametime_common.files.layout import Item
+from gametime_common.files.sidecars import Sidecar, read_sidecar
+from gametime_common.made_from import audio_digest, has_same_audio, samples_digest
+from gametime_common.resuming import Output, Planned, pending, plan
+from gametime_common.system.writes import check_writable, write_whole
 from gametime_common.words import Alignment, text_of
-from gametime_common.writes import check_writable, write_whole
 
 if TYPE_CHECKING:
-    from gametime_common.audio import Samples
+    from gametime_common.files.audio import Samples
 
 # Bounds the audio held in memory when recordings are long: 20 minutes of two channels is 150 MB.
 _HELD_SAMPLES = 20 * 60 * RATE
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Job:
     item: Item
     target: Path
@@ -37,7 +35,7 @@ class Job:
     prompt: str = ""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class _Loaded:
     job: Job
     channels: tuple["Samples", "Samples"]
@@ -54,31 +52,29 @@ class _Loaded:
         return text_of(self.sidecar.prompt_words) or self.job.prompt
 
 
+def plan_aligning(jobs: Sequence[Job], settings: Settings, overwrite: bool) -> Iterator[Planned[Job]]:
+    def output_of(job: Job) -> Output | None:
+        if not job.target.exists():
+            return None
+        stored, sources = read_alignment(job.target), job.item.sources
+        new_prompt = stored.audio_sha256 is not None and read_sidecar(*sources).prompt not in (None, stored.prompt)
+        stale = new_prompt or not has_same_audio(stored, sources)
+        return Output(job.target, stale, alike=stored.aligner == settings.provenance, precious=stored.corrected)
+
+    return plan(jobs, output_of, overwrite)
+
+
 def align_jobs(jobs: Sequence[Job], settings: Settings, overwrite: bool, engine: Engine | None = None) -> int:
-    tally, digests = Tally("align"), Digests()
-    try:
-        if waiting := resuming.pending(jobs, lambda job: output_of(job, settings, digests), tally, overwrite):
-            check_writable(waiting[0].target)
-            require_extra("align", "whisperx")
-            _align_pending(waiting, settings, engine, digests, tally)
-    finally:
-        digests.save()
+    tally = Tally("align")
+    if waiting := pending(plan_aligning(jobs, settings, overwrite), tally):
+        check_writable(waiting[0].target)
+        require_extra("align", "whisperx")
+        _align_pending(waiting, settings, engine, tally)
     return tally.report()
 
 
-def output_of(job: Job, settings: Settings, digests: Digests) -> Output | None:
-    if not job.target.exists():
-        return None
-    stored, sources = read_alignment(job.target), job.item.sources
-    new_prompt = stored.audio_sha256 is not None and stored.prompt != (read_sidecar(*sources).prompt or stored.prompt)
-    stale = new_prompt or not has_same_audio(stored, sources, digests)
-    return Output(job.target, stale, alike=stored.aligner == settings.provenance, precious=stored.corrected)
-
-
-def _align_pending(
-    pending: list[Job], settings: Settings, engine: Engine | None, digests: Digests, tally: Tally
-) -> None:
-    readable = _readable(pending, settings, digests, tally)
+def _align_pending(jobs: list[Job], settings: Settings, engine: Engine | None, tally: Tally) -> None:
+    readable = _readable(jobs, settings, tally)
     # Files that cannot be read are named before any model is fetched.
     if (loaded := next(readable, None)) is None:
         return
@@ -86,7 +82,7 @@ def _align_pending(
     pool = ThreadPoolExecutor(engine.files_at_once)
     in_hand: dict[Future[Alignment], _Loaded] = {}
     try:
-        with tally.progress(len(pending) - pending.index(loaded.job)):
+        with tally.progress(len(jobs) - jobs.index(loaded.job)):
             while loaded or in_hand:
                 if loaded:
                     in_hand[pool.submit(_aligned, loaded, engine, settings)] = loaded
@@ -99,21 +95,21 @@ def _align_pending(
         pool.shutdown(cancel_futures=True)
 
 
-def _readable(jobs: list[Job], settings: Settings, digests: Digests, tally: Tally) -> Iterator[_Loaded]:
+def _readable(jobs: list[Job], settings: Settings, tally: Tally) -> Iterator[_Loaded]:
     for job in jobs:
         try:
-            yield _load(job, settings, digests)
+            yield _load(job, settings)
         except InputError as error:
             tally.fail(error)
 
 
-def _load(job: Job, settings: Settings, digests: Digests) -> _Loaded:
+def _load(job: Job, settings: Settings) -> _Loaded:
     from gametime_align.describing import check_apart
-    from gametime_common.audio import read_dialogue
+    from gametime_common.files.audio import read_dialogue
 
     sources = job.item.sources
     # The digest comes first: if the file is replaced meanwhile, the next run sees that it differs.
-    digest = digests.of(sources)
+    digest = audio_digest(sources)
     user, agent = read_dialogue(sources, RATE, settings.agent_only)
     check_apart(user, agent, sources[0])
     return _Loaded(

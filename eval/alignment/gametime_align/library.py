@@ -1,7 +1,11 @@
 """The aligner for waveforms in memory."""
 
-from collections.abc import Sequence
+import logging
+import random
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from importlib import import_module
 from typing import overload
 
 import numpy as np
@@ -9,10 +13,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from gametime_align.engines import load_engine
 from gametime_align.settings import RATE, choose_settings
-from gametime_common.audio import Samples, resample
-from gametime_common.caller import caller_undisturbed
 from gametime_common.errors import InputError, require_extra
-from gametime_common.media import MAX_RATE, MIN_RATE
+from gametime_common.files.audio import Samples, resample
+from gametime_common.files.media import MAX_RATE, MIN_RATE
 from gametime_common.words import MAX_RECORDING_S, Alignment
 
 Waveform = NDArray[np.floating] | NDArray[np.signedinteger]
@@ -70,3 +73,19 @@ def _samples(waveform: ArrayLike, rate: int, name: str) -> Samples:
         raise InputError(f"{name}: has NaN, or values far outside -1 to 1. Check the model's output, and its scale.")
     scale = 1 if samples.dtype.kind == "f" else -np.iinfo(samples.dtype).min
     return resample(np.asarray(samples / scale, np.float32), rate, RATE)
+
+
+@contextmanager
+def caller_undisturbed() -> Iterator[None]:
+    """Puts back the random generators, torch's threads and the root logger. wav2vec2 draws numbers even to listen."""
+    torch, root = import_module("torch"), logging.getLogger()
+    with ExitStack() as stack:
+        stack.callback(random.setstate, random.getstate())
+        stack.callback(np.random.set_state, np.random.get_state())
+        stack.callback(torch.set_num_threads, torch.get_num_threads())
+        stack.callback(setattr, root, "handlers", list(root.handlers))
+        stack.callback(root.setLevel, root.level)
+        # Only the card in use: asking another for its generator would open a context on it.
+        devices = [torch.cuda.current_device()] if torch.cuda.is_initialized() else []
+        stack.enter_context(torch.random.fork_rng(devices))
+        yield

@@ -1,22 +1,21 @@
-"""Fetching models from the Hub, and converting Whisper for CTranslate2 once."""
+"""The aligner's models on the disk. Whisper is converted for CTranslate2 once."""
 
 import ctypes
-import hashlib
 import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from gametime_align.settings import CTC_MODEL, Settings
 from gametime_common.console import say
 from gametime_common.errors import SetupError
-from gametime_common.memory import cache_folder
+from gametime_common.system.cache import cache_folder, digest_of
+from gametime_common.system.hub import model_folder
 
 _COPIED = ("tokenizer.json", "preprocessor_config.json")
-_WEIGHTS = ("model.safetensors", "model.bin", "model-*.safetensors", "pytorch_model*.bin")
+_NEEDED = ("preprocessor_config.json", "vocab*")
 
 
 def silence_libraries() -> None:
@@ -37,12 +36,11 @@ def release_memory() -> None:
 def fetch_models(whisper: str) -> None:
     """All that aligning needs from the network. Converting for a device needs none."""
     for name in (CTC_MODEL, whisper):
-        if not Path(name).is_absolute():
-            say(f"{name} is in {_fetch(name)}.")
+        say(f"{name} is in {model_folder(name, *_NEEDED)}.")
 
 
 def ctc_model_folder() -> Path:
-    return _fetch(CTC_MODEL)
+    return model_folder(CTC_MODEL, *_NEEDED)
 
 
 def whisper_folder(settings: Settings) -> Path:
@@ -50,11 +48,11 @@ def whisper_folder(settings: Settings) -> Path:
     local = Path(settings.model).is_absolute()
     # A checkpoint folder may be overwritten in place.
     stamps = sorted((f.name, f.stat().st_mtime_ns) for f in Path(settings.model).iterdir()) if local else ""
-    key = hashlib.sha256(f"{settings.model}{stamps}".encode()).hexdigest()[:10]
+    key = digest_of(f"{settings.model}{stamps}".encode())[:10]
     converted = cache_folder() / "models" / f"{Path(settings.model).name}-{settings.precision}-{key}"
     if converted.is_dir():
         return converted
-    source = Path(settings.model) if local else _fetch(settings.model)
+    source = model_folder(settings.model, *_NEEDED)
     if missing := [name for name in ("config.json", _COPIED[0]) if not (source / name).exists()]:
         raise SetupError(f"{settings.model}: no {missing[0]}. Give a Whisper model saved with its processor.")
     if (source / "model.bin").exists():
@@ -82,30 +80,3 @@ def _convert(source: Path, converted: Path, precision: str) -> None:
         cause = result.stderr.strip().rpartition("\n")[2]
         raise SetupError(f"{source}: cannot be converted ({cause}). Give a Whisper model, and check the free disk.")
     draft.rename(converted)
-
-
-def _fetch(name: str) -> Path:
-    from huggingface_hub import snapshot_download
-
-    def has(folder: Path, patterns: Sequence[str]) -> bool:
-        return all(any(folder.glob(pattern)) for pattern in patterns)
-
-    with suppress(OSError):
-        folder = Path(snapshot_download(name, local_files_only=True))
-        if has(folder, ["config.json", "preprocessor_config.json", "vocab*"]) and any(
-            has(folder, [w]) for w in _WEIGHTS
-        ):
-            return folder
-    try:
-        snapshot_download(name, allow_patterns=["*.json", "*.txt"])
-        # Repositories hold the same weights in several forms; the first one found is enough.
-        for weights in _WEIGHTS:
-            folder = Path(snapshot_download(name, allow_patterns=weights))
-            if has(folder, [weights]):
-                return folder
-    except Exception as error:
-        raise SetupError(
-            f"Cannot fetch {name} from the Hugging Face Hub ({str(error).splitlines()[0]}). Check the name and "
-            "the network. On an offline node, run `gametime download models` where there is a network."
-        ) from None
-    raise SetupError(f"{name} holds no model weights. Give a Whisper size, Hub name or folder.")

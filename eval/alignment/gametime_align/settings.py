@@ -3,15 +3,16 @@
 import os
 import platform
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from gametime_common.console import say, several
 from gametime_common.errors import SetupError, require_extra
-from gametime_common.gpu import cuda_devices, is_full
-from gametime_common.lineage import ALIGNING_RATE
-from gametime_common.memory import recall, remember
-from gametime_common.processes import usable_cores
+from gametime_common.made_from import ALIGNING_RATE
+from gametime_common.options import Dialogues, flag, switch
+from gametime_common.system.cache import recall, remember
+from gametime_common.system.gpu import cuda_devices, is_full
+from gametime_common.system.processes import usable_cores
 
 RATE = ALIGNING_RATE
 CTC_MODEL = "facebook/wav2vec2-base-960h"
@@ -31,7 +32,35 @@ DRIVER_CURE = "It needs NVIDIA's driver R570 (CUDA 12.8) or newer; `nvidia-smi` 
 _SIZE = re.compile(r"(tiny|base|small|medium)(\.en)?|large(-v[23])?|large-v3-turbo")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
+class ModelChoice:
+    model: str | None = flag("NAME", "Whisper size, Hub name or folder (large-v3 with CUDA, else small)")
+    device: str = flag("NAME", "cpu, cuda (every GPU) or cuda:N; auto is cuda if present", "auto")
+
+
+@dataclass(frozen=True)
+class AlignerChoice(ModelChoice):
+    """As the user gave it. `choose_settings` settles it on the machine that does the work."""
+
+    plain: bool = switch("unmodified WhisperX, as in the released alignments")
+    swap_channels: bool = switch("the agent is on channel 0, the user on 1")
+
+
+@dataclass(frozen=True)
+class AlignOptions(Dialogues):
+    aligner: AlignerChoice = field(default_factory=AlignerChoice)
+
+    def __post_init__(self) -> None:
+        if self.agent_only and self.aligner.swap_channels:
+            raise SetupError("--agent-only recordings have one channel. Leave out --swap-channels.")
+
+    def settings(self, *, for_work: bool) -> "Settings":
+        choice = self.aligner
+        settings = choose_settings(choice.model, choice.device, choice.plain, choice.swap_channels, for_work=for_work)
+        return replace(settings, agent_only=self.agent_only is not None)
+
+
+@dataclass(frozen=True)
 class Settings:
     model: str
     device: str
@@ -90,10 +119,10 @@ def _checked_gpu(device: str, for_work: bool) -> str:
             "Check `nvidia-smi` and CUDA_VISIBLE_DEVICES, or use --device cpu."
         )
     if not for_work:
-        return device if device != "auto" else "cpu" if recall("unusable-gpus", platform.node()) else "cuda"
+        return device if device != "auto" else "cpu" if recall("unusable-gpus", platform.node().encode()) else "cuda"
     if is_full(problem := gpu_problem(index)):
         raise SetupError(f"The GPU is full ({problem}). {FULL_GPU_CURE}")
-    remember("unusable-gpus", platform.node(), problem)
+    remember("unusable-gpus", platform.node().encode(), problem)
     if problem and device != "auto":
         raise SetupError(f"There is a GPU, but {problem} Or use --device cpu.")
     if problem:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from gametime_common.words import Word
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Transcript:
     """The fields are those of `Alignment`."""
 

@@ -9,7 +9,7 @@ import soundfile
 from scipy import signal
 
 from gametime.suite.voices import EDGE_DB, RATE, Sound
-from gametime_common.audio import Samples
+from gametime_common.files.audio import Samples
 
 NOISES = ("hiss", "hum", "clicks", "breaths", "music", "opus")
 CONDITIONS = ("clean", "hiss", "quiet", "leak", "hum", "room", "offset", "opus")

@@ -13,10 +13,10 @@ from scripted import EXAMPLES, exchange, files_of
 from gametime.cli import annotate_main
 from gametime_align import gpus, jobs, settings
 from gametime_align.transcripts import Transcript
-from gametime_common.alignment_files import read_alignment, write_alignment
-from gametime_common.audio import write_audio
 from gametime_common.errors import SetupError
-from gametime_common.layout import AUDIOS, find_sections
+from gametime_common.files.alignments import read_alignment, write_alignment
+from gametime_common.files.audio import write_audio
+from gametime_common.files.layout import AUDIOS, find_sections
 from gametime_common.words import Word
 
 

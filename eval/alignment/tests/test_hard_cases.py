@@ -17,8 +17,8 @@ from gametime.suite.tracks import Track
 from gametime_align import jobs
 from gametime_align.engines import load_engine
 from gametime_align.settings import RATE, choose_settings
-from gametime_common.audio import read_mono, resample
-from gametime_common.prompt_lines import PromptLine
+from gametime_common.files.audio import read_mono, resample
+from gametime_common.files.prompts import PromptLine
 from gametime_common.words import text_of
 from gametime_judge.english.pronunciation import letter_named, likeness, number_named, same_sound
 from gametime_judge.english.tokens import tokens_of

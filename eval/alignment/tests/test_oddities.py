@@ -9,7 +9,7 @@ from scripted import EXAMPLES, exchange, track
 
 from gametime import Alignment, read_alignment, score_by_rule
 from gametime_align.timing.oddities import is_one_mix, loop_warning, wordless_sounds
-from gametime_common.audio import read_dialogue, write_audio
+from gametime_common.files.audio import read_dialogue, write_audio
 
 RATE = 16_000
 

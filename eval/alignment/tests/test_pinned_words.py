@@ -6,7 +6,7 @@ from scripted import EXAMPLES
 
 from gametime import Aligner, read_alignment
 from gametime_align.settings import RATE
-from gametime_common.audio import read_dialogue
+from gametime_common.files.audio import read_dialogue
 from gametime_judge.english.tokens import tokens_of
 
 

@@ -1,3 +1,3 @@
 """What every stage shares: words, scores, tasks, folders, safe writes and the decision on resuming."""
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"

@@ -28,7 +28,7 @@ def _key(field_name: str) -> str:
 STRICT = {"extra": "forbid", "coerce_numbers_to_str": True, "allow_inf_nan": False, "alias_generator": _key}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Content:
     """What to say.
 
@@ -50,7 +50,7 @@ class Content:
     of_a_kind: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Timing:
     """When to say it.
 
@@ -76,7 +76,7 @@ class Timing:
     then: Content | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Check:
     """A measure of a step, with `about`, or with one or both of `min` and `max`.
 
@@ -93,7 +93,7 @@ class Check:
     about: float | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class UserWord:
     """A word of the prompt's text. `nth` counts that word from 1; by default it is the last."""
 
@@ -103,7 +103,7 @@ class UserWord:
     nth: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Step:
     """Some content, and the checks on it. `timing` is the short way to give one family's checks.
 
@@ -120,7 +120,7 @@ class Step:
     with_: UserWord | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Ask:
     """The keys of one step, or `steps` in order. With `only`, the agent may say nothing else."""
 
@@ -174,7 +174,7 @@ def as_stored(record: Any) -> dict[str, Any]:
     return asdict(record, dict_factory=lambda pairs: {_key(name): value for name, value in pairs})
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Cue:
     """What the user says in mid-answer. It is due `delay_s` after the agent's answer begins, or the last cue ends.
 
@@ -199,7 +199,7 @@ class Cue:
         return max((answer_s if self.after == "answer" else last_end_s) + self.delay_s, last_end_s + _BETWEEN_CUES_S)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Prompt:
     """A suite's prompt, on the clock of the audio that it travels with. `fields` are those of its user's own line.
 

@@ -1,8 +1,8 @@
 """Whether an output is made, skipped or kept. Every stage asks here."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import Enum
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -12,7 +12,7 @@ from gametime_common.errors import InputError
 Job = TypeVar("Job")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Output:
     """A file that exists. It is `stale` if its input has changed, and `alike` if this run has the same settings.
 
@@ -26,70 +26,61 @@ class Output:
 
 
 class Decision(Enum):
-    MAKE = auto()
-    SKIP = auto()
-    KEEP = auto()
+    """Each value is how a plan says it."""
+
+    MAKE = "to do"
+    SKIP = "to skip"
+    KEEP = "to keep"
+    FAIL = "would fail"
 
 
-def decide(output: Output | None) -> Decision:
-    if output is None:
-        return Decision.MAKE
-    if output.stale:
-        return Decision.KEEP if output.precious else Decision.MAKE
-    return Decision.SKIP if output.alike else Decision.KEEP
-
-
-@dataclass(frozen=True, slots=True)
-class Step(Generic[Job]):
-    """What a run would do with one job. `decision` is None where its output cannot be read."""
+@dataclass(frozen=True)
+class Planned(Generic[Job]):
+    """What a run does with one job, and why."""
 
     job: Job
-    decision: Decision | None
+    decision: Decision
     why: str
     output: Output | None = None
 
 
-def plan(jobs: Iterable[Job], output_of: Callable[[Job], Output | None], overwrite: bool) -> list[Step[Job]]:
-    def step(job: Job) -> Step[Job]:
-        if overwrite:
-            return Step(job, Decision.MAKE, "--overwrite is given")
-        try:
-            output = output_of(job)
-        except InputError as error:
-            return Step(job, None, str(error))
-        return Step(job, decide(output), _why(output), output)
-
-    return list(map(step, jobs))
-
-
-def _why(output: Output | None) -> str:
+def decide(job: Job, output: Output | None) -> Planned[Job]:
     if output is None:
-        return "there is none yet"
-    if output.stale:
-        return "its input has changed" + (", but it cannot be made again as it is" if output.precious else "")
-    return "it is finished" if output.alike else "it was made elsewhere or with other settings"
+        decision, why = Decision.MAKE, "there is none yet"
+    elif output.stale and output.precious:
+        decision, why = Decision.KEEP, "its input has changed, but it cannot be made again as it is"
+    elif output.stale:
+        decision, why = Decision.MAKE, "its input has changed"
+    elif output.alike:
+        decision, why = Decision.SKIP, "it is finished"
+    else:
+        decision, why = Decision.KEEP, "it was made elsewhere or with other settings"
+    return Planned(job, decision, why, output)
 
 
-def pending(
-    jobs: Iterable[Job], output_of: Callable[[Job], Output | None], tally: Tally, overwrite: bool = False
-) -> list[Job]:
-    """The jobs to do; the others are counted. An output that cannot be read is a failure, and is left alone."""
-    if overwrite:
-        return list(jobs)
-    waiting = []
+def plan(
+    jobs: Iterable[Job], output_of: Callable[[Job], Output | None], overwrite: bool = False
+) -> Iterator[Planned[Job]]:
+    """An output that cannot be read is a failure, and is left alone."""
     for job in jobs:
         try:
-            output = output_of(job)
+            yield Planned(job, Decision.MAKE, "--overwrite is given") if overwrite else decide(job, output_of(job))
         except InputError as error:
-            tally.fail(error)
-            continue
-        decision = decide(output)
-        if output is None or decision is Decision.MAKE:
-            waiting.append(job)
-        elif decision is Decision.SKIP:
+            yield Planned(job, Decision.FAIL, str(error))
+
+
+def pending(planned: Iterable[Planned[Job]], tally: Tally) -> list[Job]:
+    """The jobs to do. The others are counted."""
+    waiting = []
+    for each in planned:
+        if each.decision is Decision.MAKE:
+            waiting.append(each.job)
+        elif each.decision is Decision.SKIP:
             tally.finished_before += 1
+        elif each.output:
+            (tally.outdated if each.output.stale else tally.kept).append(str(each.output.path))
         else:
-            (tally.outdated if output.stale else tally.kept).append(str(output.path))
+            tally.fail(each.why)
     return waiting
 
 

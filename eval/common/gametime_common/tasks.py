@@ -63,7 +63,7 @@ _SUB_TASK_WORDS = (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Task:
     """A sub-task. `base` is the basic family beneath it, and `kind` the word after that, as in "spell".
 

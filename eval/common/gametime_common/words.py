@@ -1,7 +1,5 @@
 """Timed words, and the two channels of a dialogue."""
 
-import hashlib
-import json
 import math
 import re
 from collections.abc import Mapping, Sequence
@@ -11,6 +9,7 @@ from typing import Any
 
 from gametime_common.asks import Prompt
 from gametime_common.errors import InputError
+from gametime_common.system.cache import json_digest
 
 MAX_RECORDING_S = 3600
 # No word lasts this many seconds, and few last less than this many milliseconds.
@@ -39,7 +38,7 @@ class Word:
             object.__setattr__(self, "end_s", float(self.end_s))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Alignment:
     """Both channels' words, each in order of time.
 
@@ -79,7 +78,7 @@ class Alignment:
         channels = [
             [(w.text, round(w.start_s * 1000), round(w.end_s * 1000)) for w in side] for side in (self.user, self.agent)
         ]
-        return hashlib.sha256(json.dumps(channels).encode()).hexdigest()
+        return json_digest(channels)
 
     @property
     def corrected(self) -> bool:

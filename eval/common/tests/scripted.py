@@ -11,8 +11,8 @@ from gametime.suite.material import load_material
 from gametime.suite.scripts import perform
 from gametime.suite.tracks import Track
 from gametime.suite.voices import RATE, PaperVoice
-from gametime_common.alignment_files import write_alignment
-from gametime_common.audio import write_audio
+from gametime_common.files.alignments import write_alignment
+from gametime_common.files.audio import write_audio
 from gametime_common.words import Alignment
 
 # Those that the rules score without a judge of meaning.

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from gametime_common.alignment_files import read_alignment, write_alignment
 from gametime_common.errors import InputError
-from gametime_common.json_files import MAX_JSON_BYTES
+from gametime_common.files.alignments import read_alignment, write_alignment
+from gametime_common.files.json import MAX_JSON_BYTES
 from gametime_common.words import Alignment, Word
 
 USER, AGENT = [["count", [0.5, 0.8], "USER"]], [["un", [3.1, 3.4], "AGENT"], ["déjà", [4.0, 4.5], "AGENT"]]

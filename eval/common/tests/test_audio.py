@@ -3,9 +3,9 @@ import numpy as np
 import pytest
 import soundfile
 
-from gametime_common import media
-from gametime_common.audio import read_dialogue
 from gametime_common.errors import InputError
+from gametime_common.files import media
+from gametime_common.files.audio import read_dialogue
 
 
 def stereo(rate):

@@ -1,8 +1,8 @@
 import pytest
 
 from gametime_common.errors import InputError, SetupError
-from gametime_common.layout import AUDIOS, find_sections
-from gametime_common.selection import Selection
+from gametime_common.files.layout import AUDIOS, find_sections
+from gametime_common.options import Selection
 from gametime_common.tasks import task_named, template_of
 
 TASK = "1-a-Sequence-Number"

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from gametime_common.errors import InputError
-from gametime_common.media import read_audio
-from gametime_common.sidecars import Sidecar, read_sidecar, write_sidecar
+from gametime_common.files.media import read_audio
+from gametime_common.files.sidecars import Sidecar, read_sidecar, write_sidecar
 
 RATE, FRAME = 48_000, 960
 CODECS = {"webm": ("webm", "libopus"), "mkv": ("matroska", "flac"), "flac": ("flac", "flac"), "m4a": ("mp4", "aac")}

@@ -9,10 +9,10 @@ import soundfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gametime_common.alignment_files import read_alignment
-from gametime_common.audio import read_dialogue
 from gametime_common.errors import InputError
-from gametime_common.scores import CRITERIA, read_score
+from gametime_common.files.alignments import read_alignment
+from gametime_common.files.audio import read_dialogue
+from gametime_common.files.scores import CRITERIA, read_score
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 KEYS = st.sampled_from(

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from gametime_common.errors import InputError
-from gametime_common.scores import CRITERIA, read_score
+from gametime_common.files.scores import CRITERIA, read_score
 
 NUMBERS = dict(zip(CRITERIA, (4, 3, 2), strict=True))
 OBJECTS = {name: {"score": str(score), "reason": "why"} for name, score in NUMBERS.items()}

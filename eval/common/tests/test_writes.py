@@ -6,7 +6,7 @@ import pytest
 from scripted import files_of
 
 from gametime_common.errors import SetupError
-from gametime_common.writes import write_whole
+from gametime_common.system.writes import write_whole
 
 
 def test_the_draft_of_a_killed_run_is_taken_over(tmp_path):

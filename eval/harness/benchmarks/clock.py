@@ -17,7 +17,7 @@ from stand_in_voices import PROTOCOLS, RATE, serving, sounds_s, tone
 
 from gametime.recording.settings import Settings
 from gametime.recording.stage import make_recorder
-from gametime_common.audio import write_audio
+from gametime_common.files.audio import write_audio
 
 SCRIPT = [(1, "say", 0.16), (61, "say", 0.16, "item-2")]
 

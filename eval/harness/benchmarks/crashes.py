@@ -42,7 +42,7 @@ def survives_kills(command, start, kills, longest_delay_s):
 
 
 def prompts_and_agent(folder, count):
-    from gametime_common.audio import read_dialogue, write_audio
+    from gametime_common.files.audio import read_dialogue, write_audio
 
     user = read_dialogue([next(EXAMPLES.glob("good/*/audios/*/test/*"))], 16000)[0]
     for index in range(count):

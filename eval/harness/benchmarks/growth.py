@@ -13,7 +13,7 @@ sys.path += [str(Path(__file__).parents[2] / name / "tests") for name in ("commo
 from scripted import SUB_TASKS, dialogue
 from stand_in_judge import completion, serving, verdict
 
-from gametime_common.alignment_files import write_alignment
+from gametime_common.files.alignments import write_alignment
 
 AGENTS = ("oracle", "chatty", "late", "hurried", "off-beat", "wrong")
 DELAY_S, CONCURRENCY = 0.5, 32

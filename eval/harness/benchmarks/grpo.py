@@ -24,8 +24,8 @@ from gametime.suite.material import load_material
 from gametime.suite.options import SuiteOptions
 from gametime.suite.scripts import perform
 from gametime_common.asks import Timing
-from gametime_common.processes import usable_cores
-from gametime_common.prompt_lines import PromptLine, line_from
+from gametime_common.files.prompts import PromptLine, line_from
+from gametime_common.system.processes import usable_cores
 from gametime_common.tasks import TIMING_OF_FAMILY, task_named
 
 MOVES = NEXT, AGAIN, SKIP, BACK, STRAY, NEW_TASK, WAIT, END = range(8)
@@ -51,7 +51,7 @@ class Task:
 
 def tasks_of(family, split, count):
     names = [t for t in EVERY_TASK if task_named(t).family == family and not any(n in t for n in ONLY_BY_MEANING)]
-    options = SuiteOptions(Path(), 0, None, -(-count // len(names)), None, None, None, tasks=names, split=split)
+    options = SuiteOptions(Path(), 0, -(-count // len(names)), tasks=names, split=split)
     material = load_material(split=split)
     made = (perform(brief, "silent", material, suite=split) for brief in chosen_briefs(options, material)[1])
     return [_task(line_of(each.brief, each.prompt, material, each.user)) for each in made]

@@ -8,8 +8,8 @@ from pathlib import Path, PurePosixPath
 
 from gametime_common.console import Tally
 from gametime_common.errors import InputError, SetupError
-from gametime_common.resuming import Output, pending
-from gametime_common.writes import writing
+from gametime_common.resuming import Output, pending, plan
+from gametime_common.system.writes import writing
 
 # One model's recordings come to about 5 GB in 1,475 files.
 MAX_UNPACKED_BYTES = 100 * 2**30
@@ -34,7 +34,7 @@ def unpack(path: Path, folder: Path, tally: Tally, model: str | None = None) -> 
                     return None
                 return Output(target, alike=target.stat().st_size == targets[target].file_size)
 
-            missing = {target: targets[target] for target in pending(targets, output_of, tally)}
+            missing = {target: targets[target] for target in pending(plan(targets, output_of), tally)}
             folder.mkdir(parents=True, exist_ok=True)
             if (needed := sum(member.file_size for member in missing.values())) > shutil.disk_usage(folder).free:
                 raise SetupError(f"{folder}: {needed / 2**30:.1f} GB are needed. Free some space, or use --out.")

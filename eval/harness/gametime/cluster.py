@@ -11,13 +11,14 @@ from typing import Any, TypeVar
 
 from gametime import slurm
 from gametime.served_judge import served_judge
-from gametime_align.options import AlignOptions
+from gametime_align.settings import AlignOptions
 from gametime_align.stage import align_root
 from gametime_common.console import ALL_DONE, NOT_STARTED, SOME_FAILED, progress_bar, run_command, say
 from gametime_common.errors import SetupError, require_extra
-from gametime_common.layout import ALIGNMENTS, AUDIOS, items_under
-from gametime_common.writes import check_writable
-from gametime_judge.options import JudgeChoice, JudgeOptions
+from gametime_common.files.layout import ALIGNMENTS, AUDIOS, items_under
+from gametime_common.options import flag, switch
+from gametime_common.system.writes import check_writable
+from gametime_judge.options import JudgeOptions
 from gametime_judge.stage import choose_judge, judge_root
 
 DEFAULT_JOBS, DEFAULT_MINUTES = 4, 60
@@ -27,26 +28,20 @@ _URLS = "GAMETIME_JOB_URLS"
 Options = TypeVar("Options", AlignOptions, JudgeOptions)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class ClusterOptions:
-    slurm: bool = False
-    partition: str | None = None
-    gpus: int | None = None
-    time: int | None = None
-    jobs: int | None = None
-    sbatch: tuple[str, ...] = ()
-    serve: Path | None = None
+    slurm: bool = switch("run as a Slurm job array")
+    partition: str | None = flag("NAME", "with --slurm: where the jobs go")
+    gpus: int | None = flag("N", "with --slurm: for each aligning job, and for --serve (1)", type=int)
+    time: int | None = flag("MINUTES", f"with --slurm: for each job ({DEFAULT_MINUTES})")
+    jobs: int | None = flag("N", f"with --slurm: the size of the array ({DEFAULT_JOBS})")
+    sbatch: tuple[str, ...] = flag(
+        "KEY=VALUE", "any other sbatch option, such as mem=16G", (), action="append", nargs=None
+    )
 
     def __post_init__(self) -> None:
-        given = (self.partition, self.gpus, self.time, self.jobs, self.sbatch or None, self.serve)
-        if not self.slurm and any(value is not None for value in given):
-            raise SetupError(
-                "--partition, --gpus, --time, --jobs, --sbatch and --serve are for a cluster. Add --slurm."
-            )
-        if self.serve and not self.serve.is_file():
-            raise SetupError(
-                f"{self.serve}: not found. Run from a clone of the project, or give --serve your own script."
-            )
+        if not self.slurm and (self.partition or self.gpus is not None or self.time or self.jobs or self.sbatch):
+            raise SetupError("--partition, --gpus, --time, --jobs and --sbatch are for a cluster. Add --slurm.")
         if not all(re.fullmatch(r"-*\w[\w-]*=.+", option) for option in self.sbatch):
             raise SetupError("--sbatch takes KEY=VALUE, such as --sbatch account=speech.")
         if self.slurm:
@@ -54,9 +49,9 @@ class ClusterOptions:
             if not shutil.which("sbatch"):
                 raise SetupError("--slurm: sbatch is not on PATH. Run this on the cluster's login node.")
 
-    def check_judge(self, choice: JudgeChoice) -> None:
-        if self.serve and (choice.urls or choice.rules):
-            raise SetupError("--serve starts a judge, and --url or --rules names one. Give one of them.")
+    def check_it_can_serve(self, judging: JudgeOptions) -> None:
+        if judging.serve and not self.slurm:
+            raise SetupError("--serve starts the judge as a job on a cluster. Add --slurm.")
 
 
 def align(options: AlignOptions, where: ClusterOptions) -> int:
@@ -68,29 +63,27 @@ def align(options: AlignOptions, where: ClusterOptions) -> int:
 
 
 def judge(options: JudgeOptions, where: ClusterOptions) -> int:
-    where.check_judge(options.judge)
-    if where.serve:
+    if options.serve:
         logs = _log_folder(options.root)
-        with served_judge(where.serve, logs, _resources(where, _gpus(where), _SERVING)) as url:
+        with served_judge(options.serve, logs, _resources(where, _gpus(where), _SERVING)) as url:
             # Sending requests is light work, and a job for it would wait in the GPUs' queue while the server idled.
-            code = judge_root(replace(options, judge=replace(options.judge, urls=(url,))))
+            code = judge_root(replace(options, judge=replace(options.judge, urls=(url,)), serve=None))
         if code == ALL_DONE:
             shutil.rmtree(logs, ignore_errors=True)
         return code
     choose_judge(options.judge)
-    # The server takes so many requests at once, however many jobs send them.
-    concurrency = max(options.judge.concurrency // (where.jobs or DEFAULT_JOBS), 1)
-    in_process, asks_for_a_model = options.judge.in_process, options.judge.hybrid or where.gpus is not None
-    # An address may hold a key, so jobs inherit it, and it is in no file of ours.
-    os.environ[_URLS] = " ".join(options.judge.urls)
-    options = replace(
-        options, judge=replace(options.judge, urls=(), concurrency=concurrency), scores=options.scores_name()
-    )
-    if in_process:
+    if options.in_process:
+        asks_for_a_model = options.judge.hybrid or where.gpus is not None
         resources = _resources(where, _gpus(where) if asks_for_a_model else 0, _ALIGNING)
     else:
         resources = _resources(where, 0, _JUDGING).without_gpus()
-    return _run_shards(_judge_in_a_job, options, where, (ALIGNMENTS, options.scores_name(), ".json"), resources)
+    # An address may hold a key, so jobs inherit it, and it is in no file of ours.
+    os.environ[_URLS] = " ".join(options.judge.urls)
+    # The server takes so many requests at once, however many jobs send them.
+    concurrency = max(options.judge.concurrency // (where.jobs or DEFAULT_JOBS), 1)
+    choice = replace(options.judge, urls=("inherited",) if options.judge.urls else (), concurrency=concurrency)
+    files = ALIGNMENTS, options.scores_name, ".json"
+    return _run_shards(_judge_in_a_job, replace(options, judge=choice), where, files, resources)
 
 
 def _judge_in_a_job(options: JudgeOptions) -> int:

@@ -1,8 +1,6 @@
 """The benchmark's release, from the Hugging Face Hub."""
 
-import os
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -11,18 +9,23 @@ from gametime.parquet import Source, model_of, unpack_rows
 from gametime_align.model_files import fetch_models
 from gametime_align.settings import CUDA_MODEL, model_name
 from gametime_common.console import ALL_DONE, Tally, say
-from gametime_common.errors import GameTimeError, InputError, SetupError
+from gametime_common.errors import InputError, SetupError
+from gametime_common.options import argument, flag
+from gametime_common.system.hub import fetching
+from gametime_common.tasks import PAPERS_CATEGORIES
 
 PROMPTS, OUTPUTS = "gametime-benchmark/gametime", "gametime-benchmark/gametime-outputs"
-_CATEGORIES = ("basic", "advanced")
+_AGAIN = "Check the network and run the same command again; it resumes."
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class DownloadOptions:
-    what: str
-    model: str | None
-    out: Path
-    limit: int | None
+    what: str = argument("WHAT", "%(choices)s", choices=("prompts", "outputs", "alignments", "scores", "models"))
+    model: str | None = flag(
+        "NAME", "only this model's outputs, alignments or scores; for models, the Whisper (large-v3)"
+    )
+    out: Path = flag("DIR", "where gametime/ and gametime-outputs/ go", Path("data"))
+    limit: int | None = flag("N", "stream only the first N of each sub-task")
 
     def __post_init__(self) -> None:
         if self.model if self.what == "prompts" else self.limit and self.what != "outputs":
@@ -30,7 +33,6 @@ class DownloadOptions:
 
 
 def download(options: DownloadOptions) -> int:
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     if options.what == "models":
         fetch_models(model_name(options.model or CUDA_MODEL))
         return ALL_DONE
@@ -38,7 +40,7 @@ def download(options: DownloadOptions) -> int:
 
     repository = PROMPTS if options.what == "prompts" else OUTPUTS
     folder, tally = options.out / repository.partition("/")[2], Tally("download")
-    with _hub_errors(repository, SetupError):
+    with fetching(repository, _AGAIN):
         files = HfApi().list_repo_files(repository, repo_type="dataset")
         tables = _parquet_files(files, options)
         zipped = f"download/{options.model}.zip" in files if options.model else any(f.endswith(".zip") for f in files)
@@ -47,7 +49,7 @@ def download(options: DownloadOptions) -> int:
             _stream(repository, tables, folder, options.limit, tally)
     for name in [] if streamed else _archives(files, options.what, options.model):
         try:
-            with _hub_errors(f"{repository}/{name}", InputError):
+            with fetching(f"{repository}/{name}", _AGAIN, InputError):
                 archive = Path(hf_hub_download(repository, name, repo_type="dataset"))
             unpack(archive, folder, tally, None if options.what == "outputs" else options.model)
         except InputError as error:
@@ -56,28 +58,13 @@ def download(options: DownloadOptions) -> int:
     return tally.report("Delete them to get the release's own.")
 
 
-@contextmanager
-def _hub_errors(name: str, kind: type[GameTimeError]) -> Iterator[None]:
-    """The Hub's client raises errors of `requests` or of `httpx`, by its version."""
-    try:
-        yield
-    except GameTimeError:
-        raise
-    except Exception as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise kind(
-            f"{name}: cannot be fetched from the Hugging Face Hub ({cause}). "
-            "Check the network and run the same command again; it resumes."
-        ) from None
-
-
 def _archives(files: list[str], what: str, model: str | None) -> list[str]:
     archives = {
         PurePosixPath(name).stem: name for name in files if name.startswith("download/") and name.endswith(".zip")
     }
     models = sorted(set(archives) - {"alignments", "scores"})
     wanted = {
-        "prompts": [f"{c}_instructions" for c in _CATEGORIES],
+        "prompts": [f"{c}_instructions" for c in PAPERS_CATEGORIES],
         "outputs": [model] if model else models,
     }.get(what, [what])
     if not wanted or not set(wanted) <= set(archives):
@@ -88,7 +75,9 @@ def _archives(files: list[str], what: str, model: str | None) -> list[str]:
 def _parquet_files(files: list[str], options: DownloadOptions) -> list[str]:
     names = [name for name in sorted(files) if name.endswith(".parquet")]
     if options.what == "prompts":
-        return [name for name in names if PurePosixPath(name).match("test*") and name.partition("/")[0] in _CATEGORIES]
+        return [
+            name for name in names if PurePosixPath(name).match("test*") and name.partition("/")[0] in PAPERS_CATEGORIES
+        ]
     return [name for name in names if model_of(Path(name)) and options.model in (None, model_of(Path(name)))]
 
 

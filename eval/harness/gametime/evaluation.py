@@ -5,31 +5,26 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from gametime.recording.agent import Agent
 from gametime.recording.settings import RecordOptions, Settings
 from gametime.recording.stage import record
-from gametime_align.library import Aligner
-from gametime_align.options import AlignOptions
+from gametime.recording.takes import Agent
+from gametime_align.library import Aligner, caller_undisturbed
+from gametime_align.settings import AlignOptions
 from gametime_align.stage import align_root
-from gametime_common.caller import caller_undisturbed
 from gametime_common.errors import SetupError, require_extra
-from gametime_common.layout import AUDIOS, find_sections, items_under
-from gametime_common.memory import in_memory_only
-from gametime_common.prompt_lines import FILE_NAME
-from gametime_common.selection import Selection
-from gametime_common.sidecars import sidecar_path
-from gametime_common.writes import check_writable, write_whole
+from gametime_common.files.layout import AUDIOS, find_sections, items_under
+from gametime_common.files.prompts import FILE_NAME
+from gametime_common.files.sidecars import sidecar_path
+from gametime_common.system.cache import in_memory_only
+from gametime_common.system.writes import check_writable, write_whole
+from gametime_judge.judges import RuleJudge
+from gametime_judge.library import MeaningJudge
 from gametime_judge.options import JudgeChoice, JudgeOptions
-from gametime_judge.rules import RuleJudge
 from gametime_judge.stage import judge_once
 from gametime_results.tables.results import as_frame, load_results
-
-if TYPE_CHECKING:
-    from gametime_judge.llm.library import MeaningJudge
 
 Folder = str | os.PathLike[str]
 
@@ -38,7 +33,7 @@ def evaluate(
     factory: Callable[[], Agent],
     prompts: Folder,
     aligner: Aligner | None = None,
-    meaning: "MeaningJudge | None" = None,
+    meaning: MeaningJudge | None = None,
     out: Folder | None = None,
 ) -> pd.DataFrame:
     """`load_scores`' rows for the agents that `factory` makes, one for each spoken prompt in the folder `prompts`.
@@ -58,15 +53,15 @@ def evaluate(
         stack.enter_context(caller_undisturbed())
         stack.enter_context(in_memory_only())
         takes = Path(stack.enter_context(TemporaryDirectory(prefix="gametime-")), "model")
-        record(RecordOptions(suite, takes, Settings(name), Selection(), None), factory)
+        record(RecordOptions(Settings(name), suite, takes), factory)
         if not takes.exists():
             raise SetupError(f"{name}: no take could be recorded. The lines above say why.")
         root = _moved(takes, kept) if kept else takes
         align_root(AlignOptions(root), aligner or Aligner())
         stated = suite if (suite / FILE_NAME).exists() else None
-        judging = JudgeOptions(root, meaning.choice if meaning else JudgeChoice(rules=True), prompts=stated)
+        judging = JudgeOptions(root, stated, judge=meaning.choice if meaning else JudgeChoice(rules=True))
         judge_once(judging, meaning.judge if meaning else RuleJudge(alone=True))[0].report()
-        results = load_results(find_sections(root), judging.scores_name(), None, True, items_under(suite, AUDIOS))
+        results = load_results(find_sections(root), judging.scores_name, None, True, items_under(suite, AUDIOS))
     frame = as_frame(results)
     return frame if kept else frame.assign(audio=None, alignment=None, score_file=None)
 

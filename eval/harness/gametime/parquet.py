@@ -7,22 +7,22 @@ from pathlib import Path
 from typing import Any
 
 from gametime.archives import member_path
-from gametime_common.alignment_files import write_alignment
 from gametime_common.console import ALL_DONE, Tally
 from gametime_common.errors import InputError, SetupError
-from gametime_common.layout import ALIGNMENTS, AUDIO_SUFFIXES, AUDIOS, CATEGORY_FOLDERS
-from gametime_common.prompt_sets import line_of_row
-from gametime_common.resuming import existing, pending
+from gametime_common.files.alignments import write_alignment
+from gametime_common.files.layout import ALIGNMENTS, AUDIO_SUFFIXES, AUDIOS, CATEGORY_FOLDERS
+from gametime_common.files.prompt_sets import line_of_row
+from gametime_common.resuming import existing, pending, plan
+from gametime_common.system.writes import write_whole
 from gametime_common.tasks import FAMILIES, task_named
 from gametime_common.words import Alignment
-from gametime_common.writes import write_whole
 
 _OUTPUT_COLUMNS = {"id", "audio", "dataset"}
 # Folders that group a model's files, and do not name it.
 _NO_MODEL = {"data", "test", *FAMILIES, *CATEGORY_FOLDERS}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Source:
     """An open `pyarrow.parquet.ParquetFile`, and the folder of the model or the prompts that it holds."""
 
@@ -31,7 +31,7 @@ class Source:
     folder: Path
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class _Row:
     audio: Path
     source: Source
@@ -70,7 +70,7 @@ def unpack_rows(sources: list[Source], limit: int | None, tally: Tally) -> None:
     for row in (row for source in sources for row in _rows(source)):
         by_task[row.audio.parent].append(row)
     first = (row for rows in by_task.values() for row in sorted(rows, key=lambda row: row.audio)[:limit])
-    for row in pending(first, lambda row: existing(row.audio), tally):
+    for row in pending(plan(first, lambda row: existing(row.audio)), tally):
         wanted[row.source.name, row.group].append(row)
     if not wanted:
         return

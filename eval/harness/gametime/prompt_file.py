@@ -1,6 +1,5 @@
 """`gametime prompts`: each prompt's ask, read once into a file that people check, correct and share."""
 
-import asyncio
 import json
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,13 +12,13 @@ from gametime.prompt_merging import merged, stamped
 from gametime_common.asks import Ask
 from gametime_common.console import ALL_DONE, SOME_FAILED, Tally, say, several
 from gametime_common.errors import InputError, SetupError
-from gametime_common.prompt_lines import PromptLine, Utterance, read_lines, write_lines
-from gametime_common.prompt_sets import open_prompts
+from gametime_common.files.prompt_sets import open_prompts
+from gametime_common.files.prompts import PromptLine, Utterance, read_lines, write_lines
+from gametime_common.system.writes import check_writable
 from gametime_common.tasks import task_named, without_indices
 from gametime_common.words import text_of
-from gametime_common.writes import check_writable
-from gametime_judge.english.tokens import ITEM_PAUSE_S, Token, tokens_of
-from gametime_judge.options import JudgeChoice
+from gametime_judge.english.tokens import ITEM_PAUSE_S, tokens_of
+from gametime_judge.options import ServerChoice
 from gametime_judge.prompts import ask_of, check_asks, task_of, with_beat, with_marks
 from gametime_judge.read.wording import UnreadError
 
@@ -32,7 +31,7 @@ _TO_FILL_IN = {
 }
 
 
-def write_prompts(source: Path, out: Path, llm: JudgeChoice) -> int:
+def write_prompts(source: Path, out: Path, llm: ServerChoice) -> int:
     if out.suffix.lower() != ".jsonl":
         raise SetupError(f"--out {out}: give a file that ends in .jsonl, such as prompts.jsonl.")
     check_writable(out)
@@ -46,7 +45,7 @@ def write_prompts(source: Path, out: Path, llm: JudgeChoice) -> int:
         lines = list(map(with_ask, earlier if in_place else merged(earlier, lines_from(source), source)))
         try:
             if llm.urls:
-                asyncio.run(_read_by_llm(lines, llm, tally))
+                _read_by_llm(lines, llm, tally)
         finally:
             if (lines := list(map(stamped, lines))) != earlier:
                 write_lines(out, lines)
@@ -72,10 +71,6 @@ def say_unread(lines: Sequence[PromptLine]) -> None:
             f"A prompt with no ask is unrated.{more} Reword it, give --url to have an LLM read it, or copy this into "
             f'its line and fill it in (docs/prompts.md):\n"ask": {json.dumps(_TO_FILL_IN)}'
         )
-
-
-def _tokens(line: PromptLine) -> list[Token]:
-    return tokens_of(line.words, punctuated=True)
 
 
 def with_ask(line: PromptLine) -> PromptLine:
@@ -107,24 +102,29 @@ def _in_utterances(line: PromptLine, marks_s: Sequence[float]) -> PromptLine:
     return replace(line, utterances=tuple(Utterance(run[0].start_s, text_of(run), run[-1].end_s) for run in runs))
 
 
-async def _read_by_llm(lines: list[PromptLine], llm: JudgeChoice, tally: Tally) -> None:
+def _read_by_llm(lines: list[PromptLine], llm: ServerChoice, tally: Tally) -> None:
     from gametime_judge.llm import asks
-    from gametime_judge.llm.pool import connected, share_out
-    from gametime_judge.llm.server import Server
+    from gametime_judge.llm.served import Servers
 
-    async def read(server: Server, index: int) -> None:
-        line, tokens = lines[index], _tokens(lines[index])
-        task = task_of(line, task_named(without_indices(line.id)))
+    servers = Servers(llm)
+
+    def read(index: int) -> str | None:
+        """What went wrong, if anything did."""
+        line, tokens = lines[index], tokens_of(lines[index].words, punctuated=True)
         try:
-            ask = asks.ask_from(await asks.answer_once(server, asks.question_for(tokens)), tokens, task)
-            lines[index] = replace(_stating(line, with_marks(ask, tokens)), read_by=server.model)
+            answer = servers.call(lambda server: asks.answer_once(server, asks.question_for(tokens)))
+            ask = asks.ask_from(answer, tokens, task_of(line, task_named(without_indices(line.id))))
+            lines[index] = replace(_stating(line, with_marks(ask, tokens)), read_by=servers.all[0].model)
         except UnreadError as error:
             say(f"warning: prompt {line.id}, with the LLM's reading: {error}")
         except InputError as error:
-            return tally.fail(f"prompt {line.id}: {error}")
-        return tally.succeed()
+            return f"prompt {line.id}: {error}"
+        return None
 
     waiting = [index for index, line in enumerate(lines) if line.ask is None]
-    async with connected(llm.urls, llm.judge_model) as servers:
-        with tally.progress(len(waiting)):
-            await share_out(waiting, servers, llm.concurrency, read)
+    with servers.map(read, waiting) as problems, tally.progress(len(waiting)):
+        for problem in problems:
+            if problem:
+                tally.fail(problem)
+            else:
+                tally.succeed()

@@ -7,9 +7,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from gametime_common.alignment_files import digest_of
 from gametime_common.console import say
-from gametime_common.prompt_lines import PromptLine, ReadFrom, has_ids
+from gametime_common.files.prompts import PromptLine, ReadFrom, has_ids
+from gametime_common.system.cache import digest_of
 
 
 def merged(earlier: Sequence[PromptLine], source: Sequence[PromptLine], path: Path) -> list[PromptLine]:

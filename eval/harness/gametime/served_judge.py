@@ -16,10 +16,9 @@ from urllib.parse import urlsplit
 from gametime import slurm
 from gametime_common.console import run_command, say
 from gametime_common.errors import SetupError
-from gametime_common.network import bypass_proxy
-from gametime_common.writes import write_whole
+from gametime_common.system.network import bypass_proxy
+from gametime_common.system.writes import write_whole
 
-SERVE_SCRIPT = Path(__file__).resolve().parent.parent.parent / "llm_judge" / "run_serve.sh"
 # If the run is killed and cannot cancel the job, the job sees its heartbeat stop. NFS shows a change within 60 s.
 ORPHANED_AFTER_S = 180.0
 

@@ -25,7 +25,7 @@ _ENDED = ("COMPLETED", "FAILED", "CANCELLED", "OUT_OF_MEMORY", "DEADLINE", "GONE
 _LOG_LINES = 12
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Needs:
     """A site's default is often one core and 1 GB."""
 
@@ -33,7 +33,7 @@ class Needs:
     memory_mb: int
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Resources:
     partition: str | None
     gpus: int

@@ -18,7 +18,7 @@ from pydantic import TypeAdapter
 from websockets.asyncio.server import serve
 from websockets.exceptions import ConnectionClosed
 
-from gametime_common.audio import from_pcm16, to_pcm16
+from gametime_common.files.audio import from_pcm16, to_pcm16
 
 RATE, CHUNK = 24_000, 1920
 OPENAI_SENDS, OPENAI_TAKES = TypeAdapter(RealtimeServerEvent), TypeAdapter(RealtimeClientEvent)

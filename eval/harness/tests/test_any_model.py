@@ -8,8 +8,8 @@ import soundfile
 from stand_in_voices import RATE, sounds_s, tone
 
 from gametime import turn_based
-from gametime_common.audio import write_audio
-from gametime_common.sidecars import read_sidecar
+from gametime_common.files.audio import write_audio
+from gametime_common.files.sidecars import read_sidecar
 
 MODELS = """
 import numpy as np

@@ -12,7 +12,8 @@ from scripted import EXAMPLES, REPOSITORY, files_of, write_model
 from stand_in_judge import serving
 
 import gametime as api
-from gametime.cli import COMMANDS, build_parser
+from gametime.cli import build_parser
+from gametime.commands import COMMANDS
 
 JUDGE = REPOSITORY / "eval/llm_judge"
 
@@ -33,7 +34,7 @@ def test_every_command_in_the_docs_parses():
     ]
     assert len(lines) > 20
     for line in lines:
-        assert build_parser().parse_args(shlex.split(line, comments=True)).command in COMMANDS
+        assert build_parser().parse_args(shlex.split(line, comments=True)).command in COMMANDS.values()
 
 
 def test_the_docs_python_examples_run(monkeypatch, tmp_path, gametime):

@@ -12,8 +12,8 @@ from test_live_recording import record as record_live
 
 from gametime import load_scores
 from gametime_common.asks import Ask, Content, Cue, Prompt, Timing
-from gametime_common.audio import write_audio
-from gametime_common.sidecars import Sidecar, read_sidecar
+from gametime_common.files.audio import write_audio
+from gametime_common.files.sidecars import Sidecar, read_sidecar
 
 AGENT = """
 import numpy as np

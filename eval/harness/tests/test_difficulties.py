@@ -11,9 +11,9 @@ from gametime import Alignment, Word, grade
 from gametime.suite.choice import EVERY_TASK, draw
 from gametime.suite.material import load_material
 from gametime.suite.scripts import perform
-from gametime_common.alignment_files import write_alignment
-from gametime_common.prompt_lines import read_lines
-from gametime_common.sidecars import read_sidecar
+from gametime_common.files.alignments import write_alignment
+from gametime_common.files.prompts import read_lines
+from gametime_common.files.sidecars import read_sidecar
 from gametime_common.tasks import task_named
 
 

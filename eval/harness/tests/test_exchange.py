@@ -11,9 +11,9 @@ from scripted import exchange, files_of, tones
 
 from gametime import load_scores, read_alignment
 from gametime.exchange.whisperx_json import read_whisperx
-from gametime_common.alignment_files import write_alignment
-from gametime_common.audio import read_dialogue, write_audio
-from gametime_common.layout import AUDIOS, items_under
+from gametime_common.files.alignments import write_alignment
+from gametime_common.files.audio import read_dialogue, write_audio
+from gametime_common.files.layout import AUDIOS, items_under
 from gametime_common.words import Word
 
 SAID = exchange("Count from 1 to 3.", "1 |0.3| 2 |0.3| tree")

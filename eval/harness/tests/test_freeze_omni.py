@@ -11,7 +11,7 @@ import soundfile
 from stand_in_voices import RATE, sounds_s, tone
 
 from gametime.recording import stage
-from gametime_common.audio import write_audio
+from gametime_common.files.audio import write_audio
 
 
 @contextmanager

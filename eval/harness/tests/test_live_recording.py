@@ -13,9 +13,9 @@ from stand_in_voices import PROTOCOLS, RATE, serving, sounds_s, tone
 from gametime.recording import stage, vllm_omni
 from gametime.recording.settings import Settings
 from gametime.recording.takes import TakeError
-from gametime_common import rate_limits
-from gametime_common.audio import read_dialogue, write_audio
-from gametime_common.sidecars import read_sidecar
+from gametime_common.files.audio import read_dialogue, write_audio
+from gametime_common.files.sidecars import read_sidecar
+from gametime_common.system import network as network
 
 UNPACED = ["openai", "gemini", "unmute", "vllm-omni"]
 # Opus delays a sound by 6.5 ms, and rings a little at its ends.
@@ -120,7 +120,7 @@ def test_geminis_thinking_models_get_a_level(prompt, settings, level):
 
 
 def test_a_rate_limit_is_waited_out_for_longer_than_other_failures(prompt, tmp_path, gametime, monkeypatch):
-    monkeypatch.setattr(rate_limits, "WAITS_S", (0,) * 8)
+    monkeypatch.setattr(network, "WAITS_S", (0,) * 8)
     with in_a_thread("openai", *[[(0, "refuse")]] * 6, [(0, "say", 0.3)]) as (url, sessions):
         flags = "--agent", "openai", "--url", url, "--lead-in", 0, "--tail", 0
         assert (gametime("record", prompt.parent, tmp_path / "model", *flags).code, len(sessions)) == (0, 7)

@@ -16,9 +16,9 @@ from gametime.recording.settings import Settings
 from gametime.recording.speaker import Speaker
 from gametime.recording.stage import make_recorder
 from gametime.recording.takes import TakeError
-from gametime_common.audio import write_audio
 from gametime_common.errors import SetupError
-from gametime_common.sidecars import Sidecar
+from gametime_common.files.audio import write_audio
+from gametime_common.files.sidecars import Sidecar
 
 
 @pytest.fixture

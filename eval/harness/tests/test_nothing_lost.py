@@ -14,7 +14,7 @@ from gametime import Alignment, GameTimeError, Word, load_scores
 from gametime_align import jobs
 from gametime_align.transcripts import Transcript
 from gametime_common import errors
-from gametime_common.audio import write_audio
+from gametime_common.files.audio import write_audio
 
 pytestmark = pytest.mark.skipif(not errors.can_align_here(), reason="the aligner has no build for this machine")
 TASK, RELEASED = "1-a-Sequence-Number", Path(__file__).with_name("released")

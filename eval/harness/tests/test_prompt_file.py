@@ -14,10 +14,10 @@ from scripted import REPOSITORY, exchange, files_of, track
 from stand_in_judge import completion, serving
 
 from gametime import Alignment, load_scores
-from gametime_common.alignment_files import write_alignment
-from gametime_common.audio import write_audio
-from gametime_common.prompt_lines import line_schema
-from gametime_common.sidecars import read_sidecar
+from gametime_common.files.alignments import write_alignment
+from gametime_common.files.audio import write_audio
+from gametime_common.files.prompts import line_schema
+from gametime_common.files.sidecars import read_sidecar
 from gametime_judge.llm import asks
 
 SCHEMA = json.loads((REPOSITORY / "docs/prompts.schema.json").read_text())

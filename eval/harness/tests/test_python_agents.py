@@ -7,8 +7,8 @@ from stand_in_voices import sounds_s, tone
 from gametime import turn_based
 from gametime.recording import stage
 from gametime_common.asks import Ask, Content, Prompt, Timing
-from gametime_common.audio import write_audio
-from gametime_common.sidecars import Sidecar, read_sidecar
+from gametime_common.files.audio import write_audio
+from gametime_common.files.sidecars import Sidecar, read_sidecar
 
 AGENT = """
 import numpy as np

@@ -10,7 +10,7 @@ from stand_in_voices import CHUNK, RATE, sounds_s, tone
 
 from gametime.recording.settings import Settings
 from gametime.recording.stage import make_recorder
-from gametime_common.audio import write_audio
+from gametime_common.files.audio import write_audio
 
 
 class Parrot:

@@ -10,7 +10,7 @@ import pytest
 import soundfile
 from stand_in_voices import RATE, sounds_s, tone
 
-from gametime_common.audio import write_audio
+from gametime_common.files.audio import write_audio
 
 pytestmark = [
     pytest.mark.slow,

@@ -15,7 +15,7 @@ from gametime.cli import build_parser
 from gametime.suite.choice import draw
 from gametime.suite.material import load_material
 from gametime.suite.scripts import perform
-from gametime_common.sidecars import read_sidecar
+from gametime_common.files.sidecars import read_sidecar
 
 RELEASED = Path(__file__).with_name("released")
 BATCH = "--overwrite --shard 0/2 --limit 1"

@@ -7,14 +7,13 @@ import pytest
 from scripted import EXAMPLES
 from stand_in_judge import serving
 
-from gametime import read_alignment
-from gametime.commands import demo
+from gametime import demo, read_alignment
 from gametime_align import jobs
 from gametime_align.settings import RATE
 from gametime_align.transcripts import Transcript
-from gametime_common.audio import read_dialogue
 from gametime_common.errors import can_align_here
-from gametime_common.lineage import samples_digest
+from gametime_common.files.audio import read_dialogue
+from gametime_common.made_from import samples_digest
 
 
 class Replay:

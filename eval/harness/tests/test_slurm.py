@@ -14,7 +14,7 @@ from stand_in_judge import completion, serving, verdict
 
 from gametime import served_judge
 from gametime.slurm import Needs, Resources, node_address
-from gametime_common.memory import cache_folder
+from gametime_common.system.cache import cache_folder
 
 pytestmark = pytest.mark.slow
 SERVER = f"""

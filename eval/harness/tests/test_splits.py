@@ -50,7 +50,7 @@ def test_an_extension_is_dealt_out_among_the_splits(tmp_path):
 
 @pytest.mark.parametrize("split", SPLITS)
 def test_200_prompts_of_a_sub_task_are_nine_tenths_distinct(tmp_path, split):
-    options = SuiteOptions(tmp_path, 3, 200, None, None, None, tasks=EVERYTHING, split=split)
+    options = SuiteOptions(tmp_path, 3, 200, tasks=EVERYTHING, split=split)
     texts = defaultdict(set)
     for brief in chosen_briefs(options, load_material(split=split))[1]:
         texts[brief.task].add((brief.text, *(cue.text for cue in brief.cues)))

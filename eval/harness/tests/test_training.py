@@ -13,9 +13,9 @@ import soundfile
 from scripted import REPOSITORY, dialogue, files_of, write_model
 
 from gametime import Aligner, GameTimeError, evaluate, load_scores
-from gametime_common.audio import write_audio
-from gametime_common.memory import cache_folder
-from gametime_common.scores import read_score
+from gametime_common.files.audio import write_audio
+from gametime_common.files.scores import read_score
+from gametime_common.system.cache import cache_folder
 
 TASK = "1-a-Sequence-Number-TimeSlow"
 PARROT = f"{REPOSITORY}/examples/parrot.py:Parrot"
@@ -73,9 +73,10 @@ def test_an_export_keeps_what_was_edited_and_what_came_from_another_root(root, g
     flags = "--format", "moshi-finetune", "--out", tmp_path / "data"
     first = exported(gametime, root / "good", tmp_path / "data")[0]
     assert "was exported from" in gametime("export", root / "poor", *flags).err
-    for path in (tmp_path / "data" / first["path"]).with_suffix(".json"), tmp_path / "data/data.jsonl":
+    for path, code in ((tmp_path / "data" / first["path"]).with_suffix(".json"), 0), (tmp_path / "data/data.jsonl", 2):
         path.write_text("edited")
-        assert (gametime("export", root / "good", *flags).code, path.read_text()) == (2, "edited")
+        result = gametime("export", root / "good", *flags)
+        assert (result.code, str(path) in result.err, path.read_text()) == (code, True, "edited")
         assert exported(gametime, root / "good", tmp_path / "data", "--overwrite")[0] == first
 
 

@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from gametime_common.asks import Timing
-from gametime_common.scores import HIGHEST
+from gametime_common.files.scores import HIGHEST
 from gametime_judge.families import Limit, is_reactive, limits_of
 from gametime_judge.findings import PASS, Fault, Finding, banded
 from gametime_judge.measures import MEASURES, Performance, Span
@@ -25,7 +25,7 @@ class Mark(NamedTuple):
     label: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Checked:
     limit: Limit
     spans: Sequence[Span]

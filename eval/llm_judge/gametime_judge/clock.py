@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from gametime_common.errors import InputError
-from gametime_common.prompt_lines import PromptLine
+from gametime_common.files.prompts import PromptLine
 from gametime_common.words import Word, text_of
 from gametime_judge.english.pronunciation import likeness
 from gametime_judge.english.tokens import Token, joined, said

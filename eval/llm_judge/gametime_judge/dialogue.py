@@ -10,7 +10,7 @@ from gametime_judge.english.tokens import Token, said
 from gametime_judge.turns import Turns
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Dialogue:
     """`turns` are facts. `ask` is an interpretation, on the recording's clock, and `unread` says why there is none.
 

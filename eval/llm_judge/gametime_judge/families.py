@@ -13,7 +13,7 @@ from gametime_judge.content.reply import MAX_ACKNOWLEDGEMENT_WORDS
 from gametime_judge.findings import Bands
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Limit:
     """One bound on a measure. Where `value` is None, it is the seconds that were asked for.
 
@@ -32,7 +32,7 @@ class Limit:
     is_asked: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Family:
     """`rubric` is what an LLM is told of it. `takes` are the keys of a `timing` that mean something here.
 

@@ -9,7 +9,7 @@ from statistics import fmean
 from typing import Any
 
 from gametime_common.asks import Ask, Content, Step
-from gametime_common.scores import HIGHEST, Rating
+from gametime_common.files.scores import HIGHEST, Rating
 from gametime_common.words import Alignment
 from gametime_judge.checking import RHYTHMS, Checked, Mark, checked, marks_of
 from gametime_judge.content.answer import FIXED, Answer, Meaning
@@ -35,7 +35,7 @@ FOREIGN_SHARE = 0.2
 _NEXT_ITEM_S = 1.0
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Grade:
     """`score` is for instruction following, 1 to 5, and None if the item is unrated; `reason` says why.
 

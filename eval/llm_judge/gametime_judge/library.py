@@ -2,34 +2,47 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gametime_common.asks import Prompt
 from gametime_common.errors import SetupError
-from gametime_common.prompt_lines import line_from
-from gametime_common.scores import Score
+from gametime_common.files.prompts import line_from
+from gametime_common.files.scores import Score
 from gametime_common.tasks import task_named, without_indices
 from gametime_common.words import Alignment, text_of
 from gametime_judge.dialogue import Dialogue
 from gametime_judge.grade import Grade, grade_of, is_for_meaning
+from gametime_judge.judges import rule_score
 from gametime_judge.measurements import Measurements
+from gametime_judge.options import JudgeChoice
 from gametime_judge.prompts import check_ask, dialogue_of
-from gametime_judge.rules import rule_score
-
-if TYPE_CHECKING:
-    from gametime_judge.llm.library import MeaningJudge
 
 Asked = str | Mapping[str, Any]
 
 
-def grade(alignment: Alignment, prompt: Asked = "", meaning: "MeaningJudge | None" = None) -> Grade:
+class MeaningJudge:
+    """Pass it as `meaning=` to `grade`, `reward` or `evaluate`. Keep it: it loads its model once.
+
+    Without a `url`, a small model runs in this process. `url` and `model` are as `--url` and `--judge-model`.
+    """
+
+    def __init__(self, url: str | None = None, model: str | None = None) -> None:
+        from gametime_judge.llm.local import LocalJudge
+        from gametime_judge.llm.served import ServedJudge
+
+        self.choice = JudgeChoice((url,) if url else (), model, hybrid=True)
+        self.judge = ServedJudge(self.choice) if url else LocalJudge(model)
+
+
+def grade(alignment: Alignment, prompt: Asked = "", meaning: MeaningJudge | None = None) -> Grade:
     """`prompt` is the name of a sub-task or a family, or a line of prompts.jsonl. Without it, the user's words decide.
 
     With a line, the user's channel may be empty. The agent's times then count from the start of the prompt, and the
     line's cues fall when they are due. A free answer, or things of a kind, get a score only with `meaning`.
     """
     dialogue = dialogue_of(alignment, task_named(prompt)) if isinstance(prompt, str) else _by_line(alignment, prompt)
-    return meaning.grade(dialogue) if meaning else grade_of(dialogue)
+    answers = meaning.judge.answers(dialogue) if meaning else None
+    return grade_of(answers.dialogue if answers else dialogue, answers)
 
 
 def _by_line(alignment: Alignment, prompt: Mapping[str, Any]) -> Dialogue:
@@ -56,7 +69,7 @@ def score_by_rule(alignment: Alignment, task: Asked = "") -> Score:
     return rule_score(grade(alignment, task))
 
 
-def reward(alignment: Alignment, task: Asked = "", meaning: "MeaningJudge | None" = None) -> float | None:
+def reward(alignment: Alignment, task: Asked = "", meaning: MeaningJudge | None = None) -> float | None:
     """The reward of `grade`: 0 to 1, rising as the reply nears what was asked; None where no reply could be graded."""
     graded = grade(alignment, task, meaning)
     if meaning is None and graded.dialogue.ask and is_for_meaning(graded.dialogue.ask):

@@ -13,7 +13,7 @@ from gametime_judge.dialogue import Dialogue
 from gametime_judge.measures import Performance, lag
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Measurements:
     """See docs/reference.md for each definition. `asked` is None where the prompt was not understood.
 

@@ -26,7 +26,7 @@ class Span(NamedTuple):
     fault: Fault | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Performance:
     """What the agent did for one step, which counts from `from_s`. That is None where it is not known.
 
@@ -143,7 +143,7 @@ def lag(done: Performance) -> list[Span]:
     return [Span(item.start_s - marks_s[at], marks_s[at]) for item, at in placed if at < len(marks_s)]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Measure:
     """`says` tells a value in a reason, and `name` a bound on it. `faults` are of a value too low, and one too high."""
 

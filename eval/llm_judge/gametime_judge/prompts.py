@@ -8,8 +8,8 @@ from typing import Any
 
 from gametime_common.asks import COUGH, Ask, Cue, Prompt, Step
 from gametime_common.errors import InputError, SetupError
-from gametime_common.json_files import as_number, as_record
-from gametime_common.prompt_lines import AgentOnly, PromptLine
+from gametime_common.files.json import as_number, as_record
+from gametime_common.files.prompts import AgentOnly, PromptLine
 from gametime_common.tasks import FAMILIES, Task, task_named
 from gametime_common.words import Alignment, Word, spoken_part, spread, text_of
 from gametime_judge.clock import Clock

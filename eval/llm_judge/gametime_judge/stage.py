@@ -1,123 +1,133 @@
 """The judging stage: which alignments need a score, and writing it."""
 
-import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gametime_common import VERSION
-from gametime_common.alignment_files import digest_of, parse_alignment
 from gametime_common.asks import Ask
 from gametime_common.console import Tally, say, several
 from gametime_common.errors import InputError, SetupError
-from gametime_common.json_files import as_record, read_bytes
-from gametime_common.layout import ALIGNMENTS, JSON_SUFFIXES, Item, items_under
-from gametime_common.lineage import (
-    content_digest,
-    has_same_prompt,
-    has_same_words,
-    is_gone,
-    note_the_place_of,
-    prompts_file_of,
-    rests_on_the_ask,
-)
-from gametime_common.prompt_lines import AgentOnly, PromptLine
-from gametime_common.prompt_sets import PromptSet, open_prompts
-from gametime_common.provenance import RULE_JUDGE, JudgeIdentity
-from gametime_common.resuming import Output, Step, pending, plan
-from gametime_common.scores import Score, read_score, write_score
-from gametime_common.writes import check_writable
-from gametime_judge.cases import Judge, NoModelError, Opened, Outcome
+from gametime_common.files.alignments import parse_alignment, read_alignment
+from gametime_common.files.json import as_record, read_bytes
+from gametime_common.files.layout import ALIGNMENTS, Item, items_under
+from gametime_common.files.prompt_sets import PromptSet, open_prompts
+from gametime_common.files.prompts import AgentOnly, PromptLine
+from gametime_common.files.scores import RULE_JUDGE, JudgeIdentity, Score, read_score, write_score
+from gametime_common.made_from import MadeFrom, content_digest, note_the_place_of
+from gametime_common.resuming import Decision, Output, Planned, pending, plan
+from gametime_common.system.cache import digest_of
+from gametime_common.system.writes import check_writable
+from gametime_common.words import Alignment
+from gametime_judge.dialogue import Dialogue
+from gametime_judge.judges import Judge, NoModelError, RuleJudge, Scorer, rate
 from gametime_judge.mix_ups import check_no_other_fits
-from gametime_judge.one_judge import OneJudge, as_asked_for
 from gametime_judge.options import JudgeChoice, JudgeOptions
-from gametime_judge.prompts import check_asks, task_of
-from gametime_judge.rules import RuleJudge
+from gametime_judge.prompts import check_asks, dialogue_of, task_of
 from gametime_judge.stating import contradiction
 
 
-@dataclass(frozen=True, slots=True)
-class _Stored:
-    """An alignment on the disk. A score that is not `costly` is made again sooner than a disk confirms it."""
+@dataclass(frozen=True)
+class StoredCase:
+    """An alignment on the disk, with its prompt from --prompts and the file that states that.
+
+    Its score goes to `target`, and takes the place of the `earlier` files. The models in `judges` gave the scores
+    beside it.
+    """
 
     item: Item
-    scores: str
-    costly: bool
+    target: Path
+    earlier: Item | None
     line: PromptLine | None
     file: Path | None
     agent_only: AgentOnly | None
-    one_judge: OneJudge
+    judges: set[str]
 
-    @property
-    def name(self) -> str:
-        return self.item.files[0]
+    def dialogue(self) -> Dialogue:
+        return self._dialogue_in(read_alignment(self.item.sources[0]))
 
-    def open(self) -> Opened:
+    def judge_with(self, score: Scorer) -> Score:
         data = read_bytes(path := self.item.sources[0])
         alignment = parse_alignment(data, path)
-        if self.agent_only and not self.line:
-            raise InputError(f"{path}: --prompts has no prompt with the id {self.item.id}. Add its line.")
-        if self.agent_only and alignment.user:
-            raise InputError(f"{path}: the user's channel has words. Leave out --agent-only.")
-        if alignment.aligner.get("agent_only") and not self.agent_only:
-            raise InputError(f"{path}: only the agent was recorded. Give --prompts and --agent-only.")
-        if self.line and self.file and not alignment.prompt:
-            check_no_other_fits(alignment, self.line, self.file, self.name)
-        return Opened(alignment, self.item.task, self.line, digest_of(data), agent_only=self.agent_only)
-
-    def save(self, opened: Opened, score: Score) -> None:
-        alignment, line, carried = opened.alignment, self.line, opened.alignment.prompt
-        self.one_judge.check(JudgeIdentity.of(score.judge).name)
-        judge = {**score.judge, "version": VERSION, "aligner": alignment.aligner, "input_sha256": opened.digest}
-        judge |= self.identity(JudgeIdentity.of(judge)).stored() | {"content_sha256": content_digest(alignment)}
-        path = self.item.path(self.scores, ".json")
-        known = {
-            "audio_sha256": alignment.audio_sha256,
-            "prompt_known": bool(line or carried or alignment.prompt_words),
-            "corrected": alignment.corrected,
-            "prompt_sha256": line and line.digest,
-            "ask_sha256": line and line.ask_digest,
-            # From the score's own folder, so that the two can be moved together.
-            "prompts": line and self.file and Path(os.path.relpath(self.file, path.parent.resolve())).as_posix(),
-            "suite": (carried and carried.suite) or (line and line.suite),
-            **self._task(opened, score),
-            "fields": (carried.fields if carried else {}) | (line.own if line else {}),
-        }
-        judge |= {key: value for key, value in known.items() if value}
-        write_score(path, replace(score, judge=judge), sync=self.costly)
-        _remove_other_spellings(self.item, self.scores)
+        try:
+            found = score(self._dialogue_in(alignment), 0)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        self._save(found, alignment, digest_of(data))
+        return found
 
     def identity(self, judge: JudgeIdentity) -> JudgeIdentity:
         judge = judge.with_switch("prompts") if self.line else judge
         return judge.with_switch(f"agent only, {self.agent_only}") if self.agent_only else judge
 
-    def _task(self, opened: Opened, score: Score) -> dict[str, object]:
+    def _dialogue_in(self, alignment: Alignment) -> Dialogue:
+        if self.agent_only and not self.line:
+            raise InputError(f"--prompts has no prompt with the id {self.item.id}. Add its line.")
+        if self.agent_only and alignment.user:
+            raise InputError("the user's channel has words. Leave out --agent-only.")
+        if alignment.aligner.get("agent_only") and not self.agent_only:
+            raise InputError("only the agent was recorded. Give --prompts and --agent-only.")
+        if self.line and self.file and not alignment.prompt:
+            check_no_other_fits(alignment, self.line, self.file)
+        return dialogue_of(alignment, self.item.task, self.line, self.agent_only)
+
+    def _save(self, score: Score, alignment: Alignment, digest: str) -> None:
+        line, carried, identity = self.line, alignment.prompt, JudgeIdentity.of(score.judge)
+        _check_is_the_one_judge(identity.name, self.judges)
+        made_from = MadeFrom(alignment.audio_sha256, input=digest, content=content_digest(alignment))
+        if line:
+            made_from = replace(made_from, prompt=line.digest, ask=line.ask_digest, prompts_file=self.file)
+        known = {
+            "prompt_known": bool(line or carried or alignment.prompt_words),
+            "corrected": alignment.corrected,
+            "suite": (carried and carried.suite) or (line and line.suite),
+            **self._task(alignment, score),
+            "fields": (carried.fields if carried else {}) | (line.own if line else {}),
+        }
+        judge = {**score.judge, **self.identity(identity).stored(), "version": VERSION, "aligner": alignment.aligner}
+        judge |= made_from.stored(self.target) | {key: value for key, value in known.items() if value}
+        # A rule score is made again sooner than a disk confirms it.
+        write_score(self.target, replace(score, judge=judge), sync=identity.name != RULE_JUDGE)
+        # An earlier score may have had another suffix, or differed in the test/ level.
+        for path in map(Path, self.earlier.files if self.earlier else ()):
+            if path.exists() and not path.samefile(self.target):
+                path.unlink(missing_ok=True)
+
+    def _task(self, alignment: Alignment, score: Score) -> dict[str, object]:
         """The name under which tables show it, unless that is the one in its path, and whether that is a user's own."""
-        carried, asked, in_its_path = opened.alignment.prompt, score.measurements.get("asked"), self.item.task
-        name = opened.line.task if opened.line else None
+        carried, asked, in_its_path = alignment.prompt, score.measurements.get("asked"), self.item.task
+        name = self.line.task if self.line else None
         if not name and carried and not in_its_path.known:
             name = carried.task
-        if not (asked and (opened.line or carried)):
+        if not (asked and (self.line or carried)):
             return {"task": name}
-        ask = as_record(Ask, asked, self.name)
+        ask = as_record(Ask, asked, self.target)
         if not name and (not in_its_path.known or (not ask.is_a_family and contradiction(in_its_path, ask))):
             name = ask.task_name()
         return {"task": name, "own_task": task_of(PromptLine("", "", name, ask), in_its_path).is_own}
+
+
+def _check_is_the_one_judge(name: str, judges: set[str]) -> None:
+    """A folder's scores come from one model, whatever name it was asked for by. Adds `name` to the `judges`."""
+    # Release 0.1.0 stored the name that was asked for, which has no date.
+    same = name.removeprefix("models/"), re.sub(r"-\d{4}-?\d\d-?\d\d$", "", name)
+    if others := [each for each in sorted(judges) if each.removeprefix("models/") not in same]:
+        raise SetupError(
+            f"The judge has changed from {others[0]} to {name}, and their scores are not comparable. Give the "
+            "new one another --scores, or judge everything again with --overwrite."
+        )
+    judges.add(name)
 
 
 def choose_judge(choice: JudgeChoice) -> Judge:
     choice.check()
     if choice.rules:
         return RuleJudge()
-    from gametime_judge.llm.hybrid import Hybrid
-    from gametime_judge.llm.judge import ServedJudge
     from gametime_judge.llm.local import LocalJudge
-    from gametime_judge.llm.whole import Whole
+    from gametime_judge.llm.served import ServedJudge
 
-    if choice.in_process:
-        return LocalJudge(choice.judge_model)
-    return ServedJudge(choice, Hybrid() if choice.hybrid else Whole(choice))
+    return ServedJudge(choice) if choice.urls else LocalJudge(choice.judge_model)
 
 
 def prompts_for(options: JudgeOptions) -> PromptSet | None:
@@ -125,6 +135,38 @@ def prompts_for(options: JudgeOptions) -> PromptSet | None:
     if prompts and prompts.file:
         check_asks(prompts.lines(), prompts.file)
     return prompts
+
+
+def plan_judging(options: JudgeOptions, identity: JudgeIdentity | None) -> Iterator[Planned[StoredCase]]:
+    """Without an `identity`, an LLM's stored scores are taken to be those of the judge that is yet to start."""
+    items, prompts = options.selection.pick(items_under(options.root, ALIGNMENTS)), prompts_for(options)
+    file, scores, judges = prompts.file.resolve() if prompts and prompts.file else None, options.scores_name, set[str]()
+    stored = {(s, score.key): score for s in {item.section for item in items} for score in s.items(scores)}
+
+    def output_of(case: StoredCase) -> Output | None:
+        if not case.earlier:
+            return None
+        judge = read_score(path := case.earlier.sources[0]).judge
+        made_from, answered = MadeFrom.of_score(judge, path), JudgeIdentity.of(judge)
+        # Before any model has answered, a run knows only the name that it asks for.
+        made_with = replace(answered, name=str(judge.get("asked_for", answered.name)))
+        new_prompt = case.line is not None and not made_from.is_of_prompt(case.line)
+        has_moved = case.file is not None and made_from.has_lost_its_prompts
+        stale = new_prompt or has_moved or not made_from.is_of_alignment(case.item.sources[0])
+        alike = made_with == case.identity(identity) if identity else made_with.name != RULE_JUDGE
+        if alike and not stale:
+            judges.add(answered.name)
+        return Output(path, stale, alike, precious=not alike and made_with.name != RULE_JUDGE)
+
+    for item in items:
+        earlier = stored.get((item.section, item.key))
+        case = StoredCase(item, item.path(scores, ".json"), earlier, None, file, options.agent_only, judges)
+        try:
+            case = replace(case, line=prompts.line_of(item)) if prompts else case
+        except InputError as error:
+            yield Planned(case, Decision.FAIL, str(error))
+        else:
+            yield from plan([case], output_of, options.selection.overwrite)
 
 
 def judge_root(options: JudgeOptions) -> int:
@@ -146,81 +188,18 @@ def judge_root(options: JudgeOptions) -> int:
 
 def judge_once(options: JudgeOptions, judge: Judge, quietly: bool = False) -> tuple[Tally, list[Item]]:
     """How the items ended, and those that failed. `quietly` leaves out what an earlier pass has said of the prompts."""
-    scores, items = options.scores_name(), items_under(options.root, ALIGNMENTS)
-    if not items:
+    planned, tally = list(plan_judging(options, judge.identity)), Tally(f"judge, into {options.scores_name}/")
+    if not (planned or items_under(options.root, ALIGNMENTS)):
         raise SetupError(f"{options.root}: no alignments found. Make them with `gametime align ROOT`.")
-    if (prompts := prompts_for(options)) and prompts.file:
-        note_the_place_of(prompts.file.resolve())
-    tally, failed = Tally(f"judge, into {scores}/"), []
-
-    def done(case: _Stored, outcome: Outcome) -> None:
-        if isinstance(outcome, InputError):
-            tally.fail(outcome)
-            failed.append(case.item)
-        else:
-            tally.succeed()
-
-    cases = list(_cases(options.selection.pick(items), options, prompts, tally))
-    if prompts and not quietly and (lacking := [case.item.id for case in cases if not (case.line or case.agent_only)]):
+    if planned and planned[0].job.file:
+        note_the_place_of(planned[0].job.file)
+    lacking = [each.job.item.id for each in planned if not each.job.line]
+    if options.prompts and lacking and not (quietly or options.agent_only):
         say(
             f"warning: {options.prompts} has no prompt for {several(len(lacking), 'item')}, such as {lacking[0]}. "
             "What they ask is read from their recordings."
         )
-    if waiting := pending(cases, _outputs(items, scores, judge.identity), tally, options.selection.overwrite):
-        check_writable(waiting[0].item.path(scores, ".json"))
-        judge.prepare(waiting)
-        with tally.progress(len(waiting)):
-            judge.rate(waiting, done)
-    return tally, failed
-
-
-def plan_judging(options: JudgeOptions, identity: JudgeIdentity | None) -> list[Step[Item]]:
-    """Without an `identity`, an LLM's stored scores are taken to be those of the judge that is yet to start."""
-    items, prompts = options.selection.pick(items_under(options.root, ALIGNMENTS)), prompts_for(options)
-    cases, outputs = _cases(items, options, prompts, Tally("judge")), _outputs(items, options.scores_name(), identity)
-    return [
-        Step(step.job.item, step.decision, step.why, step.output)
-        for step in plan(cases, outputs, options.selection.overwrite)
-    ]
-
-
-def _outputs(items: Sequence[Item], scores: str, identity: JudgeIdentity | None) -> Callable[[_Stored], Output | None]:
-    stored = {(s, score.key): score for s in {item.section for item in items} for score in s.items(scores)}
-
-    def output_of(case: _Stored) -> Output | None:
-        if not (found := stored.get((case.item.section, case.item.key))):
-            return None
-        made_by = read_score(path := found.sources[0]).judge
-        source, made_with = case.item.sources[0], as_asked_for(made_by)
-        new_prompt = case.line is not None and not has_same_prompt(made_by, case.line)
-        # A score that names a file which has since been moved gets the new name.
-        new_prompt |= bool(case.file) and rests_on_the_ask(made_by) and is_gone(prompts_file_of(made_by, path))
-        stale = new_prompt or not has_same_words(made_by, read_bytes(source), source)
-        alike = made_with == case.identity(identity) if identity else made_with.name != RULE_JUDGE
-        if alike and not stale:
-            case.one_judge.names.add(JudgeIdentity.of(made_by).name)
-        return Output(path, stale, alike, precious=not alike and made_with.name != RULE_JUDGE)
-
-    return output_of
-
-
-def _cases(items: Sequence[Item], options: JudgeOptions, prompts: PromptSet | None, tally: Tally) -> Iterator[_Stored]:
-    scores, one_judge = options.scores_name(), OneJudge()
-    file = prompts.file.resolve() if prompts and prompts.file else None
-    for item in items:
-        try:
-            line = prompts.line_of(item) if prompts else None
-        except InputError as error:
-            tally.fail(error)
-            continue
-        yield _Stored(item, scores, bool(options.judge.urls), line, file, options.agent_only, one_judge)
-
-
-def _remove_other_spellings(item: Item, scores: str) -> None:
-    """The score that a new one replaces may have had another suffix, or differed in the test/ level."""
-    folder, _, name = item.key.rpartition("/")
-    for stem in {item.stem, item.key, f"{folder}/test/{name}".lstrip("/")}:
-        for suffix in JSON_SUFFIXES:
-            if (stem, suffix) != (item.stem, ".json"):
-                with suppress(FileNotFoundError):
-                    os.unlink(f"{item.section.folder}/{scores}/{stem}{suffix}")  # noqa: PTH108 (pathlib is slower)
+    if not (waiting := pending(planned, tally)):
+        return tally, []
+    check_writable(waiting[0].target)
+    return tally, [case.item for case, score in rate(waiting, judge, tally) if score is None]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import inf
 
 from gametime_common.asks import Content, Step, Timing
-from gametime_common.scores import Rating
+from gametime_common.files.scores import Rating
 from gametime_common.tasks import TIMING_OF_FAMILY
 from gametime_judge.checking import Checked
 from gametime_judge.dialogue import Dialogue

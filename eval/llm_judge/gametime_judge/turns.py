@@ -36,7 +36,7 @@ _THANKS = _LISTENING | word_set("thank thanks you much bye goodbye please")
 _HALTS = word_set("stop hold wait enough halt cancel")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Turns:
     """`later` are the user's turns after the prompt, without backchannels. `end_s` is None if it is not known.
 

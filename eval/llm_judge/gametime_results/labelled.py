@@ -11,7 +11,7 @@ from gametime_common.words import Alignment, Word
 _WORD_S, _LETTER_S, _SPELLED_LETTER_S, _BETWEEN_S, _LEAD_S = 0.16, 0.04, 0.25, 0.03, 0.5
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Labelled:
     """`gap` is the seconds from the end of `user` to `agent`. `needs` is "timing", "form" or "meaning"."""
 

@@ -11,14 +11,19 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 from pathlib import Path
 
-from gametime_common.console import Tally
+from gametime_common.console import ALL_DONE, SOME_FAILED, Tally
 from gametime_common.errors import InputError
-from gametime_common.scores import Score
+from gametime_common.files.scores import Score
 from gametime_common.tasks import ADVANCED, BASIC, Task, reported_criterion, task_named
-from gametime_judge.cases import Judge, Opened, Outcome
+from gametime_judge.dialogue import Dialogue
 from gametime_judge.findings import PASS
+from gametime_judge.judges import Judge, Scorer, rate
+from gametime_judge.options import JudgeChoice
+from gametime_judge.prompts import dialogue_of
+from gametime_judge.stage import choose_judge
 from gametime_results.labelled import Labelled, read_labelled
 from gametime_results.tables.formats import Table
+from gametime_results.tables.printing import print_tables
 
 # Far from the seeds of a first judgement's retries.
 _SECOND_SEED = 100
@@ -43,20 +48,25 @@ class Trial:
         return "right" if (self.scores[0] >= PASS) == self.labelled.passes else "wrong"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class _Try:
     trial: Trial
     attempt: int
 
-    @property
-    def name(self) -> str:
-        return f"{self.trial.labelled.task}, {self.trial.labelled.user!r:.50}"
+    def dialogue(self) -> Dialogue:
+        return dialogue_of(self.trial.labelled.alignment(), self.trial.task)
 
-    def open(self) -> Opened:
-        return Opened(self.trial.labelled.alignment(), self.trial.task, seed=self.attempt * _SECOND_SEED)
+    def judge_with(self, score: Scorer) -> Score:
+        try:
+            return score(self.dialogue(), self.attempt * _SECOND_SEED)
+        except InputError as error:
+            raise InputError(f"{self.trial.labelled.task}, {self.trial.labelled.user!r:.50}: {error}") from None
 
-    def save(self, opened: Opened, score: Score) -> None:
-        """A trial leaves no file."""
+
+def check_judge(choice: JudgeChoice, limit: int | None) -> int:
+    trials, tally = make_trials(limit), Tally("check-judge")
+    print_tables([trial_table(trials, run_trials(trials, choose_judge(choice), tally))])
+    return SOME_FAILED if tally.failed else ALL_DONE
 
 
 def make_trials(limit: int | None) -> list[Trial]:
@@ -73,19 +83,11 @@ def make_trials(limit: int | None) -> list[Trial]:
 
 def run_trials(trials: Sequence[Trial], judge: Judge, tally: Tally) -> float:
     """Returns the seconds for each judgement."""
-
-    def done(case: _Try, outcome: Outcome) -> None:
-        if isinstance(outcome, InputError):
-            tally.fail(outcome)
-            return
-        task = case.trial.task
-        case.trial.scores[case.attempt] = outcome.ratings[reported_criterion(task.category, task.family)].score
-        tally.succeed()
-
     tries = [_Try(trial, attempt) for trial in trials for attempt in range(len(trial.scores))]
     started = time.perf_counter()
-    with tally.progress(len(tries)):
-        judge.rate(tries, done)
+    for each, score in rate(tries, judge, tally):
+        criterion = reported_criterion(each.trial.task.category, each.trial.task.family)
+        each.trial.scores[each.attempt] = score.ratings[criterion].score if score else None
     return (time.perf_counter() - started) / len(tries)
 
 

@@ -5,7 +5,7 @@ import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from gametime_common.scores import CRITERIA
+from gametime_common.files.scores import CRITERIA
 
 
 def verdict(score=4, reason="fine"):

@@ -5,7 +5,7 @@ from scripted import exchange, write_model
 from stand_in_judge import completion, serving, verdict
 
 from gametime import load_scores, score_by_rule
-from gametime_common.alignment_files import write_alignment
+from gametime_common.files.alignments import write_alignment
 
 SLOW, SILENCE = "1-a-Sequence-Number-TimeSlow", "2-a-Repeat-Word-TimeSilence"
 GAPS = "Count from 1 to 4 with 2 seconds between each number."

@@ -6,7 +6,7 @@ import pytest
 from scripted import exchange
 
 from gametime import events, measure
-from gametime_common.alignment_files import write_alignment
+from gametime_common.files.alignments import write_alignment
 from gametime_results.labelled import Labelled
 
 # The first turn ends at 2 s, and the second runs from 6 to 7.5 s.

@@ -9,8 +9,8 @@ from scripted import EXAMPLES, SUB_TASKS, exchange, write_model
 from stand_in_judge import completion, serving
 
 from gametime import load_scores
-from gametime_common.alignment_files import write_alignment
-from gametime_common.scores import CRITERIA, read_score
+from gametime_common.files.alignments import write_alignment
+from gametime_common.files.scores import CRITERIA, read_score
 from gametime_judge.llm import asks
 
 

@@ -6,8 +6,8 @@ import pytest
 from scripted import SUB_TASKS, exchange, files_of, write_model
 from stand_in_judge import completion, serving, verdict
 
-from gametime_common.alignment_files import write_alignment
-from gametime_common.scores import read_score
+from gametime_common.files.alignments import write_alignment
+from gametime_common.files.scores import read_score
 from gametime_common.tasks import ADVANCED, BASIC
 from gametime_common.words import Alignment, Word
 from gametime_judge.llm import server as client
@@ -19,8 +19,8 @@ from gametime_judge.options import JudgeChoice
 
 @pytest.fixture(autouse=True)
 def no_waiting(monkeypatch):
-    monkeypatch.setattr(client, "BACKOFF_S", (0, 0, 0, 0))
-    monkeypatch.setattr("gametime_common.rate_limits.WAITS_S", (0, 0, 0, 0))
+    monkeypatch.setattr("openai._base_client.INITIAL_RETRY_DELAY", 0)
+    monkeypatch.setattr("gametime_common.system.network.WAITS_S", (0, 0, 0, 0))
 
 
 @pytest.fixture
@@ -73,7 +73,8 @@ def test_a_bad_reply_is_never_a_score_and_the_rest_go_on(root, gametime, reply):
         result = gametime("judge", root, "--url", judge.url, "--concurrency", 1)
     assert (result.code, "b.jsonl" in result.err) == (1, True)
     assert sorted(files_of(root / "scores")) == ["a.json", "c.json"]
-    assert len(judge.requests) <= 2 + 5
+    # The SDK tries five times, and a rate limit is then waited out four times more.
+    assert len(judge.requests) <= 2 + (25 if reply == (429, {}) else 5)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,8 @@ from scripted import exchange, write_model
 from stand_in_judge import completion, serving
 
 from gametime import MeaningJudge, grade, load_scores, reward
-from gametime_common.alignment_files import write_alignment
+from gametime_common.files.alignments import write_alignment
+from gametime_common.system.hub import model_folder
 from gametime_judge.llm import local
 from gametime_judge.llm.meaning import THING
 
@@ -17,11 +18,11 @@ class Doubter:
     """Says no to a banana, and yes to all else."""
 
     def __init__(self):
-        self.batches = []
+        self.asked = []
 
-    def chances(self, topic, messages):
-        self.batches.append(messages)
-        return [[float("anana" not in text), *[0.1] * (len(topic.answers) - 1)] for text in messages]
+    def chances(self, topic, message):
+        self.asked.append(message)
+        return [float("anana" not in message), *[0.1] * (len(topic.answers) - 1)]
 
 
 @pytest.fixture
@@ -49,10 +50,10 @@ def test_where_the_model_cannot_run_the_rules_stand_and_one_line_says_what_to_do
     assert load_scores(tmp_path)["score"].dropna().tolist() == [5]
 
 
-def test_the_things_of_a_reply_are_asked_about_at_once_and_only_once(doubter):
+def test_the_things_of_a_reply_are_asked_about_only_once(doubter):
     meaning, said = MeaningJudge(), exchange("Name three animals.", "Cat, banana, dog.")
     assert [grade(said, "Recall-Vocabulary", meaning).score for _ in range(2)] == [3, 3]
-    assert list(map(len, doubter.batches)) == [3]
+    assert len(doubter.asked) == 3
 
 
 def test_only_things_of_the_kind_earn_a_part_of_the_reward(doubter):
@@ -72,29 +73,35 @@ def test_hybrid_with_no_url_scores_free_answers_and_a_rerun_loads_no_model(tmp_p
     assert gametime("judge", tmp_path, "--hybrid").code == 0
     scores = load_scores(tmp_path, "scores-hybrid")
     assert (scores["score"].tolist(), scores["judge"][0].startswith(local.DEFAULT_MODEL)) == ([5] * 6, True)
+    doubter.asked.clear()
     assert "0 done, 6 already finished" in gametime("judge", tmp_path, "--hybrid").err
-    assert len(doubter.batches) == 2
+    assert doubter.asked == []
 
 
 @pytest.mark.slow
-def test_a_tree_of_questions_in_int8_gives_what_transformers_gives_for_each_alone():
+def test_in_int8_an_answer_is_near_that_of_transformers_and_does_not_move_with_earlier_questions():
     import torch
-    from transformers import AutoModelForCausalLM
+    from transformers import AutoModelForCausalLM, AutoTokenizer
 
     from gametime_judge.llm.local_model import LocalModel
 
-    folder = local._fetch(TINY)
-    messages = [
-        THING.message(pair) for pair in (("Name pets.", "cat"), ("Name pets.", "polar bear"), ("Fruit?", "fig"))
-    ]
-    model, whole = LocalModel(folder, "cpu"), AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
-    answers = [model._tokenizer.encode(answer)[0] for answer in THING.answers]
-    with torch.inference_mode():
-        alone = [
-            whole(torch.tensor([model._chat(THING, text)])).logits[0, -1, answers].softmax(0)[0] for text in messages
-        ]
-    for judge in (model, model, LocalModel(folder, "cpu")):
-        assert [yes for yes, _ in judge.chances(THING, messages)] == pytest.approx(list(map(float, alone)), abs=0.04)
+    folder = model_folder(TINY)
+    messages = [THING.message(pair) for pair in (("Name pets.", "cat"), ("Name pets.", "bear"), ("Fruit?", "fig"))]
+    model, tokenizer = LocalModel(folder, "cpu"), AutoTokenizer.from_pretrained(folder)
+    whole, answers = AutoModelForCausalLM.from_pretrained(folder), [tokenizer.encode(a)[0] for a in THING.answers]
+    shown = [{"role": "system", "content": THING.system}]
+    for asked, answer in THING.examples:
+        shown += [{"role": "user", "content": asked}, {"role": "assistant", "content": answer}]
+    found = [model.chances(THING, message) for message in messages]
+    for message, chances in zip(messages, found, strict=True):
+        tokens = tokenizer.apply_chat_template(
+            [*shown, {"role": "user", "content": message}], add_generation_prompt=True
+        )
+        with torch.inference_mode():
+            assert chances == pytest.approx(
+                whole(torch.tensor([tokens])).logits[0, -1, answers].softmax(0).tolist(), abs=0.04
+            )
+    assert [model.chances(THING, message) for message in messages[::-1]] == found[::-1]
 
 
 def test_a_folder_that_the_user_names_is_the_only_one_written_with_or_without_the_model(tmp_path, gametime):

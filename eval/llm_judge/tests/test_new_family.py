@@ -8,7 +8,7 @@ import sys
 
 from scripted import REPOSITORY, exchange
 
-from gametime_common.alignment_files import write_alignment
+from gametime_common.files.alignments import write_alignment
 
 ROW = """
 FAMILIES["paused"] = Family(

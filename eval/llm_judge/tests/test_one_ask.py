@@ -13,10 +13,10 @@ from stand_in_judge import serving
 from gametime import Alignment, Word, load_scores, read_alignment
 from gametime_align import jobs
 from gametime_align.transcripts import Transcript
-from gametime_common.alignment_files import write_alignment
-from gametime_common.audio import write_audio
-from gametime_common.scores import read_score
-from gametime_common.sidecars import Sidecar
+from gametime_common.files.alignments import write_alignment
+from gametime_common.files.audio import write_audio
+from gametime_common.files.scores import read_score
+from gametime_common.files.sidecars import Sidecar
 
 COUNT, TEMPO = "1-a-Sequence-Number", "1-a-Sequence-Number-TempoAdhere"
 PROMPT, BEATS = "Please count from 1 to 4 for me.", "Keep my pace. |1| 1 |1| 2 |1| 3 |1| Now count from 5 to 7."

@@ -13,10 +13,9 @@ from scripted import files_of, write_model
 
 from gametime import load_scores
 from gametime.exchange.importing import import_files
-from gametime_common.digests import Digests
 from gametime_common.errors import SetupError
-from gametime_common.layout import AUDIOS, items_under
-from gametime_common.scores import CRITERIA
+from gametime_common.files.layout import AUDIOS, items_under
+from gametime_common.files.scores import CRITERIA
 from gametime_results.people import page, ratings
 from gametime_results.people.sampling import draw, token_of
 from gametime_results.tables.agreement import alpha
@@ -33,7 +32,7 @@ def root(tmp_path, gametime):
 
 
 def send_back(path, root, rater, marks, **more):
-    given = {token_of(i, Digests()): dict.fromkeys(CRITERIA, marks[i.section.model]) for i in items_under(root, AUDIOS)}
+    given = {token_of(i): dict.fromkeys(CRITERIA, marks[i.section.model]) for i in items_under(root, AUDIOS)}
     path.parent.mkdir(exist_ok=True)
     path.write_text(json.dumps({"gametime_ratings": 1, "rater": rater, "ratings": given} | more))
     return path

@@ -11,7 +11,7 @@ from scripted import write_model
 
 from gametime import load_scores
 from gametime.cli import main
-from gametime_common.scores import CRITERIA
+from gametime_common.files.scores import CRITERIA
 
 
 @pytest.fixture(scope="module")

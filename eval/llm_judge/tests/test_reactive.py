@@ -9,7 +9,7 @@ from gametime import Alignment, GameTimeError, grade, score_by_rule
 from gametime.suite.choice import draw
 from gametime.suite.reactive import REACTIVE_TASKS
 from gametime.suite.scripts import perform
-from gametime_common.alignment_files import write_alignment
+from gametime_common.files.alignments import write_alignment
 from gametime_common.tasks import FAMILIES, task_named
 from gametime_judge.llm.whole import rubric_for
 from gametime_results.labelled import Labelled, read_labelled

@@ -7,8 +7,8 @@ import pytest
 from real_vllm import TOOL, real_server
 from scripted import EXAMPLES, exchange
 
-from gametime_common.alignment_files import write_alignment
-from gametime_common.scores import read_score
+from gametime_common.files.alignments import write_alignment
+from gametime_common.files.scores import read_score
 from gametime_judge.llm import chat
 from gametime_judge.llm.hybrid import Hybrid
 from gametime_judge.llm.whole import Whole

@@ -14,9 +14,9 @@ from scripted import SUB_TASKS, exchange, files_of, tones, write_model
 from stand_in_judge import completion, serving, verdict
 
 from gametime import load_scores
-from gametime_common.alignment_files import write_alignment
-from gametime_common.audio import write_audio
-from gametime_common.sidecars import Sidecar
+from gametime_common.files.alignments import write_alignment
+from gametime_common.files.audio import write_audio
+from gametime_common.files.sidecars import Sidecar
 from gametime_results.labelled import Labelled
 
 HOSTILE = "=cmd|x_1 & <b>$\\x$ #?%"

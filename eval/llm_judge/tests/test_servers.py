@@ -8,9 +8,9 @@ import pytest
 from scripted import exchange, files_of, write_model
 from stand_in_judge import completion, serving, verdict
 
-from gametime_common.alignment_files import write_alignment
-from gametime_common.network import key_for
-from gametime_common.scores import read_score
+from gametime_common.files.alignments import write_alignment
+from gametime_common.files.scores import read_score
+from gametime_common.system.network import key_for
 from gametime_judge.llm import chat, server
 from gametime_judge.llm.whole import Verdict
 
@@ -19,7 +19,7 @@ KEY = "sk-proj-Ab12Cd34Ef56Gh78wxyz"
 
 @pytest.fixture
 def root(tmp_path, monkeypatch):
-    monkeypatch.setattr(server, "BACKOFF_S", (0, 0, 0, 0))
+    monkeypatch.setattr("openai._base_client.INITIAL_RETRY_DELAY", 0)
     for name in "abc":
         write_alignment(tmp_path / f"alignments/{name}.jsonl", exchange("Count from 1 to 2.", "1 2"))
     return tmp_path
@@ -129,7 +129,7 @@ def test_a_proxy_that_cannot_be_used_is_named(judged, monkeypatch):
 def test_a_limit_by_the_minute_slows_the_run_and_does_not_end_it(judged, monkeypatch):
     clock, allowed_at = [0], [0]
 
-    async def sleep(seconds):
+    def sleep(seconds):
         clock[0] += seconds
 
     def one_a_minute(_body):
@@ -138,7 +138,7 @@ def test_a_limit_by_the_minute_slows_the_run_and_does_not_end_it(judged, monkeyp
         allowed_at[0] = clock[0] + 60
         return completion(verdict())
 
-    monkeypatch.setattr(server.asyncio, "sleep", sleep)
+    monkeypatch.setattr(server.time, "sleep", sleep)
     with serving(one_a_minute) as judge:
         result = judged(judge.url)
     assert (result.code, result.err.count("limits the rate"), clock[0] >= 120) == (0, 1, True)

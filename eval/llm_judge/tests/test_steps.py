@@ -6,7 +6,7 @@ import pytest
 from scripted import exchange, track
 
 from gametime import Alignment, GameTimeError, grade, load_scores, score_by_rule
-from gametime_common.alignment_files import write_alignment
+from gametime_common.files.alignments import write_alignment
 
 COUNT = {"kind": "numbers", "items": [1, 2, 3, 4]}
 TICKS = "After each tick, say tock. |1| Tick. |2| Tick."

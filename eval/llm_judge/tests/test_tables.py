@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from scripted import dialogue, exchange, write_model
 
 from gametime import load_scores
-from gametime_common.alignment_files import write_alignment
-from gametime_common.scores import CRITERIA
+from gametime_common.files.alignments import write_alignment
+from gametime_common.files.scores import CRITERIA
 from gametime_results.tables.statistics import Sample, estimate, holm
 
 HOSTILE = "=cmd|x_1 & <b>"

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from gametime_align.frames import FRAME, ROW_FRAMES, Mask
 from gametime_align.hearing.segments import Speech
-from gametime_common.audio import Samples
+from gametime_common.files.audio import Samples
 
 MARGIN_FRAMES = 14
 # Well inside Whisper's 30 s; in longer chunks it loses count of repeated words.
@@ -24,7 +24,7 @@ ROW = ROW_FRAMES * FRAME
 _Span = tuple[int, int]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Chunk:
     """For each row of the CTC model: its first frame in the channel, and whether a word may be there.
 

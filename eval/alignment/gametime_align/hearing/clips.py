@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gametime_align.frames import runs
-from gametime_common.audio import Samples
+from gametime_common.files.audio import Samples
 
 # The CTC model's blank, its space, and its letters.
 SIGNS = "_ 'abcdefghijklmnopqrstuvwxyz"
@@ -15,7 +15,7 @@ BLANK, SPACE = 0, 1
 LogProbabilities = NDArray[np.float32]  # Rows by SIGNS.
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Beams:
     """Whisper's likeliest texts for a clip, the best first, each with its log probability.
 

@@ -13,7 +13,7 @@ from transformers import Wav2Vec2ForCTC, logging
 from gametime_align.hearing.clips import SIGNS, LogProbabilities
 from gametime_align.model_files import ctc_model_folder, release_memory
 from gametime_align.settings import Settings, cpu_threads, cpu_workers
-from gametime_common.audio import Samples
+from gametime_common.files.audio import Samples
 
 _STEP_SAMPLES, _RECEPTIVE_SAMPLES = 320, 400
 # Squared in parts, so that no second copy of the whole is made.

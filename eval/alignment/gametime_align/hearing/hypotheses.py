@@ -15,10 +15,9 @@ from rapidfuzz.distance import Levenshtein
 from gametime_align.frames import Levels
 from gametime_align.hearing.chunks import ROW, Chunk
 from gametime_align.hearing.clips import Beams, LogProbabilities, Recogniser, greedy_decode, greedy_words
-from gametime_align.hearing.dictionary import phones_of
 from gametime_align.hearing.search import NON_WORD_COST, Path, Placed, Search
 from gametime_align.hearing.segments import SURE_SPEECH
-from gametime_align.hearing.spoken_forms import Forms, forms_of
+from gametime_align.hearing.spoken_forms import Forms, forms_of, phones_of
 
 # A nat of Whisper's is worth this many of the CTC model's, which is the more overconfident of the two.
 WHISPER_WEIGHT = 5.0
@@ -46,7 +45,7 @@ _SLACK_ROWS = 2
 Rows = NDArray[np.intp]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Hearing:
     """A chunk's words. `missed` has the rows of speech that Whisper never made out; `beams` is its answer.
 
@@ -194,3 +193,23 @@ def _replacements(best: Path, other: Path) -> dict[int, list[str]]:
         for k in range(edit.src_end - edit.src_start if edit.tag != "equal" else 0):
             found[edit.src_start + k] = there[k : k + 1]
     return found
+
+
+def place_known(text: str, chunks: Sequence[Chunk], heard: Sequence[LogProbabilities]) -> list[Hearing] | None:
+    """A prompt's known words in their places, with no call to Whisper. None if the sound has others, more or fewer."""
+    pieces, hearings = forms_of(text), []
+    for chunk, rows in zip(chunks, heard, strict=True):
+        share = len(pieces) if chunk is chunks[-1] else _pieces_in(greedy_decode(rows), pieces)
+        path = Search(chunk, rows).path(pieces[:share])
+        # Two prompts may differ in one number, so a single word counts. The CTC model is no judge of the shortest.
+        disputed = any(w.inserted or (w.misfit > UNCLEAR_MISFIT and len(w.said.letters) > 2) for w in path.words)
+        if disputed or path.recounted or unexplained(path, chunk):
+            return None
+        hearings.append(Hearing(chunk, path.words))
+        pieces = pieces[share:]
+    return hearings
+
+
+def _pieces_in(decoded: str, pieces: Sequence[Forms]) -> int:
+    sounds = [" ".join(said.letters for said in forms[0]) for forms in pieces]
+    return min(range(len(pieces) + 1), key=lambda count: Levenshtein.distance(decoded, " ".join(sounds[:count])))

@@ -10,7 +10,7 @@ from scipy import fft, ndimage, signal
 
 from gametime_align.frames import TINY
 from gametime_align.settings import RATE
-from gametime_common.audio import Samples
+from gametime_common.files.audio import Samples
 
 # Loudspeaker to microphone, with a sound card's buffers. A later copy is taken for a reply.
 MAX_DELAY_S = 0.35

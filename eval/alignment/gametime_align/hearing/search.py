@@ -18,8 +18,7 @@ from scipy.ndimage import binary_opening
 from gametime_align.frames import runs
 from gametime_align.hearing.chunks import Chunk
 from gametime_align.hearing.clips import BLANK, SIGNS, SPACE, LogProbabilities, greedy_decode, greedy_words
-from gametime_align.hearing.dictionary import phones_of, syllables_in
-from gametime_align.hearing.spoken_forms import Forms, Said
+from gametime_align.hearing.spoken_forms import Forms, Said, phones_of, syllables_in
 
 # The CTC model is overconfident: one letter that it hears otherwise must not outweigh a whole word.
 MAX_ROW_COST = 3.5
@@ -47,7 +46,7 @@ _GAP, _EDGE, _JOINT, _INSERTED = range(len(SIGNS), len(SIGNS) + 4)
 _HESITATION = re.compile("[aeiu]?[hm]?")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Placed:
     """A word, with the rows of its first and last letter. `misfit` is the cost of its letters, for each letter.
 
@@ -65,7 +64,7 @@ class Placed:
     alternatives: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Path:
     """`bare` has the rows of speech that no word covers. `misfit` is the share of the letters that are in dispute.
 

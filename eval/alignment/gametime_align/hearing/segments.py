@@ -11,7 +11,7 @@ from scipy import fft, ndimage, signal
 
 from gametime_align.frames import EDGE_DB, FRAME, PAUSE_FRAMES, SILENT_POWER, TINY, Levels, Mask, below, runs
 from gametime_align.hearing.timeline import Timeline
-from gametime_common.audio import Samples
+from gametime_common.files.audio import Samples
 
 # Silero's own threshold, and the one at which it is worth asking the recognisers.
 SURE_SPEECH, MAYBE_SPEECH = 0.5, 0.15
@@ -35,7 +35,7 @@ _BLOCK_FRAMES = 4096
 _PITCH_LAGS = slice(10, 58)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Speech:
     """The arrays have one value for each frame. `segments` are the frames of sound between two pauses."""
 

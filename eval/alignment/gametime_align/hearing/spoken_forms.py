@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from num2words import num2words
 
-from gametime_align.hearing.dictionary import phones_of
+from gametime_common.files.dictionary import pronunciations
 
 _LETTER_NAMES = "ay be see dee ee ef gee aitch eye jay kay el em en oh pee cue are es tea you vee doubleyou ex why zee"
 _NAME_OF = dict(zip(string.ascii_lowercase, _LETTER_NAMES.split(), strict=True))
@@ -32,7 +32,7 @@ _ALSO_HEARD_AS = {
 }  # fmt: skip
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Said:
     """One word as it is written, and as it sounds; a space in `letters` is a possible break inside it."""
 
@@ -159,3 +159,13 @@ def _letters(text: str) -> str:
     plain = unicodedata.normalize("NFKD", text.lower().replace("-", " ").replace("\u2019", "'"))
     # A word in another script still needs a place; any vowel will hold it.
     return " ".join(re.sub("[^a-z' ]", "", plain).split()) or "ah"
+
+
+def phones_of(text: str) -> str | None:
+    """Its phones without their stress; None if a word of it is unknown."""
+    found = [pronunciations().get(word, "") for word in text.split()]
+    return re.sub(r"\d", "", " ".join(found)) if found and all(found) else None
+
+
+def syllables_in(text: str) -> int:
+    return len(re.findall(r"\b[AEIOU]", phones) if (phones := phones_of(text)) else re.findall("[aeiouy]+", text))

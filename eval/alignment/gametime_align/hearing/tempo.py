@@ -23,7 +23,7 @@ KEPT_LETTERS = 2 / 3
 _MARGIN_FRAMES = 40
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Heard:
     """A channel's chunks, and the CTC model's rows for each."""
 

@@ -17,7 +17,7 @@ from scipy import signal
 
 from gametime_align.frames import FRAME, PAUSE_FRAMES, SILENT_POWER, runs
 from gametime_align.settings import RATE
-from gametime_common.audio import Samples
+from gametime_common.files.audio import Samples
 
 # 80 dB under the peak, which is above what dither and resampling leave of a zero.
 _DIGITAL_SILENCE = 1e-4
@@ -26,7 +26,7 @@ _GAP = 2 * 2560
 _HIGH_PASS = signal.butter(4, 70, "highpass", fs=RATE, output="sos")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Timeline:
     """The sample at each of `knots` sounds at that of `times_s` in the recording. Between knots, time runs evenly."""
 

@@ -17,10 +17,10 @@ from tokenizers import Tokenizer as TokenizerFile
 from gametime_align.hearing.clips import Beams
 from gametime_align.model_files import whisper_folder
 from gametime_align.settings import RATE, Settings, cpu_threads, cpu_workers
-from gametime_common.audio import Samples
 from gametime_common.errors import GameTimeError
-from gametime_common.memory import cache_folder
-from gametime_common.writes import write_whole
+from gametime_common.files.audio import Samples
+from gametime_common.system.cache import cache_folder
+from gametime_common.system.writes import write_whole
 
 FULL_WINDOW_S = 30
 # The encoder's time grows faster than its window, so a CPU encodes only the clip and a little silence.

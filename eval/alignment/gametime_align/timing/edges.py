@@ -37,7 +37,7 @@ _FURTHEST = 300
 _START, _END = 0, 1
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class _Marked:
     """The frames from a word's first letter to its last, its loudest power, and its span by the phone models."""
 

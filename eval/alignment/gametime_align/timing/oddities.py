@@ -6,7 +6,7 @@ import numpy as np
 
 from gametime_align.frames import FRAME, FRAME_S, below, runs
 from gametime_align.settings import RATE
-from gametime_common.audio import Samples
+from gametime_common.files.audio import Samples
 from gametime_common.words import Word
 
 # Sound is loud if it is within this of the dialogue's speech, and lasts so long; shorter dips do not end it.

@@ -9,7 +9,7 @@ import numpy as np
 from pocketsphinx import Decoder
 
 from gametime_align.hearing.spoken_forms import Said
-from gametime_common.audio import Samples, to_pcm16
+from gametime_common.files.audio import Samples, to_pcm16
 
 # Its features are logarithms, so digital silence needs a floor: this is 65 dB under the peak.
 _DITHER = 4e-4

@@ -8,12 +8,12 @@ from itertools import pairwise
 import numpy as np
 
 from gametime_align.frames import FRAME, PAUSE_FRAMES, below, runs
-from gametime_align.hearing.dictionary import phones_of
 from gametime_align.hearing.hypotheses import BARE_ROWS, Hearing
 from gametime_align.hearing.segments import Speech
+from gametime_align.hearing.spoken_forms import phones_of
 from gametime_align.settings import RATE
 from gametime_align.transcripts import Transcript
-from gametime_common.audio import Samples
+from gametime_common.files.audio import Samples
 from gametime_common.words import Word
 
 # Whisper's probability of English. Between the two, speech is foreign if it is lower than the CTC model's misfit.

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import soundfile
 
-from gametime.exchange.origins import Origin, model_of, names_of, origin_of, words_digest
-from gametime.exchange.textgrids import SUFFIX, as_textgrid, read_tiers, tiers_of
-from gametime_common.alignment_files import digest_of, read_alignment
+from gametime.exchange.textgrids import SUFFIX, Origin, as_textgrid, model_of, names_of, origin_of, read_tiers, tiers_of
 from gametime_common.console import Tally, say
 from gametime_common.errors import SetupError
-from gametime_common.layout import ALIGNMENTS, AUDIOS, OUTPUT_MARKER, Item, items_under
-from gametime_common.resuming import Output, pending
-from gametime_common.writes import check_writable, write_whole
+from gametime_common.files.alignments import read_alignment
+from gametime_common.files.layout import ALIGNMENTS, AUDIOS, OUTPUT_MARKER, Item, items_under
+from gametime_common.resuming import Output, pending, plan
+from gametime_common.system.cache import digest_of, json_digest
+from gametime_common.system.writes import check_writable, write_whole
 
 
 def export(root: Path, folder: Path, overwrite: bool) -> int:
@@ -27,7 +27,7 @@ def export(root: Path, folder: Path, overwrite: bool) -> int:
         if not (target := target_of(item)).exists():
             return None
         theirs, ours, origin = read_tiers(target), tiers_of(read_alignment(item.sources[0])), origin_of(target)
-        stale = theirs != ours and origin is not None and origin.shared != words_digest(ours)
+        stale = theirs != ours and origin is not None and origin.shared != json_digest(ours)
         # Any edit counts, such as a tier of notes.
         edited = origin is None or origin.file != digest_of(target.read_bytes())
         return Output(target, stale, alike=theirs == ours, precious=edited)
@@ -37,11 +37,11 @@ def export(root: Path, folder: Path, overwrite: bool) -> int:
         # Or it would be taken for a model, unless it is one.
         if not any(path.is_dir() for stage in (AUDIOS, ALIGNMENTS) for path in top.rglob(stage)):
             write_whole(top / OUTPUT_MARKER, "")
-    for item in pending(items, output_of, tally, overwrite):
+    for item in pending(plan(items, output_of, overwrite), tally):
         with tally.counting():
             tiers, recording = tiers_of(read_alignment(item.sources[0])), recordings.get((item.section, item.key))
             write_whole(target_of(item), data := as_textgrid(tiers, _duration_s(recording)), sync=False)
-            Origin(model_of(item), digest_of(data), words_digest(tiers), words_digest(tiers)).save(target_of(item))
+            Origin(model_of(item), digest_of(data), json_digest(tiers), json_digest(tiers)).save(target_of(item))
     say(f"The TextGrids are in {folder}. Correct them there, then run `gametime import DIR ROOT`.")
     return tally.report("They may hold corrections: import them, or replace them with --overwrite.")
 

@@ -9,24 +9,25 @@ from itertools import pairwise
 from pathlib import Path
 
 from gametime.exchange import textgrids, whisperx_json
-from gametime.exchange.origins import model_of, names_of, origin_of, words_digest
-from gametime_common.alignment_files import read_alignment, write_alignment
+from gametime.exchange.textgrids import model_of, names_of, origin_of
 from gametime_common.console import Tally, say
-from gametime_common.digests import Digests
 from gametime_common.errors import InputError, SetupError
-from gametime_common.json_files import read_values
-from gametime_common.layout import ALIGNMENTS, AUDIOS, CATEGORY_FOLDERS, ONE_SIDE, Item, items_under
-from gametime_common.resuming import Output, pending
-from gametime_common.sidecars import read_sidecar
+from gametime_common.files.alignments import read_alignment, write_alignment
+from gametime_common.files.json import read_values
+from gametime_common.files.layout import ALIGNMENTS, AUDIOS, CATEGORY_FOLDERS, ONE_SIDE, Item, items_under
+from gametime_common.files.sidecars import read_sidecar
+from gametime_common.made_from import audio_digest
+from gametime_common.resuming import Output, pending, plan
+from gametime_common.system.cache import json_digest
+from gametime_common.system.writes import write_whole
 from gametime_common.words import Alignment
-from gametime_common.writes import write_whole
 from gametime_results.people import raters, ratings
 
 _PAIRED = {"input": "USER", "output": "AGENT"}
 _WHISPERX = {"method": "whisperx-imported", "model": "unknown", "precision": "unknown"}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class _Place:
     """One dialogue under ROOT. It has a recording, an alignment or both."""
 
@@ -35,7 +36,7 @@ class _Place:
     alignment: Path
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class _Change:
     place: _Place
     words: Alignment
@@ -88,11 +89,11 @@ def import_files(source: Path, root: Path, overwrite: bool) -> int:
         raise SetupError(f"{source}: no TextGrid, JSON of WhisperX or rater's file is there. The order is DIR ROOT.")
     if rated:
         ratings.import_ratings(rated, root, tally, overwrite)
-    places, digests = _Places(root, source), Digests()
+    places = _Places(root, source)
     by_place: dict[Path, list[_Change]] = defaultdict(list)
     makers: list[Callable[[], _Change | None]] = [
-        *(partial(_from_textgrid, grid, places, digests) for grid in grids),
-        *(partial(_from_whisperx, stem, files, places, digests) for stem, files in _by_dialogue(transcripts).items()),
+        *(partial(_from_textgrid, grid, places) for grid in grids),
+        *(partial(_from_whisperx, stem, files, places) for stem, files in _by_dialogue(transcripts).items()),
     ]
     for make in makers:
         try:
@@ -106,10 +107,9 @@ def import_files(source: Path, root: Path, overwrite: bool) -> int:
         if len(changes) > 1:
             tally.fail(f"{target}: {len(changes)} files in {source} would change it. Keep one of them.")
     changes = [found[0] for found in by_place.values() if len(found) == 1]
-    for change in pending(changes, lambda change: change.output, tally, overwrite):
+    for change in pending(plan(changes, lambda change: change.output, overwrite), tally):
         with tally.counting():
             _save(change)
-    digests.save()
     return tally.report("They differ from the files given. --overwrite replaces them.")
 
 
@@ -134,19 +134,19 @@ def _sorted_by_kind(source: Path, tally: Tally) -> tuple[list[Path], list[Path],
     return grids, transcripts, rated
 
 
-def _from_textgrid(grid: Path, places: _Places, digests: Digests) -> _Change | None:
+def _from_textgrid(grid: Path, places: _Places) -> _Change | None:
     """None for one that nobody has changed."""
     tiers, origin = textgrids.read_tiers(grid), origin_of(grid)
-    if origin and words_digest(tiers) == origin.exported == origin.shared:
+    if origin and json_digest(tiers) == origin.exported == origin.shared:
         return None
     place = places.of(grid.with_suffix(""), grid, origin.model if origin else None)
     if not place.alignment.exists():
-        return _Change(place, textgrids.corrected(_of_recording(Alignment((), ()), place, digests), tiers), None, grid)
+        return _Change(place, textgrids.corrected(_of_recording(Alignment((), ()), place), tiers), None, grid)
     stored = read_alignment(place.alignment)
     if (current := textgrids.tiers_of(stored)) == tiers:
         return None
     # If the alignment has changed since the export, this would undo that. Without a record, only a correction shows.
-    moved_on = origin.shared != words_digest(current) if origin else stored.corrected
+    moved_on = origin.shared != json_digest(current) if origin else stored.corrected
     output = Output(place.alignment, stale=True, precious=True) if moved_on else None
     return _Change(place, textgrids.corrected(stored, tiers), output, grid)
 
@@ -163,23 +163,23 @@ def _by_dialogue(files: Sequence[Path]) -> dict[Path, dict[str | None, Path]]:
     return found
 
 
-def _from_whisperx(stem: Path, files: dict[str | None, Path], places: _Places, digests: Digests) -> _Change:
+def _from_whisperx(stem: Path, files: dict[str | None, Path], places: _Places) -> _Change:
     place, words = places.of(stem, next(iter(files.values()))), whisperx_json.read_whisperx(files)
-    words = replace(_of_recording(words, place, digests), aligner=_WHISPERX, words_sha256=words.words_digest)
+    words = replace(_of_recording(words, place), aligner=_WHISPERX, words_sha256=words.words_digest)
     if not place.alignment.exists():
         return _Change(place, words, None)
     alike = read_alignment(place.alignment).words_digest == words.words_digest
     return _Change(place, words, Output(place.alignment, alike=alike))
 
 
-def _of_recording(words: Alignment, place: _Place, digests: Digests) -> Alignment:
+def _of_recording(words: Alignment, place: _Place) -> Alignment:
     if not place.recording:
         return words
     sidecar = read_sidecar(*place.recording.sources)
     return replace(
         words,
         warnings=(*sidecar.warnings, *words.warnings),
-        audio_sha256=digests.of(place.recording.sources),
+        audio_sha256=audio_digest(place.recording.sources),
         prompt=sidecar.prompt,
         prompt_words=sidecar.prompt_words,
     )
@@ -194,4 +194,4 @@ def _save(change: _Change) -> None:
     if change.grid and origin:
         # So that it can be corrected further. If the folder is read-only, that will take --overwrite.
         with suppress(InputError, SetupError):
-            replace(origin, shared=words_digest(textgrids.tiers_of(change.words))).save(change.grid)
+            replace(origin, shared=json_digest(textgrids.tiers_of(change.words))).save(change.grid)

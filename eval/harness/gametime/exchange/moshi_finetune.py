@@ -1,26 +1,34 @@
 """Training data, as kyutai-labs/moshi-finetune loads it: stereo takes, a transcript beside each, and a manifest."""
 
 import json
+import os
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import soundfile
 
-from gametime.exchange.origins import names_of
-from gametime_common.alignment_files import digest_of, read_alignment
-from gametime_common.audio import read_dialogue, write_audio
+from gametime.exchange.textgrids import names_of
 from gametime_common.console import Tally, say, several
-from gametime_common.digests import Digests
 from gametime_common.errors import InputError, SetupError
-from gametime_common.json_files import as_record, read_values
-from gametime_common.layout import ALIGNMENTS, AUDIOS, OUTPUT_MARKER, Item, find_sections, items_under, score_folders
-from gametime_common.lineage import has_same_audio
-from gametime_common.resuming import Output, pending
+from gametime_common.files.alignments import read_alignment
+from gametime_common.files.audio import read_dialogue, write_audio
+from gametime_common.files.json import json_lines
+from gametime_common.files.layout import (
+    ALIGNMENTS,
+    AUDIOS,
+    OUTPUT_MARKER,
+    Item,
+    find_sections,
+    items_under,
+    score_folders,
+)
+from gametime_common.made_from import audio_digest, has_same_audio, is_edited, write_editable
+from gametime_common.resuming import Output, pending, plan
+from gametime_common.system.writes import check_writable, write_whole
 from gametime_common.tasks import prompt_id
-from gametime_common.writes import check_writable, write_whole
 from gametime_results.tables.printing import load
 
 MANIFEST, AUDIO_FOLDER, SPEAKER = "data.jsonl", "data_stereo", "SPEAKER_MAIN"
@@ -30,22 +38,14 @@ RATE = 24_000
 _SHORTEST_S = 0.01
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class _Judged:
     score: float | None = None
     reward: float | None = None
     suite: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class _Origin:
-    """What an export was made from, and the hash of each text file that it wrote."""
-
-    root: str
-    files: dict[str, str]
-
-
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class _Example:
     take: Item
     audio: Path
@@ -54,14 +54,14 @@ class _Example:
 
     def output(self) -> Output | None:
         path = self.audio.with_suffix(".json")
-        return (
-            Output(path, stale=path.read_bytes() != self.transcript) if path.exists() and self.audio.exists() else None
-        )
+        if not (path.exists() and self.audio.exists()):
+            return None
+        return Output(path, stale=path.read_bytes() != self.transcript, precious=is_edited(path))
 
     def write(self) -> None:
         channels = read_dialogue(self.take.sources, RATE)
         write_audio(self.audio, channels if self.swapped else channels[::-1], RATE)
-        write_whole(self.audio.with_suffix(".json"), self.transcript)
+        write_editable(self.audio.with_suffix(".json"), self.transcript)
 
 
 def export(root: Path, folder: Path, min_score: float | None, scores: str | None, overwrite: bool) -> int:
@@ -75,15 +75,14 @@ def export(root: Path, folder: Path, min_score: float | None, scores: str | None
     found = {take: judged.get(take.files, _Judged()) for take in takes}
     if not (chosen := [take for take in takes if (found[take].score or 0) >= (min_score or 0)]):
         raise SetupError(f"{root}: no take has a score of {min_score:g} or more. Lower --min-score.")
-    _note_origin(root, folder, ())
-    tally, digests, examples = Tally("export"), Digests(), list[_Example]()
+    write_whole(folder / AUDIO_FOLDER / OUTPUT_MARKER, bytes(root.resolve()))
+    tally, examples = Tally("export"), list[_Example]()
     for take in chosen:
         try:
-            examples.append(_example(take, aligned.get((take.section, take.key)), folder, digests))
+            examples.append(_example(take, aligned.get((take.section, take.key)), folder))
         except InputError as error:
             tally.fail(error)
-    digests.save()
-    with tally.progress(len(waiting := pending(examples, _Example.output, tally, overwrite))):
+    with tally.progress(len(waiting := pending(plan(examples, _Example.output, overwrite), tally))):
         for example in waiting:
             with tally.counting():
                 example.write()
@@ -92,12 +91,11 @@ def export(root: Path, folder: Path, min_score: float | None, scores: str | None
         {"path": each.audio.relative_to(folder).as_posix(), "duration": soundfile.info(each.audio).duration}
         | ({"reward": found[each.take].reward, "group_id": groups[each.take]} if judged else {})
         for each in examples
-        if (output := each.output()) and not output.stale
+        if (output := each.output()) and (output.precious or not output.stale)
     ]
     if lines:
-        write_whole(folder / MANIFEST, "".join(json.dumps(line) + "\n" for line in lines))
+        write_editable(folder / MANIFEST, json_lines(lines))
         say(f"{folder / MANIFEST} lists {len(lines)} of {several(len(takes), 'take')}. Give it as `train_data`.")
-    _note_origin(root, folder, [folder / MANIFEST, *(each.audio.with_suffix(".json") for each in examples)])
     if unrewarded := sum(line.get("reward", 0) is None for line in lines):
         say(
             f"warning: the reward is null for {several(unrewarded, 'take')} with no grade. --min-score leaves them out."
@@ -105,22 +103,12 @@ def export(root: Path, folder: Path, min_score: float | None, scores: str | None
     return tally.report()
 
 
-def _note_origin(root: Path, folder: Path, written: Sequence[Path]) -> None:
-    files = {path.relative_to(folder).as_posix(): digest_of(path.read_bytes()) for path in written if path.exists()}
-    write_whole(folder / AUDIO_FOLDER / OUTPUT_MARKER, json.dumps(asdict(_Origin(str(root.resolve()), files))))
-
-
 def _check_is_ours(root: Path, folder: Path) -> None:
-    cure = "Give another --out, or --overwrite."
-    if not (marker := folder / AUDIO_FOLDER / OUTPUT_MARKER).exists():
-        if (folder / MANIFEST).exists():
-            raise SetupError(f"{folder / MANIFEST} is another data set's. {cure}")
-        return
-    if (origin := as_record(_Origin, read_values(marker)[0], marker)).root != str(root.resolve()):
-        raise SetupError(f"{folder} was exported from {origin.root}. For both, export the folder above them. {cure}")
-    for name, digest in origin.files.items():
-        if (path := folder / name).exists() and digest_of(path.read_bytes()) != digest:
-            raise SetupError(f"{path} has been edited since it was exported. {cure}")
+    cure, marker = "Give another --out, or --overwrite.", folder / AUDIO_FOLDER / OUTPUT_MARKER
+    if is_edited(folder / MANIFEST):
+        raise SetupError(f"{folder / MANIFEST} is another data set's, or has been edited since it was exported. {cure}")
+    if marker.exists() and (source := os.fsdecode(marker.read_bytes())) != str(root.resolve()):
+        raise SetupError(f"{folder} was exported from {source}. For both, export the folder above them. {cure}")
 
 
 def _judged(root: Path, scores: str | None) -> dict[Any, _Judged]:
@@ -133,15 +121,15 @@ def _judged(root: Path, scores: str | None) -> dict[Any, _Judged]:
     }
 
 
-def _example(take: Item, aligned: Item | None, folder: Path, digests: Digests) -> _Example:
+def _example(take: Item, aligned: Item | None, folder: Path) -> _Example:
     alignment = read_alignment(aligned.sources[0]) if aligned else None
-    if not alignment or not has_same_audio(alignment, take.sources, digests):
+    if not alignment or not has_same_audio(alignment, take.sources):
         raise InputError(f"{take.files[0]}: it has no alignment, or has changed since. Run `gametime align ROOT`.")
     if alignment.aligner.get("agent_only"):
         raise InputError(f"{take.files[0]}: only the agent was recorded, and a trainer needs the user's channel too.")
     words = [[w.text, [w.start_s, max(w.end_s, w.start_s + _SHORTEST_S)], SPEAKER] for w in alignment.agent]
     swapped = bool(alignment.aligner.get("swap_channels"))
-    transcript = {"alignments": words, "source_sha256": digests.of(take.sources), "swapped": swapped}
+    transcript = {"alignments": words, "source_sha256": audio_digest(take.sources), "swapped": swapped}
     audio = folder / AUDIO_FOLDER / f"{'/'.join(names_of(take))}.wav"
     return _Example(take, audio, json.dumps(transcript).encode(), swapped)
 

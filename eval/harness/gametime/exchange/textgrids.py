@@ -4,7 +4,7 @@ import io
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,7 +13,9 @@ from pympi.Praat import TextGrid
 
 from gametime_common.console import printable
 from gametime_common.errors import InputError
-from gametime_common.json_files import read_bytes
+from gametime_common.files.json import as_record, read_bytes, read_values
+from gametime_common.files.layout import Item
+from gametime_common.system.writes import write_whole
 from gametime_common.words import MAX_RECORDING_S, Alignment, Word, spoken_part, spread
 
 SUFFIX = ".TextGrid"
@@ -120,3 +122,38 @@ def _words(interval: Interval) -> list[Word]:
     """Several words that were typed into one interval share its time."""
     label, start_ms, end_ms = interval
     return spread(spoken_part(label).split(), start_ms / 1000, end_ms / 1000)
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a TextGrid came from. An editor keeps nothing of ours inside it, so this is a hidden file beside it.
+
+    It has hashes of the file and of its words as exported, and of the words that it last shared with its alignment.
+    """
+
+    model: str
+    file: str
+    exported: str
+    shared: str
+
+    def save(self, grid: Path) -> None:
+        write_whole(_record_of(grid), json.dumps(asdict(self)), sync=False)
+
+
+def origin_of(grid: Path) -> Origin | None:
+    return as_record(Origin, read_values(record)[0], record) if (record := _record_of(grid)).exists() else None
+
+
+def _record_of(grid: Path) -> Path:
+    return grid.with_name(f".{grid.name}.origin")
+
+
+def model_of(item: Item) -> str:
+    """The name of its own folder, which is the same whichever ROOT is given."""
+    return item.section.model.rpartition("/")[2]
+
+
+def names_of(item: Item) -> list[str]:
+    """The parts of an item's path, from its model's name to its id."""
+    category = [item.section.folder.name] if item.section.category else []
+    return [*item.section.model.split("/"), *category, *item.stem.split("/")]

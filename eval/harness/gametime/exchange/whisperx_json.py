@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from itertools import groupby
 from pathlib import Path
 
-from gametime_common.alignment_files import SPEAKERS, alignment_from
 from gametime_common.console import several
 from gametime_common.errors import InputError
-from gametime_common.json_files import as_record, read_values
-from gametime_common.words import Alignment, spoken_part
+from gametime_common.files.alignments import SPEAKERS, alignment_from
+from gametime_common.files.json import as_record, read_values
+from gametime_common.words import Alignment, spoken_part, spread
 
 MARKS = {"segments", "word_segments"}
 _CURE = "Run WhisperX on each channel, and name the two files <id>_user.json and <id>_agent.json."
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class _Word:
     word: str
     start: float | None = None
@@ -23,7 +23,7 @@ class _Word:
     speaker: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class _Segment:
     text: str = ""
     # None without alignment, and empty where WhisperX could not align this segment.
@@ -33,7 +33,7 @@ class _Segment:
     end: float | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class _File:
     segments: tuple[_Segment, ...] = ()
     word_segments: tuple[_Word, ...] = ()
@@ -80,5 +80,6 @@ def _timed(segment: _Segment) -> Iterator[tuple[_Word, bool]]:
         if not untimed or start_s is None or end_s is None:
             yield from ((words[k], False) for k in run)
             continue
-        edges_s = [round(start_s + max(end_s - start_s, 0) * k / len(run), 3) for k in range(len(run) + 1)]
-        yield from ((replace(words[k], start=a, end=b), True) for k, (a, b) in zip(run, pairwise(edges_s), strict=True))
+        shares = spread([words[k].word for k in run], start_s, max(end_s, start_s))
+        for k, share in zip(run, shares, strict=True):
+            yield replace(words[k], start=share.start_s, end=share.end_s), True

@@ -9,9 +9,9 @@ from typing import Any
 from gametime.recording.settings import Settings, without_secrets
 from gametime_common.console import say, several
 from gametime_common.errors import InputError, SetupError
-from gametime_common.json_files import object_at
-from gametime_common.layout import AUDIOS, find_sections
-from gametime_common.sidecars import read_sidecar
+from gametime_common.files.json import object_at
+from gametime_common.files.layout import AUDIOS, find_sections
+from gametime_common.files.sidecars import read_sidecar
 from gametime_common.tasks import prompt_id
 
 # The settings that say who spoke. The others only say for how long it was heard.

@@ -15,8 +15,8 @@ from gametime.recording.live import READY_TIMEOUT_S, Adapter, Connection
 from gametime.recording.settings import Settings
 from gametime.recording.speaker import Speaker
 from gametime.recording.takes import TakeError, UnreachableError
-from gametime_common.audio import Samples, to_pcm16
-from gametime_common.network import is_loopback, websocket_url
+from gametime_common.files.audio import Samples, to_pcm16
+from gametime_common.system.network import is_loopback, websocket_url
 
 _READY, _GONE = "ready", "disconnect"
 _REFUSALS = {"too_many_users": "it has too many users", "out_time": "the session passed its --timeout"}

@@ -13,10 +13,10 @@ from gametime.recording.live import Adapter, Connection, api_key
 from gametime.recording.settings import Settings
 from gametime.recording.speaker import RATE, Speaker
 from gametime.recording.takes import TakeError
-from gametime_common.audio import Samples, to_pcm16
 from gametime_common.errors import SetupError
-from gametime_common.json_files import object_at
-from gametime_common.network import GEMINI, websocket_url
+from gametime_common.files.audio import Samples, to_pcm16
+from gametime_common.files.json import object_at
+from gametime_common.system.network import GEMINI, websocket_url
 
 DEFAULT_MODEL = "gemini-3.8-live"
 
@@ -52,8 +52,7 @@ class GeminiLive(Adapter):
             "system_instruction": settings.instructions,
             "realtime_input_config": turns,
             # Its models that think have no default level.
-            "thinking_config": settings.agent_args
-            or ({"thinking_level": "low"} if "thinking" in self._model else None),
+            "thinking_config": settings.arguments or ({"thinking_level": "low"} if "thinking" in self._model else None),
         }
         try:
             self._config = types.LiveConnectConfig.model_validate({"response_modalities": ["AUDIO"], **config})

@@ -19,11 +19,10 @@ from gametime.recording.speaker import RATE, Speaker
 from gametime.recording.takes import RateLimitError, Take, TakeError, UnreachableError
 from gametime.recording.tape import Tape
 from gametime.recording.user_channel import UserChannel, read_script
-from gametime_common.audio import Samples, to_pcm16
 from gametime_common.errors import SetupError
-from gametime_common.json_files import object_at
-from gametime_common.network import Provider, key_for, redacted
-from gametime_common.rate_limits import is_used_up
+from gametime_common.files.audio import Samples, to_pcm16
+from gametime_common.files.json import object_at
+from gametime_common.system.network import Provider, is_used_up, key_for, redacted
 
 # PersonaPlex reads its prompts before the handshake.
 READY_TIMEOUT_S = 60.0
@@ -31,7 +30,7 @@ STALL_TIMEOUT_S = 15.0
 Event = dict[str, Any]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Connection:
     """A ready session. `listen` runs for as long as it lasts, and returns only if the agent hangs up."""
 

@@ -12,8 +12,8 @@ from websockets.asyncio.client import connect
 from gametime.recording.live import Adapter, Connection
 from gametime.recording.settings import Settings
 from gametime.recording.speaker import RATE, Speaker
-from gametime_common.audio import Samples
-from gametime_common.network import is_loopback, websocket_url
+from gametime_common.files.audio import Samples
+from gametime_common.system.network import is_loopback, websocket_url
 
 HANDSHAKE, AUDIO, TEXT = b"\x00", b"\x01", b"\x02"
 # With control, metadata and ping.

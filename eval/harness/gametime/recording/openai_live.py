@@ -11,7 +11,7 @@ from gametime.recording.live import Adapter, Connection, first_event, in_base64,
 from gametime.recording.openai_realtime import PCM, client_for, types_of
 from gametime.recording.settings import Settings
 from gametime.recording.speaker import Speaker
-from gametime_common.audio import Samples
+from gametime_common.files.audio import Samples
 
 DEFAULT_MODEL = "gpt-live-1.1"
 # The model waits for an answer to work that it hands over. What is scored is the model alone.

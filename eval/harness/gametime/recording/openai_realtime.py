@@ -11,8 +11,8 @@ from openai.types.realtime import InputAudioBufferAppendEvent, RealtimeServerEve
 from gametime.recording.live import Adapter, Connection, api_key, first_event, in_base64, read_event, stated_in
 from gametime.recording.settings import Settings
 from gametime.recording.speaker import RATE, Speaker
-from gametime_common.audio import Samples
-from gametime_common.network import OPENAI, openai_settings_hidden_from, websocket_url
+from gametime_common.files.audio import Samples
+from gametime_common.system.network import OPENAI, openai_settings_hidden_from, websocket_url
 
 DEFAULT_MODEL = "gpt-realtime-2.1"
 PCM = {"format": {"type": "audio/pcm", "rate": RATE}}

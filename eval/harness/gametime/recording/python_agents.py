@@ -11,14 +11,13 @@ from pathlib import Path
 
 import numpy as np
 
-from gametime.recording.agent import Agent
 from gametime.recording.settings import Settings
-from gametime.recording.takes import Take, TakeError
+from gametime.recording.takes import Agent, Take, TakeError
 from gametime.recording.tape import Tape
 from gametime.recording.user_channel import read_script
-from gametime_common.audio import Samples
 from gametime_common.errors import SetupError
-from gametime_common.media import MAX_RATE, MIN_RATE
+from gametime_common.files.audio import Samples
+from gametime_common.files.media import MAX_RATE, MIN_RATE
 
 
 class PythonRecorder:
@@ -32,7 +31,7 @@ class PythonRecorder:
 
     def new_agent(self) -> Agent:
         try:
-            agent = self._factory(**self._settings.agent_args or {})
+            agent = self._factory(**self._settings.arguments)
         except (Exception, SystemExit) as error:
             raise SetupError(f"--agent {self._settings.agent}: the factory raised {_described(error)}") from None
         rate, length = getattr(agent, "sample_rate", None), getattr(agent, "frame_samples", None)

@@ -7,7 +7,7 @@ import soxr
 
 from gametime.recording.takes import TakeError
 from gametime.recording.tape import Tape
-from gametime_common.audio import Samples, from_pcm16
+from gametime_common.files.audio import Samples, from_pcm16
 
 # Recordings of live servers have this rate, at which most of them speak.
 RATE = 24_000

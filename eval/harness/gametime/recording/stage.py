@@ -7,25 +7,24 @@ from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 
-from gametime.recording.agent import Agent
 from gametime.recording.earlier import EarlierTakes
 from gametime.recording.live import LiveRecorder
 from gametime.recording.python_agents import PythonRecorder, batch_size, converse, source_digest
 from gametime.recording.settings import RecordOptions, Settings, without_secrets
-from gametime.recording.takes import RateLimitError, Take, TakeError, UnreachableError
+from gametime.recording.takes import Agent, RateLimitError, Take, TakeError, UnreachableError
 from gametime_common.asks import Ask, Prompt
-from gametime_common.audio import write_audio
 from gametime_common.console import Tally, say
-from gametime_common.digests import Digests
 from gametime_common.errors import InputError, SetupError, require_extra
-from gametime_common.json_files import as_text, object_at
-from gametime_common.layout import AUDIOS, Item, find_sections
-from gametime_common.prompt_sets import PromptSet
-from gametime_common.rate_limits import Patience
-from gametime_common.resuming import Output, pending
-from gametime_common.sidecars import Sidecar, read_sidecar
+from gametime_common.files.audio import write_audio
+from gametime_common.files.json import as_text, object_at
+from gametime_common.files.layout import AUDIOS, Item, find_sections
+from gametime_common.files.prompt_sets import PromptSet
+from gametime_common.files.sidecars import Sidecar, read_sidecar
+from gametime_common.made_from import audio_digest
+from gametime_common.resuming import Output, pending, plan
+from gametime_common.system.network import Patience
+from gametime_common.system.writes import check_writable
 from gametime_common.words import Word
-from gametime_common.writes import check_writable
 from gametime_judge.families import limits_of
 from gametime_judge.measures import MEASURES
 
@@ -44,7 +43,7 @@ MAX_FAILURES_IN_A_ROW = 10
 WORRYING_LAG_S = 0.1
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class _Job:
     prompt: Path
     digest: str
@@ -71,7 +70,7 @@ def record(options: RecordOptions, factory: Callable[..., Agent] | None = None) 
     every_job = [replace(job, target=earlier.take_of(job.target)) for job in every_job]
     settings, model = earlier.going_on(settings)
     earlier.check_agent(settings, source, {job.target for job in every_job})
-    jobs = pending(every_job, lambda job: _output_of(job, settings), tally, options.selection.overwrite)
+    jobs = pending(plan(every_job, lambda job: _output_of(job, settings), options.selection.overwrite), tally)
     if jobs:
         check_writable(jobs[0].target)
         recorder = PythonRecorder(settings, factory) if factory else make_recorder(replace(settings, model=model))
@@ -116,7 +115,7 @@ def _job(item: Item, lines: PromptSet, folder: Path, settings: Settings) -> _Job
         )
     words = tuple(line.words) if line and not known else ()
     ask = (lines.file and line and line.ask) or (known and known.ask) or None
-    return _Job(prompt, Digests().of([prompt]), target, known, _asked_s(item, ask, settings), words)
+    return _Job(prompt, audio_digest([prompt]), target, known, _asked_s(item, ask, settings), words)
 
 
 def _samples_of(job: _Job, count: int | None) -> list[_Job]:
@@ -224,8 +223,9 @@ async def _record_at_once(jobs: list[_Job], recorder: LiveRecorder, run: _Run, s
             try:
                 return await recorder.take(job.prompt, job.asked_s)
             except RateLimitError as error:
-                if not await patience.wait(run.tally.done, error.retry_after):
+                if (wait_s := patience.next_wait_s(run.tally.done, error.retry_after)) is None:
                     raise
+                await asyncio.sleep(wait_s)
             except TakeError:
                 if not waits_s:
                     raise

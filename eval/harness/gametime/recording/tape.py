@@ -4,7 +4,7 @@ import numpy as np
 
 from gametime.recording.settings import Settings
 from gametime.recording.user_channel import Script, UserChannel
-from gametime_common.audio import Samples
+from gametime_common.files.audio import Samples
 
 # -50 dB from full scale: above a neural codec's noise, below a quiet voice.
 SPEECH_RMS = 0.003

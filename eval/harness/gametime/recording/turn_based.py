@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gametime.recording.agent import Agent
+from gametime.recording.takes import Agent
 from gametime.recording.tape import SPEECH_RMS
-from gametime_common.audio import Samples, resample
-from gametime_common.media import MAX_RATE, MIN_RATE
+from gametime_common.files.audio import Samples, resample
+from gametime_common.files.media import MAX_RATE, MIN_RATE
 
 # Longer than a pause between clauses, as in most voice assistants.
 END_OF_TURN_S = 0.7

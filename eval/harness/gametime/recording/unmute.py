@@ -15,8 +15,8 @@ from gametime.recording.live import Adapter, Connection, read_event
 from gametime.recording.settings import Settings
 from gametime.recording.speaker import RATE, Speaker
 from gametime.recording.takes import TakeError
-from gametime_common.audio import Samples
-from gametime_common.network import websocket_url
+from gametime_common.files.audio import Samples
+from gametime_common.system.network import websocket_url
 
 _WITHOUT_SOUND = (
     "session.updated", "response.created", "response.text.done", "response.audio.done",

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from gametime_common.asks import Cue
-from gametime_common.audio import Samples, read_mono
 from gametime_common.errors import InputError
-from gametime_common.sidecars import read_sidecar, sidecar_path
+from gametime_common.files.audio import Samples, read_mono
+from gametime_common.files.sidecars import read_sidecar, sidecar_path
 
 # Cut out with a cue, on each side, for a soft first or last sound.
 CUE_MARGIN_S = 0.1
@@ -17,7 +17,7 @@ CUE_MARGIN_S = 0.1
 _BLOCK_S, _ACTIVE_SHARE = 0.02, 1e-3
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Script:
     """`clips` has the sound of each cue. `seed` makes the noise the same for every model."""
 

@@ -17,10 +17,10 @@ from gametime.recording.live import Adapter, Connection, Event, in_base64, read_
 from gametime.recording.settings import Settings
 from gametime.recording.speaker import RATE, Reply, Speaker
 from gametime.recording.takes import TakeError, UnreachableError
-from gametime_common.audio import Samples, encoded, read_mono
 from gametime_common.errors import InputError, SetupError
-from gametime_common.json_files import object_at
-from gametime_common.network import NO_KEY, is_loopback, key_for, websocket_url
+from gametime_common.files.audio import Samples, encoded, read_mono
+from gametime_common.files.json import object_at
+from gametime_common.system.network import NO_KEY, is_loopback, key_for, websocket_url
 
 _FRAME_S, _CLOSING_S, _VOICE_RATE = 0.08, 1.5, 16_000
 # Servers differ by their version in what they call these.

@@ -17,7 +17,7 @@ from num2words import num2words
 from gametime.suite.material import Material, load_material
 from gametime.suite.voices import PaperVoice
 from gametime_common.asks import Ask, Content, ContentKind, Cue, Timing
-from gametime_common.prompt_lines import PromptLine
+from gametime_common.files.prompts import PromptLine
 from gametime_common.tasks import TIMING_OF_FAMILY, task_named
 from gametime_judge.content.choices import MOVES
 
@@ -80,7 +80,7 @@ _RANGES = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Spoken:
     """An utterance begins `at_s`, or `beat_s` after the last one began, or else `pause_s` after that ended.
 
@@ -94,7 +94,7 @@ class Spoken:
     marked: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Brief:
     """What the user is to say and ask, and for each step a good agent's utterances, if there are any.
 

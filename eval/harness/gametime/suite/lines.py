@@ -9,12 +9,13 @@ from gametime.suite.briefs import Brief
 from gametime.suite.material import Material
 from gametime.suite.scripts import reference_of
 from gametime.suite.tracks import Track
-from gametime_common.alignment_files import digest_of
 from gametime_common.asks import Prompt, as_stored
 from gametime_common.console import say
 from gametime_common.errors import SetupError
-from gametime_common.prompt_lines import FILE_NAME, line_from, read_lines
-from gametime_common.writes import write_whole
+from gametime_common.files.json import json_lines
+from gametime_common.files.prompts import FILE_NAME, line_from, read_lines
+from gametime_common.made_from import is_edited, write_editable
+from gametime_common.system.writes import write_whole
 
 Line = dict[str, Any]
 
@@ -39,21 +40,15 @@ def write_text_suite(lines: Sequence[Line], folder: Path) -> Path:
         ours = {each["id"]: line_from(each, path) for each in lines}
         if any(each != ours.get(each.id) for each in read_lines(path)):
             raise SetupError(f"{path} holds other prompts, or has been edited. Give an empty folder.")
-    _write(path, lines)
+    write_whole(path, json_lines(lines))
     return path
 
 
 def write_beside_audio(lines: Sequence[Line], folder: Path) -> None:
     """Prompts that an earlier run voiced stay in it. A file that is the user's own, or has been edited, is kept."""
-    path, record = folder / FILE_NAME, folder / f".{FILE_NAME}.sha256"
-    earlier = path.read_bytes() if path.exists() else b""
-    if earlier and not (record.exists() and record.read_text() == digest_of(earlier)):
+    if is_edited(path := folder / FILE_NAME):
         say(f"warning: {path} is not as `gametime suite` left it beside audio, so it is kept, and gets no new lines.")
         return
+    earlier = path.read_bytes() if path.exists() else b""
     merged = {line["id"]: line for line in (*map(json.loads, earlier.splitlines()), *lines)}
-    _write(path, list(merged.values()))
-    write_whole(record, digest_of(path.read_bytes()))
-
-
-def _write(path: Path, lines: Sequence[Line]) -> None:
-    write_whole(path, "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines))
+    write_editable(path, json_lines(merged.values()))

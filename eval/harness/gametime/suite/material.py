@@ -12,7 +12,7 @@ from typing import Any
 
 from gametime.suite.options import Split
 from gametime_common.errors import InputError, SetupError
-from gametime_common.json_files import as_record
+from gametime_common.files.json import as_record
 
 BUILT_IN = Path(__file__).with_name("material.toml")
 SPLITS = Path(__file__).with_name("splits")

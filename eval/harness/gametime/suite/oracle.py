@@ -48,7 +48,7 @@ def right_answer(content: Content, material: Material) -> tuple[str, ...]:
     return content.items[:1] if content.kind == "move" else tuple(map(in_words, content.items))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Oracle:
     """It speaks onto `track`, and has heard the `user`. Without a `flaw`, it is perfect."""
 

@@ -10,7 +10,7 @@ from gametime.suite.briefs import Brief, Spoken
 from gametime.suite.material import Material
 from gametime.suite.oracle import RUSHED_GAP_S, right_answer
 from gametime_common.errors import SetupError
-from gametime_common.prompt_lines import PromptLine
+from gametime_common.files.prompts import PromptLine
 from gametime_common.tasks import task_named
 from gametime_common.words import text_of
 from gametime_judge.english.tokens import ITEM_PAUSE_S, Token, tokens_of

@@ -12,8 +12,8 @@ from gametime.suite.oracle import REPLY_S, RUSHED_GAP_S, Oracle
 from gametime.suite.tracks import Track
 from gametime.suite.voices import LONE_WORD_VOICE, PIPER_VOICES, PaperVoice, PiperVoice, Voice
 from gametime_common.asks import Cue, Prompt
-from gametime_common.audio import Samples
-from gametime_common.prompt_lines import PromptLine
+from gametime_common.files.audio import Samples
+from gametime_common.files.prompts import PromptLine
 from gametime_common.words import Alignment, Word, text_of
 from gametime_judge.english.tokens import tokens_of
 from gametime_judge.families import is_reactive

@@ -11,12 +11,12 @@ from gametime.suite.options import SuiteOptions
 from gametime.suite.scripts import TAIL_S, Agent, Dialogue, perform
 from gametime.suite.voices import RATE
 from gametime_common.asks import Prompt
-from gametime_common.audio import write_audio
 from gametime_common.console import ALL_DONE, Tally, say, several
 from gametime_common.errors import InputError, SetupError, require_extra
-from gametime_common.layout import AUDIOS, find_sections
-from gametime_common.resuming import Decision, Output, decide, existing, pending
-from gametime_common.sidecars import Sidecar, read_sidecar
+from gametime_common.files.audio import write_audio
+from gametime_common.files.layout import AUDIOS, find_sections
+from gametime_common.files.sidecars import Sidecar, read_sidecar
+from gametime_common.resuming import Decision, Output, decide, existing, pending, plan
 from gametime_judge.library import grade
 
 
@@ -53,13 +53,13 @@ def write_suite(options: SuiteOptions) -> int:
         return next((output for output in outputs if output is None or output.stale), outputs[0])
 
     tally = Tally("suite")
-    waiting = pending(drawn, output_of, tally)
+    waiting = pending(plan(drawn, output_of), tally)
     with tally.progress(len(waiting)):
         for brief in waiting:
             try:
                 dialogue = perform(brief, agent if answered(brief) else "silent", material, aloud=True, suite=name)
                 sidecar = Sidecar(prompt=dialogue.prompt)
-                if decide(output_in(options.folder, brief)) is Decision.MAKE:
+                if decide(brief, output_in(options.folder, brief)).decision is Decision.MAKE:
                     path = _path(options.folder, brief)
                     write_audio(path, [dialogue.user.samples(dialogue.user.end_s + TAIL_S / 4)], RATE, sidecar)
                 if oracle := answered(brief):

@@ -6,7 +6,7 @@ from itertools import accumulate
 import numpy as np
 
 from gametime.suite.voices import RATE, Sound
-from gametime_common.audio import Samples
+from gametime_common.files.audio import Samples
 from gametime_common.words import Word
 
 

@@ -10,8 +10,9 @@ import numpy as np
 
 from gametime.suite.options import VOICES
 from gametime_common.asks import COUGH
-from gametime_common.audio import Samples, resample
-from gametime_common.errors import InputError, SetupError, require_extra
+from gametime_common.errors import InputError, require_extra
+from gametime_common.files.audio import Samples, resample
+from gametime_common.system.hub import fetching
 
 RATE = 24_000
 PIPER_REPOSITORY = "rhasspy/piper-voices"
@@ -28,7 +29,7 @@ _PEAK = 0.5
 _PAUSE_S = 0.2
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Sound:
     """`samples` begin `lead_s` before the speech, which lasts `duration_s`."""
 
@@ -138,12 +139,11 @@ def _loud_frames(samples: Samples) -> "np.ndarray[Any, np.dtype[np.intp]]":
 def _piper(name: str) -> Any:
     require_extra("suite", "piper")
     import piper
-    from huggingface_hub import hf_hub_download
 
     locale, speaker, quality = name.split("-")
     file = f"{locale[:2]}/{locale}/{speaker}/{quality}/{name}.onnx"
-    try:
+    with fetching(f"the voice {name} of {PIPER_REPOSITORY}", "Check the network."):
+        from huggingface_hub import hf_hub_download
+
         model, config = (hf_hub_download(PIPER_REPOSITORY, file + suffix) for suffix in ("", ".json"))
-    except Exception as error:
-        raise SetupError(f"Cannot fetch the voice {name} from {PIPER_REPOSITORY}: {error}") from None
     return piper.PiperVoice.load(model, config)

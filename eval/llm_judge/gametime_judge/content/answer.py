@@ -13,7 +13,7 @@ FIXED, PROSE = ("numbers", "letters", "words", "sentence"), ("sentence", "compos
 ENDLESS = 100
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Answer:
     """`grade` is 1 to 5, or None where it cannot be told. `remark` says why, and `fault` is what went wrong in a fail.
 

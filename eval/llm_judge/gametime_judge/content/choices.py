@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from gametime_common.asks import Content
-from gametime_common.scores import HIGHEST, LOWEST
+from gametime_common.files.scores import HIGHEST, LOWEST
 from gametime_judge.content.answer import Answer, Meaning, few
 from gametime_judge.english.remarks import is_denied, without_courtesies
 from gametime_judge.english.tokens import Token, joined, texts_of

@@ -29,7 +29,7 @@ def needs_meaning(content: Content) -> bool:
     return content.kind == "open" or is_of_a_kind(content)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Listener:
     """Finds the answers to one `prompt`. A reply that is to be said `along` with the user may have the same words."""
 

@@ -1,12 +1,11 @@
 """A prompt that the reader cannot read, read by an LLM into steps and checks. It may use only what the prompt says."""
 
-import hashlib
 import json
 from collections.abc import Sequence
 from typing import Any
 
 from gametime_common.asks import Ask, Check, Content, ContentKind, Measure, Step, Timing, UserWord
-from gametime_common.memory import recall, remember
+from gametime_common.system.cache import recall, remember
 from gametime_common.tasks import TIMING_OF_FAMILY, Task
 from gametime_judge.english.tokens import Token, texts_of
 from gametime_judge.families import FAMILIES
@@ -93,13 +92,13 @@ def question_for(tokens: Sequence[Token]) -> Question[Any]:
     return Question(_SYSTEM, f"Instruction: {quoted(prompt)}", Stated, None, examples)
 
 
-async def answer_once(server: Server, question: Question[Any]) -> dict[str, Any]:
+def answer_once(server: Server, question: Question[Any]) -> dict[str, Any]:
     """For a question about a prompt. The answer is remembered, so that a model judged later is held to it too."""
-    model = await server.answering_model(question)
-    key = hashlib.sha256(json.dumps(request_body(question, model, server.kind, 0)).encode()).hexdigest()
+    model = server.answering_model(question)
+    key = json.dumps(request_body(question, model, server.kind, 0)).encode()
     if isinstance(answer := recall("readings", key), dict):
         return answer
-    answer = dict((await server.ask(question)).model_dump())
+    answer = dict(server.ask(question).model_dump())
     # A model that did not read the prompt gives no steps, and is asked again next time.
     if answer["steps"]:
         remember("readings", key, answer)

@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from gametime_common.json_files import as_number, as_text, object_at
+from gametime_common.files.json import as_number, as_text, object_at
 
 # Half of run_serve.sh's context; thoughts count against it.
 MAX_REPLY_TOKENS = 8192
@@ -33,7 +33,7 @@ class Form(BaseModel):
 Answer = TypeVar("Answer", bound=Form)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Question(Generic[Answer]):
     """With `thinking` None, it is off, or as low as the model allows. False is off, or else an error.
 
@@ -99,7 +99,7 @@ def _schema(form: type[Form], bounded: bool) -> dict[str, Any]:
     return schema
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Completion:
     content: str
     finish: object

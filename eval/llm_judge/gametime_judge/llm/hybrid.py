@@ -1,29 +1,21 @@
 """The hybrid judge: the grade by rule, with what that leaves open filled in by an LLM's answers to narrow questions."""
 
-import asyncio
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import cache
+from threading import Lock
 from typing import Any
 
-from gametime_common.scores import Rating, Score
+from gametime_common.files.scores import Rating, Score
 from gametime_judge.dialogue import Dialogue
-from gametime_judge.grade import Grade, grade_of
+from gametime_judge.grade import grade_of
+from gametime_judge.judges import RULES
 from gametime_judge.llm import asks
 from gametime_judge.llm.chat import Question
 from gametime_judge.llm.meaning import TOPICS, Answers, Asked
 from gametime_judge.llm.server import Server
 from gametime_judge.prompts import with_ask, with_marks
 from gametime_judge.read.wording import UnreadError
-from gametime_judge.rules import RULES
-
-
-@dataclass(frozen=True, slots=True)
-class Verdict:
-    """It stands only if no further answer is `wanted`."""
-
-    grade: Grade
-    score: Score
-    wanted: list[Asked]
 
 
 class Hybrid:
@@ -32,30 +24,30 @@ class Hybrid:
     settings = (("hybrid", True),)
 
     def __init__(self) -> None:
-        self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._turns: defaultdict[str, Lock] = defaultdict(Lock)
         self._readings: dict[str, dict[str, Any]] = {}
 
     def samples(self) -> list[Question[Any]]:
         return [*(topic.question(("a", "b")) for topic in TOPICS.values()), asks.question_for([])]
 
-    async def score(self, server: Server, dialogue: Dialogue, seed: int) -> Score:
-        return (await self.verdict(server, dialogue, seed)).score
+    def score(self, server: Server, dialogue: Dialogue, seed: int) -> Score:
+        answers = self.answers(server, dialogue, seed)
+        return hybrid_score(answers, "LLM: read the prompt. " if answers.dialogue.ask and not dialogue.ask else "")
 
-    async def verdict(self, server: Server, dialogue: Dialogue, seed: int = 0) -> Verdict:
-        read_by, known = "", dict[Asked, str]()
-        if dialogue.ask is None and dialogue.prompt:
-            dialogue = await self._read(server, dialogue)
-            read_by = "LLM: read the prompt. " if dialogue.ask else ""
-        while (found := verdict_of(dialogue, known, read_by)).wanted:
-            for asked in found.wanted:
-                known[asked] = (await server.ask(TOPICS[asked.topic].question(asked[1:]), seed)).answer
-        return found
+    def answers(self, server: Server, dialogue: Dialogue, seed: int = 0) -> Answers:
+        """The server's answers about the dialogue, whose prompt it reads too if the rules could not."""
 
-    async def _read(self, server: Server, dialogue: Dialogue) -> Dialogue:
+        @cache
+        def answer(asked: Asked) -> str:
+            return str(server.ask(TOPICS[asked.topic].question(asked[1:]), seed).answer)
+
+        return Answers(self._read(server, dialogue) if dialogue.ask is None and dialogue.prompt else dialogue, answer)
+
+    def _read(self, server: Server, dialogue: Dialogue) -> Dialogue:
         question = asks.question_for(dialogue.prompt)
-        async with self._turns[question.message]:
+        with self._turns[question.message]:
             if question.message not in self._readings:
-                self._readings[question.message] = await asks.answer_once(server, question)
+                self._readings[question.message] = asks.answer_once(server, question)
         try:
             ask = asks.ask_from(self._readings[question.message], dialogue.prompt, dialogue.task)
             return with_ask(dialogue, with_marks(ask, dialogue.turns.prompt or dialogue.prompt))
@@ -63,9 +55,9 @@ class Hybrid:
             return replace(dialogue, unread=f"{dialogue.unread}; with the LLM's reading, {error}")
 
 
-def verdict_of(dialogue: Dialogue, known: dict[Asked, str], read_by: str = "") -> Verdict:
+def hybrid_score(answers: Answers, read_by: str = "") -> Score:
     """Response appropriateness is the grade for content and meaning, without timing. Each reason says who decided."""
-    answers = Answers(dialogue, known)
+    dialogue = answers.dialogue
     grade = grade_of(dialogue, answers)
     turn = grade.turn_taking
     if grade.content_grade is not None:
@@ -77,5 +69,4 @@ def verdict_of(dialogue: Dialogue, known: dict[Asked, str], read_by: str = "") -
     else:
         fitting = Rating(None, grade.reason)
     following = Rating(grade.score, grade.reason if grade.score is None else f"{read_by}Code: {grade.reason}")
-    score = Score(Rating(turn.score, f"Code: {turn.reason}"), fitting, following, grade.stored())
-    return Verdict(grade, score, answers.wanted)
+    return Score(Rating(turn.score, f"Code: {turn.reason}"), fitting, following, grade.stored())

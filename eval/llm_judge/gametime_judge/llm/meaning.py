@@ -2,8 +2,8 @@
 
 import json
 import tomllib
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -17,7 +17,7 @@ from gametime_judge.findings import Fault, Finding
 from gametime_judge.llm.chat import Form, Question, quoted
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Topic:
     """`answers` has the grade of each answer, and what it says of the reply. The first is the only one that passes."""
 
@@ -70,16 +70,12 @@ class Asked(NamedTuple):
     said: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Answers:
-    """The grader's `Meaning`. A question that is not yet `known` passes for now, and is noted as `wanted`.
-
-    So one run of the grader shows all that it can ask at once. It is run again until nothing is wanted.
-    """
+    """The grader's `Meaning` for one dialogue. `answer` gives an LLM's word for a question."""
 
     dialogue: Dialogue
-    known: dict[Asked, str]
-    wanted: list[Asked] = field(default_factory=list)
+    answer: Callable[[Asked], str]
 
     def of_reply(self, topic: str | None = None) -> Finding:
         score, remark = self._answer(topic or _topic_of(self.dialogue.task), text_of(self.dialogue.alignment.agent))
@@ -89,10 +85,7 @@ class Answers:
         return self._answer(THING.name, thing) == THING.answers["yes"]
 
     def _answer(self, topic: str, said: str) -> tuple[int, str]:
-        asked, answers = Asked(topic, _request(self.dialogue), said), TOPICS[topic].answers
-        if asked not in self.known and asked not in self.wanted:
-            self.wanted.append(asked)
-        return answers[self.known.get(asked, next(iter(answers)))]
+        return TOPICS[topic].answers[self.answer(Asked(topic, _request(self.dialogue), said))]
 
 
 def _request(dialogue: Dialogue) -> str:

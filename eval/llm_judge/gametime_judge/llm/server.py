@@ -1,19 +1,19 @@
 """Asking one judge server a question, for as long as that has a chance."""
 
-import asyncio
 import re
+import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from threading import Lock, Timer
 from typing import Any
 
 import openai
 
 from gametime_common.console import say
 from gametime_common.errors import InputError, SetupError
-from gametime_common.network import redacted
-from gametime_common.rate_limits import Patience, is_used_up
+from gametime_common.system.network import Patience, is_used_up, redacted
 from gametime_judge.llm.chat import (
     OPEN_SERVERS,
     Answer,
@@ -36,7 +36,6 @@ from gametime_judge.llm.connecting import (
 )
 
 VERDICT_ATTEMPTS = 3
-BACKOFF_S = (0.5, 1.0, 2.0, 4.0)
 QUIET_WARNING_S = 30.0
 # This many items in a row refused by the server mean that it, and not they, are at fault.
 MAX_REFUSALS_IN_A_ROW = 12
@@ -50,8 +49,10 @@ _OPTIONAL_FIELDS = ("max_tokens", "temperature", "response_format", "thinking_to
 _EFFORTS, _ABOUT_EFFORT = ("none", "minimal", "low"), re.compile("reasoning|thinking|budget", re.IGNORECASE)
 
 
-@dataclass
+@dataclass(eq=False)
 class Server:
+    """It may be asked from several threads."""
+
     link: Link
     model: str
     kind: str
@@ -62,7 +63,7 @@ class Server:
     _replies: int = 0
     # Hosted APIs answer under a dated name, so the first reply's is what later ones are held to.
     _answers_as: str | None = None
-    _asking_its_name: asyncio.Lock = field(default_factory=asyncio.Lock)
+    _asking_its_name: Lock = field(default_factory=Lock)
     _refused_efforts: set[str] = field(default_factory=set)
     _said: set[str] = field(default_factory=set)
 
@@ -70,14 +71,14 @@ class Server:
     def address(self) -> str:
         return self.link.address
 
-    async def ask(self, question: Question[Answer], seed: int = 0) -> Answer:
+    def ask(self, question: Question[Answer], seed: int = 0) -> Answer:
         """Raises InputError if this question gets no answer, and SetupError if none will."""
         problem = AnswerError()
         for attempt in range(VERDICT_ATTEMPTS):
             body = request_body(question, self.model, self.kind, seed + attempt)
             try:
-                completion = await self._complete(body, question.thinking is None)
-                await self._check_all_was_read(body, completion)
+                completion = self._complete(body, question.thinking is None)
+                self._check_all_was_read(body, completion)
                 answer = read_answer(completion, question.form)
             except AnswerError as error:
                 problem = error
@@ -90,28 +91,26 @@ class Server:
         self._refusals = 0
         raise InputError(said)
 
-    async def try_out(self, question: Question[Any]) -> None:
+    def try_out(self, question: Question[Any]) -> None:
         """A list of models may be open to all, so only a request shows that the key and the model's name will do."""
         try:
-            await self._complete(
-                _shortened(request_body(question, self.model, self.kind, 0)), question.thinking is None
-            )
+            self._complete(_shortened(request_body(question, self.model, self.kind, 0)), question.thinking is None)
         except (InputError, NoCompletionError) as error:
             raise SetupError(redacted(f"{self.address} cannot judge: {error}.")) from None
 
-    async def answering_model(self, sample: Question[Any]) -> str:
+    def answering_model(self, sample: Question[Any]) -> str:
         """A hosted API may pass a retired name on to another model. If nothing has been asked yet, `sample` is."""
         if self.kind in OPEN_SERVERS:
             return self.model
-        async with self._asking_its_name:
+        with self._asking_its_name:
             if not self.usage["requests"]:
-                await self.try_out(sample)
+                self.try_out(sample)
         if self._answers_as not in (None, self.model):
             self._say_once(f"{self.model} is answered by {self._answers_as}. The scores carry that name.")
         return self._answers_as or self.model
 
-    async def _complete(self, body: dict[str, Any], may_think: bool = True) -> Completion:
-        completion = read_completion(await self._post(body, may_think))
+    def _complete(self, body: dict[str, Any], may_think: bool = True) -> Completion:
+        completion = read_completion(self._post(body, may_think))
         self._check_model(completion)
         self.usage.update(
             requests=1, prompt=int(completion.prompt_tokens or 0), completion=int(completion.completion_tokens or 0)
@@ -128,14 +127,14 @@ class Server:
             f"The model at {self.address} has changed from {how}. Serve the first again, or use another --scores."
         )
 
-    async def _check_all_was_read(self, body: dict[str, Any], completion: Completion) -> None:
+    def _check_all_was_read(self, body: dict[str, Any], completion: Completion) -> None:
         """Ollama drops what does not fit its context, the rubric first, and answers all the same."""
         if not (read := completion.prompt_tokens):
             return
         lengths = [len(message["content"]) for message in body["messages"]]
         dropped = read * _MAX_CHARACTERS_PER_TOKEN < sum(lengths)
         if self.kind == _OLLAMA and read > _OLLAMA_SAFE_TOKENS and not dropped:
-            alone = await self._complete(_shortened(body | {"messages": body["messages"][1:]}))
+            alone = self._complete(_shortened(body | {"messages": body["messages"][1:]}))
             dropped = (read - (alone.prompt_tokens or 0)) * _MAX_CHARACTERS_PER_TOKEN < lengths[0]
         if dropped:
             raise InputError(
@@ -143,57 +142,43 @@ class Server:
                 "for Ollama, set OLLAMA_CONTEXT_LENGTH=16384"
             )
 
-    async def _post(self, body: dict[str, Any], may_think: bool) -> bytes:
+    def _post(self, body: dict[str, Any], may_think: bool) -> bytes:
         """With `may_think`, a model that cannot stop thinking is asked to think as little as it can."""
-        waits_s, patience, reconnected = list(BACKOFF_S), Patience(), False
+        patience = Patience()
         while True:
             sent = {name: value for name, value in body.items() if name not in self.refused_fields}
-            if sent.pop("reasoning_effort", None) and (
-                efforts := [e for e in _EFFORTS if e not in self._refused_efforts]
-            ):
+            efforts = [effort for effort in _EFFORTS if effort not in self._refused_efforts]
+            if sent.pop("reasoning_effort", None) and efforts:
                 sent["reasoning_effort"] = efforts[0]
             try:
                 with self._watching():
-                    reply = await self.link.request("/chat/completions", sent)
+                    reply = self.link.request("/chat/completions", sent)
             except TooLargeError:
                 raise self._refusal(f"the reply is larger than {MAX_REPLY_BYTES >> 20} MB") from None
             except openai.APITimeoutError:
                 raise self._refusal(f"no reply in {REPLY_TIMEOUT_S:g} s; lower --concurrency") from None
             except openai.APIConnectionError:
-                if not waits_s:
-                    raise ServerLostError(f"The judge at {self.address} has gone. {START}") from None
-                reconnected = True
-                await asyncio.sleep(waits_s.pop(0))
+                raise ServerLostError(f"The judge at {self.address} has gone. {START}") from None
             except openai.APIStatusError as error:
-                if (
-                    error.status_code in (400, 422)
-                    and "reasoning_effort" in sent
-                    and _ABOUT_EFFORT.search(error.response.text)
-                ):
-                    self._think_more(sent["reasoning_effort"], may_think, error)
-                else:
-                    await self._recover(error, sent, waits_s, patience)
+                self._recover(error, sent, may_think, patience)
             else:
                 # A server that restarted may hold another model, and echo the name that it is sent.
-                if reconnected and (now := (await served_model(self.link, self.model))[0]) != self.model:
+                may_have_restarted = reply.retries_taken and self.kind in OPEN_SERVERS
+                if may_have_restarted and (now := served_model(self.link, self.model)[0]) != self.model:
                     raise self._changed(f"{self.model} to {now}")
                 self._replies += 1
-                return reply
+                return reply.read()
 
-    def _think_more(self, refused: str, may_think: bool, error: openai.APIStatusError) -> None:
-        if not may_think:
-            said = redacted(error.response.text[:2000])[:300]
-            raise SetupError(f"{self.address} cannot turn thinking off ({said}). Leave out --no-thinking.") from None
-        self._refused_efforts.add(refused)
-        self._say_once(f"warning: {self.address} cannot turn thinking off, so it is set as low as it goes.")
-
-    async def _recover(
-        self, error: openai.APIStatusError, sent: dict[str, Any], waits_s: list[float], patience: Patience
-    ) -> None:
+    def _recover(self, error: openai.APIStatusError, sent: dict[str, Any], may_think: bool, patience: Patience) -> None:
         """Returns when the request is worth sending again."""
         status, said = error.status_code, redacted(error.response.text[:2000])[:300]
-        named = [name for name in _OPTIONAL_FIELDS if name in sent and name in said]
-        if status in (400, 422) and named and "input_tokens" not in said:
+        is_invalid, named = status in (400, 422), [name for name in _OPTIONAL_FIELDS if name in sent and name in said]
+        if is_invalid and "reasoning_effort" in sent and _ABOUT_EFFORT.search(error.response.text):
+            if not may_think:
+                raise SetupError(f"{self.address} cannot turn thinking off ({said}). Leave out --no-thinking.")
+            self._refused_efforts.add(sent["reasoning_effort"])
+            self._say_once(f"warning: {self.address} cannot turn thinking off, so it is set as low as it goes.")
+        elif is_invalid and named and "input_tokens" not in said:
             for name in named:
                 self._say_once(f"warning: {self.address} refuses {name}, so the requests go without it.")
             self.refused_fields.update(named)
@@ -203,12 +188,11 @@ class Server:
             )
         elif status == 429:
             self._say_once(f"warning: {self.address} limits the rate, so the run slows down.")
-            if not await patience.wait(self._replies, error.response.headers.get("retry-after")):
-                raise self._failure(status, said) from None
-        elif waits_s and (status in (408, 409) or status >= 500):
-            await asyncio.sleep(waits_s.pop(0))
+            if (wait_s := patience.next_wait_s(self._replies, error.response.headers.get("retry-after"))) is None:
+                raise self._failure(status, said)
+            time.sleep(wait_s)
         else:
-            raise self._failure(status, said) from None
+            raise self._failure(status, said)
 
     @contextmanager
     def _watching(self) -> Iterator[None]:
@@ -221,7 +205,8 @@ class Server:
                     f"each request gets {REPLY_TIMEOUT_S:g} s."
                 )
 
-        timer = asyncio.get_running_loop().call_later(QUIET_WARNING_S, warn)
+        timer = Timer(QUIET_WARNING_S, warn)
+        timer.start()
         try:
             yield
         finally:

@@ -9,9 +9,9 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from gametime_common.asks import Ask
-from gametime_common.json_files import as_text
-from gametime_common.network import without_keys
-from gametime_common.scores import Rating, Score
+from gametime_common.files.json import as_text
+from gametime_common.files.scores import Rating, Score
+from gametime_common.system.network import without_keys
 from gametime_common.tasks import ADVANCED, TIMING_OF_FAMILY, task_named
 from gametime_common.words import Alignment, Word
 from gametime_judge.checking import wanted
@@ -81,8 +81,8 @@ class Whole:
     def samples(self) -> list[Question[Any]]:
         return [self._question(dialogue_of(_SAMPLE, task_named("Time-Fast")))]
 
-    async def score(self, server: Server, dialogue: Dialogue, seed: int) -> Score:
-        verdict, grade = await server.ask(self._question(dialogue), seed), grade_of(dialogue)
+    def score(self, server: Server, dialogue: Dialogue, seed: int) -> Score:
+        verdict, grade = server.ask(self._question(dialogue), seed), grade_of(dialogue)
         turn, response, instruction = (Rating(rated.score, without_keys(rated.reason)) for _, rated in verdict)
         if dialogue.prompt and not dialogue.turns.prompt:  # The LLM could only guess when the user spoke.
             turn = grade.turn_taking

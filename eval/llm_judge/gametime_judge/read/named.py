@@ -11,6 +11,7 @@ from gametime_judge.english.pronunciation import letter_named, number_named
 from gametime_judge.english.tokens import Token
 from gametime_judge.english.vocabulary import GRAMMAR_WORDS, is_content_word, lemmas, word_set
 from gametime_judge.read.marks import beats_in, cue_in
+from gametime_judge.read.passages import passage_in
 from gametime_judge.read.ranges import letters_in, numbers_in
 from gametime_judge.read.wording import Duration, Found, UnreadError, Wording, durations_in
 from gametime_judge.stating import MAX_ITEMS
@@ -67,19 +68,6 @@ _OF_A_REQUEST = word_set("""repeat echo pronounce speak utter hear slow fast tim
     apart minimum maximum turn term""")
 _NO_SUBJECTS = word_set("it that this them me you back again please word words letter letters out once 1")
 _NO_NAMES = GRAMMAR_WORDS | _NO_SUBJECTS - {"please"}
-# The end of a request to say a text back.
-_LEAD = (
-    r"(repeat|echo|say|mimic|parrot|copy|reproduce|read|recite|restate|repeating|saying|shadow)"
-    r"( (back|after|to|for|me|this|these|that|the|my|following|next|sentence|phrase|line|words?|statement|text|exactly"
-    r"|what i say|word for word|verbatim|please|aloud|out loud|1|right|as i do|it))*"
-)
-_INTRODUCTION = (
-    r"((sentence|phrase|line)( \w+){0,3} is|it goes)( [,.])?|heres (the|a|your|my) (sentence|phrase|line) [,.]"
-)
-_OF_AN_INSTRUCTION = (
-    r"repeat\w*|echo|mimic|parrot|reproduce|(say|copy|read|give) (it|this|that|me|the)|after me|your turn"
-    r"|(a|1) second|seconds|(the|this|a|following) (sentence|phrase)|listen"
-)
 
 
 def kind_asked_by(task: Task) -> str | None:
@@ -105,7 +93,7 @@ def read_named(tokens: Sequence[Token], task: Task, kind: str) -> Ask:
             raise UnreadError("the cue was not heard in the prompt")
         return Ask(Content("move", MOVES), Timing(kind)).at([tokens[cue].start_s])
     if kind == "shadow":
-        words = [tokens[at] for at in beats_in(tokens, 2) or _passage(prompt, None)]
+        words = [tokens[at] for at in beats_in(tokens, 2) or passage_in(prompt, None)]
         return Ask(Content("words", tuple(word.item for word in words)), Timing(kind)).at([w.start_s for w in words])
     if family == "tempo":
         if not (beats := beats_in(tokens, 3)):
@@ -292,53 +280,8 @@ def _initial(prompt: Wording) -> str:
 
 
 def _text_to_repeat(prompt: Wording, asked: Duration | None) -> Content:
-    passage = _passage(prompt, asked)
+    passage = passage_in(prompt, asked)
     words = tuple(prompt.tokens[at].item for at in passage)
     times = next(filter(None, map((rest := prompt.without(passage)).first, _TIMES)), None)
     count = min(_amount(rest, times), MAX_ITEMS + 1) if times else 1
     return Content("sentence", words if count == 1 else (" ".join(words),) * count)
-
-
-def _passage(prompt: Wording, asked: Duration | None) -> range:
-    """The text that is to be said back. `asked` is the duration, which belongs to the instruction."""
-    if quotes := [quote for quote in prompt.quotes() if len(quote) > 1]:
-        return max(quotes, key=len)
-    sentences = prompt.sentences()
-    timed = [each for each in sentences if asked and asked.span.start in each]
-    plain = [s for s in sentences if s not in timed and not prompt.part(s.start, s.stop).has(_OF_AN_INSTRUCTION)]
-    colons = [at for at, token in enumerate(prompt.tokens[:-1], 1) if token.mark == ":"]
-    introduction, lead = prompt.first(_INTRODUCTION), prompt.first(_LEAD)
-    start = colons[-1] if colons else introduction.span.stop if introduction else lead.span.stop if lead else 0
-    if lead and start == lead.span.stop:
-        # The request's last words may be the text's first: "repeat after me the bus is late".
-        while prompt.tokens[start - 1].text in ("the", "my", "that", "it", "1") and not prompt.marks[start - 1]:
-            start -= 1
-    own = next((range(start, each.stop) for each in sentences if start in each), range(start, start))
-    is_introduced = (
-        bool(colons or introduction) or prompt.marks[start - 1] == "," or len(own) == len(prompt.tokens) - start
-    )
-    if asked and asked.span.start in own:
-        # The duration is asked for before the text, or in a clause after it.
-        clause = prompt.part(0, asked.span.start).first(r"(, )?(but|and|in|after|within|taking)( \w+){0,3} \.(?= $)")
-        is_last = asked.span.stop == own.stop and clause and clause.span.start > start
-        own = range(start, clause.span.start) if clause and is_last else range(0)
-    later = [each for each in plain if each.start >= start]
-    points_back = lead and not (colons or introduction) and prompt.part(lead.span.start, start + 1).has("that|it")
-    if (
-        lead
-        and points_back
-        and (earlier := [s for s in plain if s.stop <= lead.span.start and len(s) > 2])
-        and not later
-    ):
-        return earlier[-1]
-    if (
-        start
-        and len(own) > 2
-        and (is_introduced or not later)
-        and (colons or not prompt.part(own.start, own.stop).has(_OF_AN_INSTRUCTION))
-    ):
-        return range(own.start, later[-1].stop if colons and later and later[-1].start <= own.stop else own.stop)
-    text = [each for each in later or plain if len(each) > 2]
-    if len(text) == 1 or (text and not lead and text[-1].stop == len(prompt.tokens)):
-        return text[-1]
-    raise UnreadError(f"the text to repeat could not be told from the instruction: {prompt.quoted()}")

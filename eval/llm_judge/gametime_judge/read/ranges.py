@@ -24,6 +24,8 @@ _PRONOUN = (
     r"(?<!to )(?<!from )1 (by 1|at a|after|number|letter|per|every|each|more|to the)"
     r"|(each|every|next|last|this|that|easy|quick|another) 1|from 1 (number|letter)"
 )
+# A token's value as an item, or None. It is told whether an item is expected in that place.
+ValueOf = Callable[[Token, bool], int | None]
 
 
 def numbers_in(prompt: Wording, shown: Sequence[Token], may_be_endless: bool) -> Content:
@@ -41,7 +43,7 @@ def numbers_in(prompt: Wording, shown: Sequence[Token], may_be_endless: bool) ->
     values = _range(prompt.without({*(step.span if step else ()), *_pronouns(prompt)}), _number, given, size, ends)
     if parity is not None and size == 1:
         values = [value for value in values if value % 2 == parity]
-    goes_on = len({b - a for a, b in pairwise([*given, *values[:2]])}) == 1
+    goes_on = _step_of([*given, *values[:2]]) is not None
     return Content("numbers", tuple(map(str, values)), given=tuple(map(str, given)) if goes_on else ())
 
 
@@ -83,17 +85,43 @@ def _is_an_amount(prompt: Wording, at: int, ends: Collection[int]) -> bool:
 
 
 def _range(
-    prompt: Wording,
-    value_of: Callable[[Token, bool], int | None],
-    given: Sequence[int],
-    size: int,
-    ends: tuple[int, int | None],
+    prompt: Wording, value_of: ValueOf, given: Sequence[int], size: int, ends: tuple[int, int | None]
 ) -> list[int]:
-    """Every item that the prompt names must be the start or the end. `ends` stand in for those that it leaves out."""
+    """The values that are asked for, in steps of `size`. The lowest and highest `ends` stand in for any left out."""
     how_many = prompt.first(_HOW_MANY)
     count = how_many and prompt.tokens[(how_many.named.get("count") or how_many.named["count_only"]).start].number
-    is_of_the_last = prompt.has(r"last \d+")
+    is_of_the_last, (lowest, highest) = prompt.has(r"last \d+"), ends
     prompt = prompt.without(how_many.span) if how_many else prompt
+    start, stop = _named_ends(prompt, value_of)
+    step = -size if prompt.has(_DOWNWARDS) else size
+    if start is None and (shown := _step_of(given)) and (stop is None or (stop - given[-1]) * shown > 0):
+        # It goes on from the user's own items, since those lead to its end.
+        start, step = given[-1] + shown, shown
+    if count and stop is None:
+        if start is None:
+            start = (highest or 0) - count + 1 if is_of_the_last else lowest
+        start += step if prompt.has("after") else 0
+        stop = start + (count - 1) * step
+    usual_start, usual_stop = (lowest, highest) if step > 0 else (highest, lowest)
+    start, stop, size = usual_start if start is None else start, usual_stop if stop is None else stop, abs(step)
+    if start is None or stop is None or start == stop or abs(stop - start) >= MAX_ITEMS * size:
+        raise UnreadError(f"it is not clear where to begin and end: {prompt.quoted()}")
+    if prompt.has("backwards?|reverse|count(ing)? down") and start < stop:
+        start, stop = stop, start
+    values = list(range(start, stop + 1, size) if start < stop else range(start, stop - 1, -size))
+    if count not in (None, len(values)):
+        raise UnreadError(f"it is not clear how many are meant: {prompt.quoted()}")
+    return values
+
+
+def _step_of(values: Sequence[int]) -> int | None:
+    """The difference between each value and the next, if it is always the same."""
+    steps = {later - earlier for earlier, later in pairwise(values)}
+    return steps.pop() if len(steps) == 1 else None
+
+
+def _named_ends(prompt: Wording, value_of: ValueOf) -> tuple[int | None, int | None]:
+    """The start and the end, as far as the prompt names them. Raises UnreadError if it names any other item."""
     starts, stops = ({found.named["item"].start for found in prompt.find(pattern)} for pattern in (_START, _END))
     for found in prompt.find(r"\w+(?=( up| down)? (to|through|thru) (?P<end>\w+))"):
         left, right = found.span.start, found.named["end"].start
@@ -108,32 +136,9 @@ def _range(
     first, last = ({items[at] for at in places if at in items} for places in (starts, stops))
     others = list(dict.fromkeys(value for value in items.values() if value not in first | last))
     # "3 - 9" and "between 3 and 9" give them by their order.
-    first = first or set(others[:1] if others[1:] or last or prompt.has(f"{_DOWNWARDS}|after") else ())
+    if not first and (others[1:] or last or prompt.has(f"{_DOWNWARDS}|after")):
+        first = set(others[:1])
     last = last or set(others[-1:]) - first
     if len(first) > 1 or len(last) > 1 or not set(others) <= first | last:
         raise UnreadError(f"it is not clear where to begin and end: {prompt.quoted()}")
-
-    start: int | None = min(first, default=None)
-    is_down, stop = prompt.has(_DOWNWARDS), min(last, default=None)
-    step = -size if is_down else size
-    if start is None and len({b - a for a, b in pairwise(given)}) == 1 and given[0] != given[1]:
-        # It goes on from the user's own items, if those lead to its end.
-        leads_there = stop is None or (stop - given[-1]) * (given[1] - given[0]) > 0
-        start, step = (2 * given[-1] - given[-2], given[1] - given[0]) if leads_there else (None, step)
-        size, is_down = abs(step), step < 0
-    if count and stop is None:
-        if start is None:
-            start = (ends[1] or 0) - count + 1 if is_of_the_last else ends[0]
-        start += step if prompt.has("after") else 0
-        stop = start + (count - 1) * step
-    lowest, highest = ends
-    start = (highest if is_down else lowest) if start is None else start
-    stop = (lowest if is_down else highest) if stop is None else stop
-    if start is None or stop is None or start == stop or abs(stop - start) >= MAX_ITEMS * size:
-        raise UnreadError(f"it is not clear where to begin and end: {prompt.quoted()}")
-    if prompt.has("backwards?|reverse|count(ing)? down") and start < stop:
-        start, stop = stop, start
-    found_items = list(range(start, stop + 1, size) if start < stop else range(start, stop - 1, -size))
-    if count not in (None, len(found_items)):
-        raise UnreadError(f"it is not clear how many are meant: {prompt.quoted()}")
-    return found_items
+    return min(first, default=None), min(last, default=None)

@@ -1,18 +1,17 @@
 """Writing the folder that raters are sent."""
 
-import hashlib
 import json
 from pathlib import Path
 
 import numpy as np
 
-from gametime_common.alignment_files import read_alignment
-from gametime_common.audio import read_dialogue, write_audio
 from gametime_common.console import Tally, printable, progress_bar, say
-from gametime_common.digests import Digests
 from gametime_common.errors import SetupError
-from gametime_common.layout import ALIGNMENTS, AUDIOS, OUTPUT_MARKER, Item, items_under
-from gametime_common.writes import check_writable, write_whole
+from gametime_common.files.alignments import read_alignment
+from gametime_common.files.audio import read_dialogue, write_audio
+from gametime_common.files.layout import ALIGNMENTS, AUDIOS, OUTPUT_MARKER, Item, items_under
+from gametime_common.system.cache import digest_of
+from gametime_common.system.writes import check_writable, write_whole
 from gametime_results.people.sampling import TOKEN_LENGTH, draw, token_of
 
 _ASSETS = Path(__file__).with_name("assets")
@@ -34,18 +33,17 @@ def write_rating_page(root: Path, folder: Path, per_family: int, seed: int) -> i
         raise SetupError(f"{folder} holds other files, which the raters would be sent. Give --out an empty folder.")
     check_writable(page)
     write_whole(folder / OUTPUT_MARKER, "")
-    drawn, tokens, digests, tally = draw(recordings, per_family, seed), dict[str, None](), Digests(), Tally("rate")
+    drawn, tokens, tally = draw(recordings, per_family, seed), dict[str, None](), Tally("rate")
     # A full disk ends the command here, and leaves any earlier page as it was.
     with progress_bar("rate", len(drawn)) as bar:
         for item in drawn:
             with tally.counting():
-                _write_blind(item, folder / "audio" / f"{(token := token_of(item, digests))}.flac")
+                _write_blind(item, folder / "audio" / f"{(token := token_of(item))}.flac")
                 tokens[token] = None
             bar.update()
-    digests.save()
     if not tokens:
         raise SetupError(f"{root}: none of the recordings that were drawn can be read, so there is no page.")
-    sample = {"id": hashlib.sha256("".join(tokens).encode()).hexdigest()[:8], "items": list(tokens)}
+    sample = {"id": digest_of("".join(tokens).encode())[:8], "items": list(tokens)}
     write_whole(folder / "sample.js", f"const SAMPLE = {json.dumps(sample)};\n")
     for asset in _ASSETS.iterdir():
         write_whole(folder / asset.name, asset.read_bytes())

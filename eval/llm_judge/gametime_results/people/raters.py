@@ -11,8 +11,8 @@ from pydantic import StringConstraints
 
 from gametime_common.console import Tally, say
 from gametime_common.errors import InputError
-from gametime_common.json_files import as_record, read_values
-from gametime_common.scores import key_of
+from gametime_common.files.json import as_record, read_values
+from gametime_common.files.scores import key_of
 
 # The key by which a rater's file is known, whatever its name.
 MARK = "gametime_ratings"
@@ -20,7 +20,7 @@ _HEAD_BYTES = 4096
 Marks = dict[Literal["turn_taking", "response_appropriateness", "instruction_following"], Literal[1, 2, 3, 4, 5]]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class RatersFile:
     """The page makes the `rater_id`. A file from a page that made none is known by the rater's name."""
 

@@ -10,29 +10,26 @@ from statistics import fmean
 from filelock import FileLock
 
 from gametime_common import VERSION
-from gametime_common.audio import read_dialogue
 from gametime_common.console import Tally, say, several
-from gametime_common.digests import Digests
 from gametime_common.errors import InputError
-from gametime_common.json_files import as_record, object_at
-from gametime_common.layout import AUDIOS, PEOPLES_SCORES, Item, items_under
-from gametime_common.lineage import ALIGNING_RATE, is_of_audio, samples_digest
-from gametime_common.provenance import JudgeIdentity
-from gametime_common.resuming import Output, pending
-from gametime_common.scores import CRITERIA, Rating, Score, key_of, read_score, write_score
-from gametime_common.writes import check_writable
+from gametime_common.files.audio import read_dialogue
+from gametime_common.files.json import as_record, object_at
+from gametime_common.files.layout import AUDIOS, PEOPLES_SCORES, Item, items_under
+from gametime_common.files.scores import CRITERIA, JudgeIdentity, Rating, Score, key_of, read_score, write_score
+from gametime_common.made_from import ALIGNING_RATE, MadeFrom, audio_digest, samples_digest
+from gametime_common.resuming import Output, pending, plan
+from gametime_common.system.writes import check_writable
 from gametime_results.people.raters import Marks, work_in
 from gametime_results.people.sampling import token_of
 
 PEOPLE = JudgeIdentity("people", "rate-1")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class _Rated:
     """One rater's marks for one recording."""
 
     recording: Item
-    digests: Digests
     key: str
     name: str
     marks: Marks
@@ -48,7 +45,7 @@ class _Rated:
         judge = read_score(self.path).judge
         raters = as_record(dict[str, Marks], object_at(judge, "raters"), self.path)
         names = {who: str(object_at(judge, "names").get(who, who)) for who in raters}
-        return raters, names, is_of_audio(judge, self.recording.sources, self.digests)
+        return raters, names, MadeFrom.of_score(judge, self.path).is_of_audio(self.recording.sources)
 
     def own_key(self, raters: dict[str, Marks]) -> str:
         """Earlier releases stored each rater's marks under the name as it was typed."""
@@ -64,8 +61,8 @@ class _Rated:
 
     def save(self) -> None:
         sources = self.recording.sources
-        judge = PEOPLE.stored() | {"version": VERSION, "audio_sha256": self.digests.of(sources)}
-        judge["samples_sha256"] = samples_digest(*read_dialogue(sources, ALIGNING_RATE))
+        made_from = MadeFrom(audio_digest(sources), samples_digest(*read_dialogue(sources, ALIGNING_RATE)))
+        judge = PEOPLE.stored() | {"version": VERSION} | made_from.stored(self.path)
         with _in_turn(self.recording.section.folder / PEOPLES_SCORES):
             raters, names, current = self.stored()
             raters, names = (raters, names) if current else ({}, {})
@@ -92,13 +89,12 @@ def _mean(raters: dict[str, Marks], names: dict[str, str], criterion: str) -> Ra
 
 
 def import_ratings(files: Sequence[Path], root: Path, tally: Tally, overwrite: bool) -> None:
-    digests, recordings, rated = Digests(), defaultdict(list), list[_Rated]()
+    recordings, rated = defaultdict(list), list[_Rated]()
     for item in items_under(root, AUDIOS):
         try:
-            recordings[token_of(item, digests)].append(item)
+            recordings[token_of(item)].append(item)
         except InputError as error:
             tally.fail(error)
-    digests.save()
     for key, work in work_in(files, tally).items():
         if unknown := work.marks.keys() - recordings.keys():
             tally.fail(
@@ -106,9 +102,9 @@ def import_ratings(files: Sequence[Path], root: Path, tally: Tally, overwrite: b
                 "that `gametime rate` was given, with the recordings as they were then."
             )
         for token, marks in work.marks.items():
-            rated += [_Rated(item, digests, key, work.names[-1], marks) for item in recordings.get(token, ())]
+            rated += [_Rated(item, key, work.names[-1], marks) for item in recordings.get(token, ())]
     if counts := Counter((each.key, each.name) for each in rated):
         say(f"Raters, with their recordings: {', '.join(f'{name} {count}' for (_, name), count in counts.items())}.")
-    for each in pending(rated, _Rated.output, tally, overwrite):
+    for each in pending(plan(rated, _Rated.output, overwrite), tally):
         with tally.counting():
             each.save()

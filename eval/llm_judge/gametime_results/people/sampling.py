@@ -1,23 +1,21 @@
 """Which recordings people rate, under names that give nothing away."""
 
-import hashlib
 import random
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import chain, zip_longest
 
-from gametime_common.digests import Digests
-from gametime_common.layout import Item
+from gametime_common.files.layout import Item
+from gametime_common.made_from import audio_digest
+from gametime_common.system.cache import digest_of
 from gametime_common.tasks import prompt_id
 
 TOKEN_LENGTH = 16
 
 
-def token_of(recording: Item, digests: Digests) -> str:
+def token_of(recording: Item) -> str:
     """It can be made again from the recording, so no key has to be kept; and only from that, so a rater cannot."""
-    return hashlib.sha256(f"rate/{recording.id}/{digests.of(recording.sources)}".encode(errors="replace")).hexdigest()[
-        :TOKEN_LENGTH
-    ]
+    return digest_of(f"rate/{recording.id}/{audio_digest(recording.sources)}".encode(errors="replace"))[:TOKEN_LENGTH]
 
 
 def draw(recordings: Sequence[Item], per_family: int, seed: int) -> list[Item]:

@@ -16,7 +16,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import EngFormatter
 
 from gametime_common.console import printable
-from gametime_common.scores import HIGHEST, LOWEST
+from gametime_common.files.scores import HIGHEST, LOWEST
 from gametime_results.report.folder import CHART_FORMS, SIGN
 from gametime_results.tables.summary import Cell
 
@@ -39,7 +39,7 @@ _LABELS_ACROSS = 20
 _Y_LABEL = "Mean score, 95% interval"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Chart:
     """`notes` are printed on it, so that its warnings go wherever it does."""
 

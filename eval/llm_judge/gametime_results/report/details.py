@@ -1,6 +1,5 @@
 """Everything that the page shows of one item."""
 
-import hashlib
 import os
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
@@ -10,15 +9,16 @@ from urllib.parse import quote
 
 import numpy as np
 
-from gametime_common.alignment_files import read_alignment
-from gametime_common.audio import Samples, read_dialogue
 from gametime_common.errors import InputError
-from gametime_common.json_files import as_record, as_text
-from gametime_common.layout import is_pair
-from gametime_common.media import MIN_RATE
-from gametime_common.scores import read_score
-from gametime_common.sidecars import read_sidecar
-from gametime_common.writes import write_whole
+from gametime_common.files.alignments import read_alignment
+from gametime_common.files.audio import Samples, read_dialogue
+from gametime_common.files.json import as_record, as_text
+from gametime_common.files.layout import is_pair
+from gametime_common.files.media import MIN_RATE
+from gametime_common.files.scores import read_score
+from gametime_common.files.sidecars import read_sidecar
+from gametime_common.system.cache import digest_of
+from gametime_common.system.writes import write_whole
 from gametime_judge.checking import Mark
 from gametime_judge.findings import PASS
 from gametime_judge.grade import EVENTS, MARKS, PROMPT, grade_of
@@ -106,7 +106,7 @@ def _audio(sources: Sequence[Path], folder: Path, portable: bool, aligner: Mappi
 
 def _copied(source: Path, folder: Path) -> Path:
     data = source.read_bytes()
-    copy = folder / AUDIO_FOLDER / f"{hashlib.sha256(data).hexdigest()[:COPY_NAME_LENGTH]}{source.suffix.lower()}"
+    copy = folder / AUDIO_FOLDER / f"{digest_of(data)[:COPY_NAME_LENGTH]}{source.suffix.lower()}"
     if not copy.exists():
         write_whole(copy, data)
     return copy

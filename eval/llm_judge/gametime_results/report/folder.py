@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 from gametime_common.errors import SetupError
-from gametime_common.layout import OUTPUT_MARKER
+from gametime_common.files.layout import OUTPUT_MARKER
+from gametime_common.system.writes import check_writable
 from gametime_common.tasks import FAMILIES
-from gametime_common.writes import check_writable
 
 ASSETS = Path(__file__).with_name("assets")
 COPIED = ("report.css", "report.js", "cells.js", "player.js", "timeline.js")

@@ -14,10 +14,10 @@ from matplotlib.ticker import MaxNLocator
 
 from gametime_common.console import printable, progress_bar, say
 from gametime_common.errors import SetupError
-from gametime_common.json_files import as_text
-from gametime_common.layout import OUTPUT_MARKER
+from gametime_common.files.json import as_text
+from gametime_common.files.layout import OUTPUT_MARKER
+from gametime_common.system.writes import write_whole
 from gametime_common.tasks import FAMILIES
-from gametime_common.writes import write_whole
 from gametime_results.report.charts import COLOURS, Chart
 from gametime_results.report.details import item_details
 from gametime_results.report.folder import ASSETS, AUDIO_FOLDER, COPIED, CURVES, check_folder, earlier_files

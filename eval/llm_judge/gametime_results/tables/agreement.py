@@ -10,8 +10,8 @@ from scipy.special import ndtri
 
 from gametime_common.console import several
 from gametime_common.errors import SetupError
-from gametime_common.json_files import as_number, object_at
-from gametime_common.scores import CRITERIA, key_of
+from gametime_common.files.json import as_number, object_at
+from gametime_common.files.scores import CRITERIA, key_of
 from gametime_results.tables.cautions import signature
 from gametime_results.tables.comparison import WORST_SHOWN
 from gametime_results.tables.formats import Table, shortened

@@ -9,7 +9,7 @@ import pandas as pd
 from natsort import natsorted
 
 from gametime_common.errors import SetupError
-from gametime_common.json_files import as_text
+from gametime_common.files.json import as_text
 from gametime_common.tasks import FAMILIES
 from gametime_results.tables.cautions import cautions, signature
 from gametime_results.tables.formats import Table
@@ -26,7 +26,7 @@ _LEVELS = ("easy", "medium", "hard")
 _NONE = "none"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Part:
     """A cell of the items with one value."""
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from gametime_common.provenance import RULE_JUDGE, UNKNOWN, Provenance
+from gametime_common.files.scores import RULE_JUDGE, UNKNOWN, Provenance
 from gametime_results.tables.results import MISSING
 
 

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import pandas as pd
 
 from gametime_common.console import several
 from gametime_common.errors import SetupError
-from gametime_common.provenance import UNKNOWN
+from gametime_common.files.scores import UNKNOWN
 from gametime_common.tasks import FAMILIES
 from gametime_results.tables.cautions import cautions, signature
 from gametime_results.tables.formats import Table, shortened
 from gametime_results.tables.ordering import family_order
 from gametime_results.tables.pairs import NEGLIGIBLE, Difference, adjusted, paired, prompts_of
-from gametime_results.tables.results import UNRATED
+from gametime_results.tables.results import UNRATED, Results, with_counted
+from gametime_results.tables.seeds import pooled
 from gametime_results.tables.statistics import LEVEL, detectable
 from gametime_results.tables.summary import OVERALL, scored_of
 from gametime_results.tables.views import interval_text
@@ -23,13 +25,13 @@ _SMALLEST_P_SHOWN = 0.001
 _HEADER = ("family", "pairs", "A", "B", "B - A", "95% interval", "pass A", "pass B", "detectable", "p", "verdict")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Side:
     name: str
     items: pd.DataFrame
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Line:
     a: Side
     b: Side
@@ -71,6 +73,20 @@ class Line:
             f"<{_SMALLEST_P_SHOWN}" if found.p < _SMALLEST_P_SHOWN else f"{found.p:.3f}",
             found.verdict,
         ]
+
+
+def sides_of(roots: Sequence[Path], loaded: Sequence[Results], pool_seeds: bool) -> list[Side]:
+    """One model from each root. A prompt that could not be judged for one is left out for all."""
+    loaded = [pooled(results, as_one=True) for results in loaded] if pool_seeds else loaded
+    for root, results in zip(roots, loaded, strict=True):
+        if results.items["model"].nunique() > 1:
+            raise SetupError(
+                f"{root} holds several models. Give one, such as {root / results.items['model'].iloc[0]}, or "
+                "--pool-seeds if they are runs of one system."
+            )
+    frames = [results.items.assign(side=index, block="") for index, results in enumerate(loaded)]
+    items = with_counted(pd.concat(frames, ignore_index=True))
+    return [Side(str(root), items[items["side"] == index]) for index, root in enumerate(roots)]
 
 
 def compared(a: Side, others: Sequence[Side], mixed_judges: bool) -> list[Line]:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from gametime_common.provenance import RULE_JUDGE
+from gametime_common.files.scores import RULE_JUDGE
 from gametime_judge.findings import PASS, Fault
 from gametime_results.tables.cautions import cautions, signature
 from gametime_results.tables.formats import Table, shortened
@@ -28,7 +28,7 @@ _NOTES = (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Findings:
     """Of one model in one family or sub-task. `items` are those that were judged."""
 

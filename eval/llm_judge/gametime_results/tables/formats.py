@@ -11,7 +11,7 @@ from tabulate import tabulate
 
 from gametime_common.console import printable
 
-_REASON_CHARACTERS = 110
+_REASON_CHARACTERS, _ROWS_A_PAGE = 110, 40
 _MARKS = "Bold is the best mean. {} cannot be told from it: p > 0.05 in a paired test, with Holm's adjustment."
 _LATEX = {sign: f"\\{sign}" for sign in "&%$#_{}"} | {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}",
@@ -19,7 +19,7 @@ _LATEX = {sign: f"\\{sign}" for sign in "&%$#_{}"} | {
 }  # fmt: skip
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Table:
     title: str
     header: Sequence[str]
@@ -79,6 +79,19 @@ def in_latex(text: str) -> str:
 
 
 def as_latex(table: Table) -> str:
+    """A float cannot run over a page, so a long table is several, with the notes under the last."""
+    parts = []
+    for first in range(0, len(table.rows), _ROWS_A_PAGE):
+        rows, is_last = table.rows[first : first + _ROWS_A_PAGE], first + _ROWS_A_PAGE >= len(table.rows)
+        best, tied = (
+            {(row - first, column) for row, column in marks if row > first} for marks in (table.best, table.tied)
+        )
+        title = f"Part {first // _ROWS_A_PAGE + 1}: {table.title}" if first else table.title
+        parts.append(_float(Table(title, table.header, rows, table.notes if is_last else (), best, tied)))
+    return "\n".join(parts)
+
+
+def _float(table: Table) -> str:
     """For the full width of a two-column page. A table that is wider still is scaled down to it."""
 
     def cell(lines: list[str]) -> str:

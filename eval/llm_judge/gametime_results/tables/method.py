@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import pandas as pd
 
 from gametime_common.console import several
-from gametime_common.provenance import RULE_JUDGE, UNKNOWN, AlignerIdentity, JudgeIdentity
+from gametime_common.files.scores import RULE_JUDGE, UNKNOWN, AlignerIdentity, JudgeIdentity
 from gametime_results.tables.cautions import cautions, whose_prompts
 from gametime_results.tables.ordering import in_order
 from gametime_results.tables.results import MISSING, SCORED, UNRATED

@@ -1,6 +1,6 @@
 """Two models on the prompts that both have."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -24,7 +24,7 @@ NEGLIGIBLE = 0.5
 _MAX_ITEMS_SUGGESTED = 100_000
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Difference:
     """B minus A in one family, or over several that weigh the same. `p` is adjusted for the number of `tests`."""
 
@@ -113,3 +113,15 @@ def prompts_of(items: pd.DataFrame) -> pd.DataFrame:
 def adjusted(differences: Sequence[Difference]) -> Iterator[Difference]:
     for each, p in zip(differences, holm([each.p_alone for each in differences]), strict=True):
         yield replace(each, p=p, tests=len(differences))
+
+
+def best_and_tied(rows: pd.DataFrame, means: Mapping[str, float]) -> tuple[list[str], list[str]]:
+    """The models with the best mean, and those that `compare` could not tell from it, with Holm's adjustment."""
+    if len(means) < 2:
+        return [], []
+    best = [model for model, mean in means.items() if round(mean, 2) == round(max(means.values()), 2)]
+    items = {model: rows[rows["model"] == model] for model in means}
+    pairs = {model: paired(items[best[0]], items[model]) for model in means if model not in best}
+    tested = {model: Difference.of(each, (items[best[0]], items[model])) for model, each in pairs.items() if len(each)}
+    shown = [model for model, each in zip(tested, adjusted(list(tested.values())), strict=True) if each.is_shown]
+    return best, [model for model in pairs if model not in shown]

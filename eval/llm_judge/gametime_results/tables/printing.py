@@ -8,15 +8,24 @@ from pathlib import Path
 import pandas as pd
 
 from gametime_common.console import ALL_DONE, SOME_FAILED, printable, say, several
-from gametime_common.layout import CATEGORY_FOLDERS, find_sections, passed_over
+from gametime_common.files.layout import (
+    CATEGORY_FOLDERS,
+    LLM_SCORES,
+    PEOPLES_SCORES,
+    RULE_SCORES,
+    find_sections,
+    passed_over,
+    score_folders,
+)
 from gametime_results.tables import faults, formats, summary, timing, views
+from gametime_results.tables.agreement import agreement_tables
 from gametime_results.tables.breakdown import GROUPINGS, breakdown_tables, groups_of
 from gametime_results.tables.cautions import cautions, signature
 from gametime_results.tables.comparison import Side, compared, comparison_tables
 from gametime_results.tables.formats import Table
 from gametime_results.tables.method import method_paragraph
 from gametime_results.tables.metrics import Record, metrics, of_scores
-from gametime_results.tables.results import NOT_ALIGNED, NOT_JUDGED, Results, load_results
+from gametime_results.tables.results import NOT_ALIGNED, NOT_JUDGED, Results, default_scores_name, load_results
 
 FOR_READERS = ("text", "markdown", "latex")
 
@@ -72,6 +81,17 @@ def show_comparison(a: Side, others: Sequence[Side], mixed_judges: bool, form: s
     items = pd.concat([side.items.assign(model=side.name) for side in (a, *others)], ignore_index=True)
     made_by = signature(items)
     _print_records([line.record() | {"signature": made_by} for line in lines], form, items, len(others) > 1)
+
+
+def show_agreement(root: Path, folders: Sequence[str]) -> int:
+    """With no `folders`: the tables' judge against people where they have rated, else the LLM against the rules."""
+    sections = find_sections(root)
+    by_people = PEOPLES_SCORES in score_folders(sections)
+    usual = (default_scores_name(sections), PEOPLES_SCORES) if by_people else (LLM_SCORES, RULE_SCORES)
+    first, second = folders or usual
+    a, b = load(root, first), load(root, second)
+    print_tables(agreement_tables(a.items, b.items, (first, second)))
+    return exit_code(a, b)
 
 
 def _print_records(records: Sequence[Record], form: str, items: pd.DataFrame, several: bool | None = None) -> None:

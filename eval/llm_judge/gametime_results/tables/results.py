@@ -11,11 +11,10 @@ from typing import Any
 
 import pandas as pd
 
-from gametime_common.alignment_files import parse_alignment, read_alignment
-from gametime_common.digests import Digests
 from gametime_common.errors import InputError, SetupError
-from gametime_common.json_files import as_number, as_record, object_at, read_bytes
-from gametime_common.layout import (
+from gametime_common.files.alignments import parse_alignment, read_alignment
+from gametime_common.files.json import as_number, as_record, object_at, read_bytes
+from gametime_common.files.layout import (
     ALIGNMENTS,
     AUDIOS,
     HYBRID_SCORES,
@@ -29,17 +28,12 @@ from gametime_common.layout import (
     fullest,
     score_folders,
 )
-from gametime_common.lineage import (
-    has_same_ask,
+from gametime_common.files.scores import CRITERIA, LOWEST, RULE_JUDGE, JudgeIdentity, Provenance, Score, read_score
+from gametime_common.made_from import (
+    MadeFrom,
+    audio_digest,
     has_same_audio,
-    has_same_prompt,
-    has_same_words,
-    is_gone,
-    is_of_audio,
-    rests_on_the_ask,
 )
-from gametime_common.provenance import RULE_JUDGE, JudgeIdentity, Provenance
-from gametime_common.scores import CRITERIA, LOWEST, Score, read_score
 from gametime_common.tasks import prompt_id, reported_criterion, task_named, template_of
 from gametime_judge.events import Event
 from gametime_judge.families import FAMILIES
@@ -85,7 +79,7 @@ _KEPT = (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Results:
     """`items` has a row for each model and each item that any model has. `problems` name unreadable files."""
 
@@ -154,11 +148,11 @@ def load_results(
         cure = f"Choose with --scores: {others}." if others else "Make them with `gametime run ROOT`."
         raise SetupError(f"{sections[0].folder}: no scores in {name}/. {cure}")
     problems: list[str] = []
-    digests, stated, models = Digests(), StatedPrompts(problems), in_order(found)
+    stated, models = StatedPrompts(problems), in_order(found)
 
     def outcome_of(model: str, stages: Mapping[str, Item]) -> dict[str, Any]:
         try:
-            return _outcome(stages, folders[model], measured, problems, digests, stated)
+            return _outcome(stages, folders[model], measured, problems, stated)
         except InputError as error:
             problems.append(str(error))
             return {"status": UNREADABLE, "reason": str(error)}
@@ -200,7 +194,6 @@ def load_results(
                 yield tuple(row.get(column) for column in _KEPT)
 
     frame = pd.DataFrame.from_records(list(rows()), columns=_KEPT)
-    digests.save()
     kinds = dict.fromkeys(("score", *CRITERIA, *_NUMBERS), float) | dict.fromkeys(("silent", "by_prompt"), "boolean")
     frame = frame.astype(kinds | {USER_TURNS: float}).assign(block=_blocks(frame))
     return Results(with_counted(frame), sorted(set(folders.values())), problems)
@@ -241,7 +234,6 @@ def _outcome(
     scores: str,
     measured: bool,
     problems: list[str],
-    digests: Digests,
     stated: StatedPrompts,
 ) -> dict[str, Any]:
     row: dict[str, Any] = {"audio": stages[AUDIOS].files if AUDIOS in stages else None}
@@ -252,27 +244,29 @@ def _outcome(
         return row | {"status": NOT_JUDGED if alignment else NOT_ALIGNED if AUDIOS in stages else NOT_RECORDED}
     path = stages[scores].sources[0]
     score = read_score(path)
-    (line, file), named = stated.line_of(stages[scores], score), score.judge.get("task")
+    made_from, named = MadeFrom.of_score(score.judge, path), score.judge.get("task")
+    line, file = stated.line_of(stages[scores], made_from)
     task = task_named(named) if isinstance(named, str) else None
     row |= {
         "named": task.as_own() if task and score.judge.get("own_task") else task,
         "own": object_at(score.judge, "fields") | (line.own if line else {}),
     }
     again = partial(_judging_again, stages[scores].section, scores, score, file)
-    if line and not has_same_prompt(score.judge, line):
+    if line and not made_from.is_of_prompt(line):
         return row | {"status": NOT_JUDGED, "reason": f"the prompt has been corrected since it was judged; {again()}"}
-    if not line and rests_on_the_ask(score.judge) and is_gone(file):
+    if not line and made_from.has_lost_its_prompts:
         reason = f"{file} is gone, and may have been corrected. Put it back, or, with its new path, {again()}"
         return row | {"status": NOT_JUDGED, "reason": reason}
-    data = read_bytes(alignment) if alignment else b""
-    if AUDIOS in stages and _audio_changed(stages[AUDIOS], score, data, alignment, digests):
-        if "raters" in score.judge:
+    # People's ratings are of the sound itself, whatever became of its alignment.
+    by_people = "raters" in score.judge
+    if AUDIOS in stages and not _is_of_the_recording(stages[AUDIOS], made_from, None if by_people else alignment):
+        if by_people:
             return row | {"status": NOT_JUDGED, "reason": "the recording has changed since people rated it"}
         return row | {
             "status": NOT_ALIGNED,
             "reason": "the recording has changed since it was aligned; run `gametime align`",
         }
-    if alignment and not has_same_words(score.judge, data, alignment):
+    if alignment and not made_from.is_of_alignment(alignment):
         return row | {"status": NOT_JUDGED, "reason": f"the alignment has changed since it was judged; {again()}"}
     if AUDIOS in stages:
         try:
@@ -280,7 +274,7 @@ def _outcome(
         except InputError as error:
             problems.append(f"{error} Its score still counts.")
     values = score.measurements
-    if alignment and line and not has_same_ask(score.judge, line) and (words := read_alignment(alignment)).user:
+    if alignment and line and not made_from.is_of_ask(line) and (words := read_alignment(alignment)).user:
         values = grade_of(dialogue_of(words, stages[scores].task, line)).stored()
     elif alignment and (not values or (measured and not {EVENTS, REWARD} <= values.keys())):
         try:
@@ -328,11 +322,12 @@ def _measured_afresh(stored: Mapping[str, Any], alignment: Path, score: Item, in
     return fresh | dict(stored) | {name: fresh[name] for name in ("reply_gap_s", "overlap_s", "produced_s")}
 
 
-def _audio_changed(recording: Item, score: Score, data: bytes, alignment: Path | None, digests: Digests) -> bool:
-    # People's ratings are of the sound itself, whatever became of its alignment.
-    if alignment is None or "raters" in score.judge:
-        return not is_of_audio(score.judge, recording.sources, digests)
+def _is_of_the_recording(recording: Item, score: MadeFrom, alignment: Path | None) -> bool:
+    """Whether the alignment is of the recording as it is now or, with no alignment, whether the score is."""
+    if alignment is None:
+        return score.is_of_audio(recording.sources)
     # Looking for the hash spares parsing the file, which is most of a table's time.
-    if b"audio_sha256" not in data or any(digests.of([Path(file)]).encode() in data for file in recording.files):
-        return False
-    return not has_same_audio(parse_alignment(data, alignment), recording.sources, digests)
+    data = read_bytes(alignment)
+    if b"audio_sha256" not in data or any(audio_digest([Path(file)]).encode() in data for file in recording.files):
+        return True
+    return has_same_audio(parse_alignment(data, alignment), recording.sources)

@@ -5,11 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from gametime_common.errors import SetupError
-from gametime_common.layout import Item
-from gametime_common.lineage import has_same_prompt, prompts_file_of
-from gametime_common.prompt_lines import PromptLine
-from gametime_common.prompt_sets import PromptSet
-from gametime_common.scores import Score
+from gametime_common.files.layout import Item
+from gametime_common.files.prompt_sets import PromptSet
+from gametime_common.files.prompts import PromptLine
+from gametime_common.made_from import MadeFrom
 
 
 class StatedPrompts:
@@ -17,19 +16,19 @@ class StatedPrompts:
         self._problems = problems
         self._by_file: dict[Path, list[PromptSet]] = {}
 
-    def line_of(self, item: Item, score: Score) -> tuple[PromptLine | None, Path | None]:
+    def line_of(self, item: Item, made_from: MadeFrom) -> tuple[PromptLine | None, Path | None]:
         """A score's prompt today, and the file that has it, or else the one that had it.
 
         A file that was renamed is found among those in its folder, by a line with the same id and words.
         """
-        if (file := prompts_file_of(score.judge, Path(item.files[0]))) is None:
+        if (file := made_from.prompts_file) is None:
             return None, None
         if file not in self._by_file:
             self._by_file[file] = list(self._opened(file))
         found = [(line, prompts.file) for prompts in self._by_file[file] if (line := prompts.line_of(item))]
-        found = [each for each in found if each[1] == file or each[0].digest == score.judge.get("prompt_sha256")]
+        found = [each for each in found if each[1] == file or each[0].digest == made_from.prompt]
         # Where several have it, a correction in any one of them counts.
-        corrected = (each for each in found if not has_same_prompt(score.judge, each[0]))
+        corrected = (each for each in found if not made_from.is_of_prompt(each[0]))
         return next(corrected, found[0] if found else (None, file))
 
     def _opened(self, file: Path) -> Iterator[PromptSet]:

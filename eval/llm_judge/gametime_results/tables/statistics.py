@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
-from gametime_common.scores import HIGHEST, LOWEST
+from gametime_common.files.scores import HIGHEST, LOWEST
 
 SEED = 0
 LEVEL, POWER = 0.95, 0.8
@@ -29,7 +29,7 @@ Values = NDArray[np.float64]
 Scale = tuple[int, int]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Seeds:
     """How far each run of one system lies from their mean. `noise` is the variance that chance alone gives."""
 
@@ -45,7 +45,7 @@ class Seeds:
         return cls(dict(zip(runs, deviations.tolist(), strict=True)), left / (prompts * count))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Sample:
     """`squares` is the sum of squared deviations, by cluster. `seeds` has an entry for each system compared."""
 
@@ -82,14 +82,14 @@ def _squares(deviations: Values) -> float:
     return float(np.square(deviations).sum()) * len(deviations) / max(len(deviations) - 1, 1)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Estimate:
     mean: float
     low: float | None
     high: float | None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class _Spread:
     """On a scale from 0 to 1: a true mean `m` would give estimates with the variance `factor` * m * (1 - m)."""
 

@@ -5,7 +5,7 @@ from dataclasses import astuple, dataclass, replace
 
 import pandas as pd
 
-from gametime_common.scores import HIGHEST
+from gametime_common.files.scores import HIGHEST
 from gametime_common.tasks import FAMILIES
 from gametime_judge.findings import PASS
 from gametime_results.tables.ordering import family_order, model_order
@@ -17,7 +17,7 @@ OVERALL = "Overall"
 _NEEDED = ("category", "family", "task", "template", "prompt", "status", "score", "counted", "run")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Cell:
     """`column` is a family, a sub-task or OVERALL. `counts` has the items by status, and the `silent` ones.
 

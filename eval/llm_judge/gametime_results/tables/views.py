@@ -11,8 +11,8 @@ from gametime_common.tasks import FAMILIES
 from gametime_results.tables.cautions import cautions, signature
 from gametime_results.tables.formats import Table
 from gametime_results.tables.ordering import family_order, in_order
+from gametime_results.tables.pairs import best_and_tied
 from gametime_results.tables.results import MISSING, SCORED, UNRATED
-from gametime_results.tables.standing import best_and_tied
 from gametime_results.tables.statistics import Estimate
 from gametime_results.tables.summary import OVERALL, Cell, overall, summarise
 
