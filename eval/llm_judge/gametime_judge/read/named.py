@@ -65,7 +65,7 @@ _SLOTS = {
 _OF_A_REQUEST = word_set("""repeat echo pronounce speak utter hear slow fast time pause silence silent quiet gap between
     order loud aloud clear clearly exact exactly correct single whole full row sure limit beat tempo rhythm speed
     leave space minute long short correctly careful carefully read recite break steady create write original copy
-    apart minimum maximum turn term""")
+    apart minimum maximum turn term put include contain""")
 _NO_SUBJECTS = word_set("it that this them me you back again please word words letter letters out once 1")
 _NO_NAMES = GRAMMAR_WORDS | _NO_SUBJECTS - {"please"}
 

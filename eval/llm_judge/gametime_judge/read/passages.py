@@ -13,7 +13,7 @@ _INTRODUCTION = (
 )
 _OF_AN_INSTRUCTION = (
     r"repeat\w*|echo|mimic|parrot|reproduce|(say|copy|read|give) (it|this|that|me|the)|after me|your turn"
-    r"|(a|1) second|seconds|(the|this|a|following) (sentence|phrase)|listen"
+    r"|(a|1) second|seconds|(the|this|a|following) (sentence|phrase)|listen|word for word|verbatim"
 )
 # A request's last words may be the text's first: "repeat after me the bus is late".
 _MAY_BEGIN_THE_TEXT = ("the", "my", "that", "it", "1")
@@ -37,8 +37,9 @@ def passage_in(prompt: Wording, asked: Duration | None) -> range:
     if start and len(rest) >= _MIN_WORDS and not _instructs(prompt, rest) and (is_announced or not later):
         return rest
     texts = [each for each in later or plain if len(each) >= _MIN_WORDS]
-    if len(texts) == 1:
-        return texts[0]
+    ends_the_prompt = bool(texts) and texts[-1].stop == len(prompt.tokens)
+    if len(texts) == 1 or (ends_the_prompt and not start):
+        return texts[-1]
     raise UnreadError(f"the text to repeat could not be told from the instruction: {prompt.quoted()}")
 
 

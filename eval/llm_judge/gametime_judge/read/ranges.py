@@ -17,6 +17,7 @@ _THE = "(the )?(number |letter )?"
 _START = rf"(from|(start|begin)\w* (at|with|from|on)|between|1st \w+ is) {_THE}(?P<item>\w+)"
 _END = rf"(to|through|thru|until|till|reach|hit|(end|stop|finish)\w* (at|with|on)|as far as) {_THE}(?P<item>\w+)"
 _STEP = rf"(by|in) (?P<word>{'|'.join(STEPS)})|((steps?|multiples|increments|jumps) of|by) (?P<figure>\d+)(?! number)"
+_STEP += r"|([2-9]|\d\d)(?= at a time)"
 _HOW_MANY = r"(1st|last|next) (?P<count>\d+)|(?P<count_only>\d+) (\w+ )?(more|numbers|letters)"
 _DOWNWARDS = "down|backwards?|reverse|countdown|descending"
 # "One" that counts nothing: "one at a time", "after each one".
@@ -138,7 +139,10 @@ def _named_ends(prompt: Wording, value_of: ValueOf) -> tuple[int | None, int | N
     # "3 - 9" and "between 3 and 9" give them by their order.
     if not first and (others[1:] or last or prompt.has(f"{_DOWNWARDS}|after")):
         first = set(others[:1])
-    last = last or set(others[-1:]) - first
-    if len(first) > 1 or len(last) > 1 or not set(others) <= first | last:
+    if first and not last:
+        last = set(others[-1:]) - first
+    # Their order alone does not show that a count is to go down.
+    is_reversed = len(others) == 2 and others[0] > others[1] and not prompt.has(_DOWNWARDS)
+    if len(first) > 1 or len(last) > 1 or is_reversed or not set(others) <= first | last:
         raise UnreadError(f"it is not clear where to begin and end: {prompt.quoted()}")
     return min(first, default=None), min(last, default=None)
