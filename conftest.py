@@ -43,7 +43,7 @@ def no_real_keys(monkeypatch):
 @pytest.fixture(autouse=True)
 def no_room_for_the_default_model(monkeypatch):
     """It is 6 GB. A test that wants a judge of meaning brings its own."""
-    monkeypatch.setattr("gametime_judge.llm.local._free_bytes", lambda: 0)
+    monkeypatch.setattr("gametime_judge.llm.local.free_bytes", lambda: 0)
 
 
 @pytest.fixture(autouse=True, scope="session")

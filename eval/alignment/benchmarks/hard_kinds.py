@@ -20,7 +20,7 @@ from num2words import num2words
 
 from gametime import Aligner, Alignment, grade
 from gametime.suite import voices
-from gametime.suite.tracks import Track
+from gametime.suite.voices import Track
 from gametime_common.files.audio import Samples, resample
 from gametime_judge.english.tokens import tokens_of
 

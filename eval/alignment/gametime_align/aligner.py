@@ -4,23 +4,57 @@ Each prompt is heard once, and a long recording a few minutes at a time, so that
 """
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
+from typing import Any
 from weakref import WeakValueDictionary
 
 import numpy as np
 
-from gametime_align.channel import Models, transcribe_channel
+from gametime_align.hearing.chunks import chunks_of
+from gametime_align.hearing.clips import CtcModel, Recogniser
+from gametime_align.hearing.hypotheses import hear, place_known
 from gametime_align.hearing.leak import without_leak
-from gametime_align.hearing.timeline import without_offset
+from gametime_align.hearing.segments import find_speech
+from gametime_align.hearing.tempo import Heard, at_ordinary_tempo
+from gametime_align.hearing.timeline import Timeline, timeline_of, without_offset
 from gametime_align.settings import RATE
-from gametime_align.timing.warnings import with_cut
-from gametime_align.transcripts import Transcript
+from gametime_align.timing.edges import marked_words, timed_words
+from gametime_align.timing.warnings import Transcript, with_cut, with_warnings
 from gametime_common.errors import InputError
 from gametime_common.files.audio import Samples
 from gametime_common.files.json import as_record
 from gametime_common.system.cache import digest_of, recall, remember
+
+
+@dataclass(frozen=True)
+class Models:
+    """`each` is a `map` that may work on several chunks at once."""
+
+    whisper: Recogniser
+    ctc: CtcModel
+    each: Callable[..., Iterable[Any]] = map
+
+
+def transcribe_channel(samples: Samples, models: Models, known: str = "", start_s: float = 0) -> Transcript:
+    """One channel's way: segments, chunks, hypotheses, edges, warnings.
+
+    `known` is what a prompt says. If the sound bears it out, it is only placed.
+    """
+
+    def listen(timeline: Timeline) -> Heard:
+        speech = find_speech(timeline)
+        chunks = chunks_of(speech)
+        return Heard(speech, chunks, list(models.each(models.ctc, [chunk.samples for chunk in chunks])))
+
+    heard = at_ordinary_tempo(timeline_of(samples, start_s), listen)
+    hearings = (known and place_known(known, heard.chunks, heard.rows)) or list(
+        models.each(lambda chunk, rows: hear(chunk, rows, models.whisper), heard.chunks, heard.rows)
+    )
+    words = timed_words([mark for hearing in hearings for mark in marked_words(hearing)], heard.speech)
+    return with_warnings(words, hearings, heard.speech)
+
 
 # A part is cut at the softest half second of its last minute.
 LONGEST_PART, _SOUGHT, _BLOCK = 240 * RATE, 60 * RATE, RATE // 2

@@ -28,13 +28,13 @@ class Batcher(Generic[Clip, Result]):
 
     def __init__(self, decode: Callable[[Sequence[Clip]], Sequence[Result]], size: int) -> None:
         self._decode, self.size = decode, size
-        self._waiting: deque[tuple[Clip, Future[Result]]] = deque()
+        self.waiting: deque[tuple[Clip, Future[Result]]] = deque()
         self._turn, self._busy = threading.Condition(), False
         self._ran_out = False
 
     def __call__(self, clip: Clip) -> Result:
         answer: Future[Result] = Future()
-        self._waiting.append((clip, answer))
+        self.waiting.append((clip, answer))
         while True:
             with self._turn:
                 self._turn.wait_for(lambda: answer.done() or not self._busy)
@@ -49,7 +49,7 @@ class Batcher(Generic[Clip, Result]):
                     self._turn.notify_all()
 
     def _decode_waiting(self) -> None:
-        batch = [self._waiting.popleft() for _ in range(min(self.size, len(self._waiting)))]
+        batch = [self.waiting.popleft() for _ in range(min(self.size, len(self.waiting)))]
         try:
             results = self._decode([clip for clip, _ in batch])
         except Exception as error:
@@ -57,7 +57,7 @@ class Batcher(Generic[Clip, Result]):
                 for _, answer in batch:
                     answer.set_exception(failure)
             else:
-                self._waiting.extendleft(reversed(batch))
+                self.waiting.extendleft(reversed(batch))
             return
         for (_, answer), result in zip(batch, results, strict=True):
             answer.set_result(result)

@@ -2,7 +2,7 @@
 
 from gametime_align.settings import Settings
 from gametime_align.timing import oddities
-from gametime_align.transcripts import Transcript
+from gametime_align.timing.warnings import Transcript
 from gametime_common.errors import InputError
 from gametime_common.files.audio import Samples
 from gametime_common.words import Alignment

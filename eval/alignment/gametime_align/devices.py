@@ -8,9 +8,8 @@ from typing import Any
 
 import torch
 
-from gametime_align.aligner import Aligner
+from gametime_align.aligner import Aligner, Models
 from gametime_align.batching import Batcher, batch_size
-from gametime_align.channel import Models
 from gametime_align.hearing.clips import Beams, LogProbabilities
 from gametime_align.hearing.ctc import Wav2Vec2
 from gametime_align.hearing.whisper import Whisper

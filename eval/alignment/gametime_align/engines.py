@@ -10,7 +10,7 @@ from gametime_common.errors import SetupError
 from gametime_common.system.gpu import is_full
 
 if TYPE_CHECKING:
-    from gametime_align.transcripts import Transcript
+    from gametime_align.timing.warnings import Transcript
     from gametime_common.files.audio import Samples
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from gametime_align.model_files import ctc_model_folder, whisper_folder
 from gametime_align.settings import Settings, cpu_threads
-from gametime_align.transcripts import Transcript
+from gametime_align.timing.warnings import Transcript
 from gametime_common.files.audio import Samples
 from gametime_common.words import Word
 

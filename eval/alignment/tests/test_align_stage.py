@@ -11,8 +11,8 @@ import pytest
 from scripted import EXAMPLES, exchange, files_of
 
 from gametime.cli import annotate_main
-from gametime_align import gpus, jobs, settings
-from gametime_align.transcripts import Transcript
+from gametime_align import jobs, settings, stage
+from gametime_align.timing.warnings import Transcript
 from gametime_common.errors import SetupError
 from gametime_common.files.alignments import read_alignment, write_alignment
 from gametime_common.files.audio import write_audio
@@ -177,11 +177,11 @@ def test_downloaded_models_are_enough_for_a_node_with_no_network(example, tmp_pa
 
 
 def test_a_large_run_is_spread_over_every_gpu(tmp_path, monkeypatch):
-    monkeypatch.setattr(gpus, "cuda_devices", lambda: 3)
+    monkeypatch.setattr(stage, "cuda_devices", lambda: 3)
     work = [jobs.Job(None, tmp_path / str(k)) for k in range(100)]
-    assert gpus.spare_gpus(settings.Settings("m", "cuda"), work, False) == ["cuda:0", "cuda:1", "cuda:2"]
-    assert gpus.spare_gpus(settings.Settings("m", "cuda:1"), work, False) == []
-    assert gpus.spare_gpus(settings.Settings("m", "cuda"), work[:5], False) == []
+    assert stage.spare_gpus(settings.Settings("m", "cuda"), work, False) == ["cuda:0", "cuda:1", "cuda:2"]
+    assert stage.spare_gpus(settings.Settings("m", "cuda:1"), work, False) == []
+    assert stage.spare_gpus(settings.Settings("m", "cuda"), work[:5], False) == []
 
 
 @pytest.fixture
@@ -194,7 +194,7 @@ def example(tmp_path):
 def test_a_process_for_each_device_does_every_recording_once(example):
     shutil.copy(example / "a.flac", example / "b.flac")
     work = [jobs.Job(item, item.path("alignments", ".jsonl")) for item in find_sections(example)[0].items(AUDIOS)]
-    assert gpus.align_on_every_gpu(work, settings.choose_settings("tiny", "cpu"), False, ["cpu", "cpu"]) == 0
+    assert stage.align_on_every_gpu(work, settings.choose_settings("tiny", "cpu"), False, ["cpu", "cpu"]) == 0
     assert read_alignment(work[0].target) == read_alignment(work[1].target)
     assert read_alignment(work[0].target).agent
 

@@ -33,7 +33,7 @@ def decoded(gpu, size, count):
     def decode(clips):
         if not begun.is_set():
             begun.set()
-            while len(batcher._waiting) < count - 1:
+            while len(batcher.waiting) < count - 1:
                 threading.Event().wait(0.001)
         return gpu(clips)
 

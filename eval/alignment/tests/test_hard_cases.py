@@ -13,7 +13,7 @@ from scripted import EXAMPLES
 
 from gametime import Aligner, Alignment, GameTimeError, read_alignment, score_by_rule
 from gametime.suite import voices
-from gametime.suite.tracks import Track
+from gametime.suite.voices import Track
 from gametime_align import jobs
 from gametime_align.engines import load_engine
 from gametime_align.settings import RATE, choose_settings

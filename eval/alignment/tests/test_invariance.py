@@ -6,7 +6,7 @@ from conditions import degrade
 
 from gametime import Aligner
 from gametime.suite import voices
-from gametime.suite.tracks import Track
+from gametime.suite.voices import Track
 from gametime_align.settings import RATE
 from gametime_common.files.audio import resample
 from gametime_judge.english.tokens import tokens_of

@@ -9,8 +9,7 @@ from gametime.suite.briefs import SUB_TASKS
 from gametime.suite.choice import ONLY_BY_MEANING, draw
 from gametime.suite.material import load_material
 from gametime.suite.scripts import perform
-from gametime.suite.tracks import Track
-from gametime.suite.voices import RATE, PaperVoice
+from gametime.suite.voices import RATE, PaperVoice, Track
 from gametime_common.files.alignments import write_alignment
 from gametime_common.files.audio import write_audio
 from gametime_common.words import Alignment

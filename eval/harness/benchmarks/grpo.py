@@ -19,10 +19,10 @@ from gametime.suite.graded import EVERY_TASK
 
 from gametime import Alignment, Word, grade
 from gametime.suite.choice import ONLY_BY_MEANING, chosen_briefs
-from gametime.suite.lines import line_of
 from gametime.suite.material import load_material
 from gametime.suite.options import SuiteOptions
 from gametime.suite.scripts import perform
+from gametime.suite.stage import line_of
 from gametime_common.asks import Timing
 from gametime_common.files.prompts import PromptLine, line_from
 from gametime_common.system.processes import usable_cores

@@ -12,8 +12,7 @@ from gametime import Alignment, grade
 from gametime.suite.choice import EVERY_TASK, draw
 from gametime.suite.material import load_material
 from gametime.suite.scripts import perform
-from gametime.suite.tracks import Track
-from gametime.suite.voices import PaperVoice
+from gametime.suite.voices import PaperVoice, Track
 from gametime_common.tasks import TIMING_OF_FAMILY, task_named
 
 # The rate of speech and the gap between items, within what people do unasked; and far outside that.

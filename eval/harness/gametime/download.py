@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from gametime.archives import unpack
-from gametime.parquet import Source, model_of, unpack_rows
+from gametime.parquet import model_of, unpack_rows
 from gametime_align.model_files import fetch_models
 from gametime_align.settings import CUDA_MODEL, model_name
 from gametime_common.console import ALL_DONE, Tally, say
 from gametime_common.errors import InputError, SetupError
+from gametime_common.files.parquet import ParquetTable
 from gametime_common.options import argument, flag
 from gametime_common.system.hub import fetching
 from gametime_common.tasks import PAPERS_CATEGORIES
@@ -82,14 +83,13 @@ def _parquet_files(files: list[str], options: DownloadOptions) -> list[str]:
 
 
 def _stream(repository: str, names: list[str], folder: Path, limit: int | None, tally: Tally) -> None:
-    import pyarrow.parquet
     from huggingface_hub import HfFileSystem
 
     if not names:
         raise SetupError(f"{repository} has no such Parquet files to stream. Leave out --limit to fetch the archives.")
     with ExitStack() as stack:
-        sources = []
+        sources = {}
         for name in names:
             remote = stack.enter_context(HfFileSystem().open(f"datasets/{repository}/{name}", "rb", cache_type="none"))
-            sources.append(Source(pyarrow.parquet.ParquetFile(remote), Path(name), folder / model_of(Path(name))))
+            sources[ParquetTable(Path(name), remote)] = folder / model_of(Path(name))
         unpack_rows(sources, limit, tally)

@@ -52,10 +52,11 @@ def served_judge(script: Path, logs: Path, resources: slurm.Resources) -> Iterat
 
 
 def _serve(task: tuple[Path, Path, float]) -> int:
-    return run_command(lambda: _keep_serving(*task))
+    return run_command(lambda: keep_serving(*task))
 
 
-def _keep_serving(script: Path, logs: Path, orphaned_after_s: float) -> int:
+def keep_serving(script: Path, logs: Path, orphaned_after_s: float) -> int:
+    """The job's side: runs the script until it ends, or until the run's heartbeat has stopped for so long."""
     # Shells and compilers set HOST to names of their own, so only an address is taken from it.
     host = os.environ.get("HOST", "")
     host = host if re.fullmatch(r"[\d.]+|localhost", host) else "0.0.0.0"

@@ -87,8 +87,10 @@ def test_babble_after_a_lone_word_is_not_kept(monkeypatch, babbling_takes):
     takes = [np.concatenate([pause, word, pause, word, pause])] * babbling_takes + [
         np.concatenate([pause, word, pause])
     ]
-    monkeypatch.setattr(voices, "_synthesise", lambda *_: takes.pop(0))
-    assert voices._say.__wrapped__(voices.PIPER_VOICES[0], "extraordinary", 1).duration_s == 0.3
+    monkeypatch.setattr(voices, "synthesise", lambda *_: takes.pop(0))
+    # Each case has a word of its own, since what a voice has said is remembered.
+    word = "extraordinary" if babbling_takes == 1 else "extraordinarily"
+    assert voices.PiperVoice(voices.PIPER_VOICES[0]).say(word).duration_s == 0.3
     assert len(takes) == (babbling_takes == 3)
 
 

@@ -4,13 +4,14 @@ import asyncio
 import contextlib
 import threading
 
+import httpx2
 import numpy as np
 import pytest
 from controlled_clock import run
 from scripted import files_of
 from stand_in_voices import PROTOCOLS, RATE, serving, sounds_s, tone
 
-from gametime.recording import stage, vllm_omni
+from gametime.recording import stage
 from gametime.recording.settings import Settings
 from gametime.recording.takes import TakeError
 from gametime_common.files.audio import read_dialogue, write_audio
@@ -25,7 +26,7 @@ CLOSE = {"abs": 0.012}
 @pytest.fixture(autouse=True)
 def no_list_of_models(monkeypatch):
     """The stand-in shares the recorder's thread, and could not answer."""
-    monkeypatch.setattr(vllm_omni.VllmOmni, "_served", lambda *_: None)
+    monkeypatch.setattr("httpx2.get", lambda *_, **__: httpx2.Response(404))
 
 
 @pytest.fixture
@@ -147,7 +148,7 @@ def test_openais_response_that_is_interrupted_before_its_first_audio_is_not_play
 def test_a_greeting_does_not_end_the_wait_and_speech_at_the_limit_is_flagged(prompt):
     take, sounds, _ = record("openai", prompt, [(0.1, "say", 0.4), (9, "say", 8, "item-2")])
     assert sounds == pytest.approx(np.array([(0.1, 0.5), (9, 12)]), abs=0.001)
-    assert "still speaking" in stage._warnings(take)[0]
+    assert "still speaking" in next(take.warnings())
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from stand_in_judge import serving
 
 from gametime import Alignment, GameTimeError, Word, load_scores
 from gametime_align import jobs
-from gametime_align.transcripts import Transcript
+from gametime_align.timing.warnings import Transcript
 from gametime_common import errors
 from gametime_common.files.audio import write_audio
 

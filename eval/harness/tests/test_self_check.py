@@ -10,7 +10,7 @@ from stand_in_judge import serving
 from gametime import demo, read_alignment
 from gametime_align import jobs
 from gametime_align.settings import RATE
-from gametime_align.transcripts import Transcript
+from gametime_align.timing.warnings import Transcript
 from gametime_common.errors import can_align_here
 from gametime_common.files.audio import read_dialogue
 from gametime_common.made_from import samples_digest

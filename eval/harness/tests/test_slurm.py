@@ -152,4 +152,4 @@ def test_stopping_the_run_cancels_its_jobs(tmp_path):
 def test_a_server_whose_run_was_killed_ends_by_itself(tmp_path, monkeypatch):
     monkeypatch.setenv("GAMETIME_API_KEY", "key")
     (script := tmp_path / "serve.sh").write_text("sleep 300")
-    assert served_judge._keep_serving(script, tmp_path, orphaned_after_s=0.1) == -signal.SIGTERM
+    assert served_judge.keep_serving(script, tmp_path, orphaned_after_s=0.1) == -signal.SIGTERM

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 from scripted import REPOSITORY, files_of
@@ -32,8 +34,8 @@ def test_the_walk_through_from_a_new_suite_to_the_report(tmp_path, gametime):
 
 def test_a_seed_gives_the_same_files_and_another_is_not_mixed_in(tmp_path, gametime):
     for name in ("a", "b"):
-        voices._say.cache_clear()
-        gametime("suite", tmp_path / name, "--seed", 1, "--per-task", 1)
+        command = ["suite", tmp_path / name, "--seed", "1", "--per-task", "1", "--tasks", "Simul.-Cue"]
+        subprocess.run([sys.executable, "-m", "gametime", *command], check=True)
     assert files_of(tmp_path / "a") == files_of(tmp_path / "b") != {}
     assert "holds other audio" in gametime("suite", tmp_path / "a", "--seed", 2).err
 

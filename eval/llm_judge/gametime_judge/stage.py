@@ -20,9 +20,9 @@ from gametime_common.resuming import Decision, Output, Planned, pending, plan
 from gametime_common.system.cache import digest_of
 from gametime_common.system.writes import check_writable
 from gametime_common.words import Alignment
+from gametime_judge.clock import check_no_other_fits
 from gametime_judge.dialogue import Dialogue
 from gametime_judge.judges import Judge, NoModelError, RuleJudge, Scorer, rate
-from gametime_judge.mix_ups import check_no_other_fits
 from gametime_judge.options import JudgeChoice, JudgeOptions
 from gametime_judge.prompts import check_asks, dialogue_of, task_of
 from gametime_judge.stating import contradiction

@@ -214,7 +214,7 @@ def test_the_llm_is_given_facts_and_no_reading_of_the_prompt(tmp_path, gametime)
 def test_a_change_to_what_is_sent_changes_the_judges_identity(root, gametime, monkeypatch):
     with serving() as judge:
         gametime("judge", root, "--url", judge.url)
-        monkeypatch.setattr(whole, "_rounded", lambda values: {})
+        monkeypatch.setattr(whole, "rubric_for", lambda *_: "Judge it.")
         assert "kept 3 files" in gametime("judge", root, "--url", judge.url).err
 
 

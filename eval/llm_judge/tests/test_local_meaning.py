@@ -28,7 +28,10 @@ class Doubter:
 @pytest.fixture
 def doubter(monkeypatch):
     pytest.importorskip("transformers", reason="needs the align extra")
-    monkeypatch.setattr(local.LocalJudge, "_model", model := Doubter())
+    model = Doubter()
+    monkeypatch.setattr(local, "free_bytes", lambda: 10**10)
+    monkeypatch.setattr(local, "model_folder", lambda name, *_, **__: name)
+    monkeypatch.setattr("gametime_judge.llm.local_model.LocalModel", lambda *_: model)
     return model
 
 
@@ -111,5 +114,6 @@ def test_a_folder_that_the_user_names_is_the_only_one_written_with_or_without_th
 
 def test_scores_in_int8_and_in_bfloat16_are_told_apart(monkeypatch):
     on_the_cpu = local.LocalJudge(None).identity
-    monkeypatch.setattr(local, "_has_a_gpu", lambda: True)
+    monkeypatch.setattr(local, "cuda_devices", lambda: 1)
+    monkeypatch.setattr(pytest.importorskip("torch").cuda, "is_available", lambda: True)
     assert ("int8" in str(on_the_cpu), "bfloat16" in str(local.LocalJudge(None).identity)) == (True, True)

@@ -12,7 +12,7 @@ from stand_in_judge import serving
 
 from gametime import Alignment, Word, load_scores, read_alignment
 from gametime_align import jobs
-from gametime_align.transcripts import Transcript
+from gametime_align.timing.warnings import Transcript
 from gametime_common.files.alignments import write_alignment
 from gametime_common.files.audio import write_audio
 from gametime_common.files.scores import read_score

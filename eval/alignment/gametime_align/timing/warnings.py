@@ -1,8 +1,8 @@
-"""When a channel's words cannot be trusted."""
+"""One channel's words, with warnings where they cannot be trusted."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -12,9 +12,20 @@ from gametime_align.hearing.hypotheses import BARE_ROWS, Hearing
 from gametime_align.hearing.segments import Speech
 from gametime_align.hearing.spoken_forms import phones_of
 from gametime_align.settings import RATE
-from gametime_align.transcripts import Transcript
 from gametime_common.files.audio import Samples
 from gametime_common.words import Word
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """The fields are those of `Alignment`."""
+
+    words: tuple[Word, ...] = ()
+    warnings: tuple[str, ...] = ()
+    language: str | None = None
+    cut_off: bool = False
+    hidden_s: tuple[tuple[float, float], ...] = ()
+
 
 # Whisper's probability of English. Between the two, speech is foreign if it is lower than the CTC model's misfit.
 SURELY_FOREIGN, SURELY_ENGLISH = 0.05, 0.8

@@ -1,14 +1,14 @@
 """Prompts by id, from `prompts.jsonl`, a text file, the release's prompt folder or a suite."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from pathlib import Path, PurePosixPath
+from collections.abc import Iterable
+from pathlib import Path
 
 from gametime_common.errors import InputError, SetupError
-from gametime_common.files.alignments import parse_prompt, words_from
+from gametime_common.files.alignments import parse_prompt
 from gametime_common.files.json import read_bytes
 from gametime_common.files.layout import ALIGNMENTS, AUDIO_SUFFIXES, AUDIOS, Item, find_sections, items_under
+from gametime_common.files.parquet import ParquetTable
 from gametime_common.files.prompts import FILE_NAME, PromptLine, read_lines
 from gametime_common.files.sidecars import read_sidecar, sidecar_path
 from gametime_common.tasks import prompt_id
@@ -30,7 +30,9 @@ class PromptSet:
             self._spoken = _by_id(i for i in items_under(source, AUDIOS) if sidecar_path(Path(i.files[0])).exists())
             self._aligned = _by_id(items_under(source, ALIGNMENTS))
         if source.is_dir() and not self._aligned:
-            self._lines = {line.id: line for line in _from_parquet(source)} | self._lines
+            for table in map(ParquetTable, sorted(source.glob("*/test*.parquet"))):
+                lines = (table.prompt_in(row) for *_, row in table.rows("text", "alignment"))
+                self._lines = {line.id: line for line in lines} | self._lines
 
     def __bool__(self) -> bool:
         return bool(self._spoken or self._aligned or self._lines)
@@ -83,26 +85,3 @@ def _by_id(items: Iterable[Item]) -> dict[str, Item]:
     found = {item.key: item for item in items}
     counts = Counter(item.id for item in found.values())
     return {item.id: item for item in found.values() if counts[item.id] == 1} | found
-
-
-def _from_parquet(folder: Path) -> Iterator[PromptLine]:
-    for path in sorted(folder.glob("*/test*.parquet")):
-        import pyarrow.parquet
-
-        try:
-            rows = pyarrow.parquet.read_table(path, columns=["id", "text", "alignment"]).to_pylist()
-        except (pyarrow.ArrowException, OSError) as error:
-            raise SetupError(
-                f"{path}: not the release's prompts ({str(error).splitlines()[0]}). Download them again."
-            ) from None
-        yield from (line_of_row(row["id"], row["text"], row["alignment"], path) for row in rows)
-
-
-def line_of_row(row_id: str, text: str | None, alignment: object, path: Path) -> PromptLine:
-    """The form of the Parquet files' `alignment` column is unseen, so the text stands in where it is not ours."""
-    name, task = PurePosixPath(row_id).stem, _task_of(row_id)
-    with suppress(InputError):
-        words = parse_prompt(alignment.encode(), path) if isinstance(alignment, str) else words_from(alignment, path)
-        if words:
-            return PromptLine.of_words(words, name, task)
-    return PromptLine(name, text or "", task)

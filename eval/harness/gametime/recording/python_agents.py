@@ -23,8 +23,6 @@ from gametime_common.files.media import MAX_RATE, MIN_RATE
 class PythonRecorder:
     """It runs with no event loop, so that the model may have its own, and Ctrl-C stops it at once."""
 
-    sessions, one_at_a_time = 1, True
-
     def __init__(self, settings: Settings, factory: Callable[..., Agent] | None = None) -> None:
         settings.refuse("url", "model", "voice", "instructions", "turn_detection")
         self._settings, self._factory = settings, factory or _load_factory(settings.agent)

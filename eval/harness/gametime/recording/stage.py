@@ -39,8 +39,6 @@ ADAPTERS = {
 }
 RETRY_WAITS_S = (1.0, 5.0)
 MAX_FAILURES_IN_A_ROW = 10
-# The rules' tightest tolerance is 0.3 s.
-WORRYING_LAG_S = 0.1
 
 
 @dataclass(frozen=True)
@@ -74,7 +72,7 @@ def record(options: RecordOptions, factory: Callable[..., Agent] | None = None) 
     if jobs:
         check_writable(jobs[0].target)
         recorder = PythonRecorder(settings, factory) if factory else make_recorder(replace(settings, model=model))
-        if recorder.one_at_a_time and (sessions or 1) > 1:
+        if (isinstance(recorder, PythonRecorder) or recorder.one_at_a_time) and (sessions or 1) > 1:
             raise SetupError(
                 f"--agent {settings.agent} takes one session at a time. Start several, each with a --shard."
             )
@@ -104,7 +102,7 @@ def _prompts(options: RecordOptions) -> list[Item]:
 
 
 def _job(item: Item, lines: PromptSet, folder: Path, settings: Settings) -> _Job:
-    inside = f"{item.section.category}_instructions" if item.section.category else ""
+    inside = item.section.folder.name if item.section.category else ""
     prompt, target = item.sources[0], folder / inside / AUDIOS / f"{item.stem}.wav"
     if target.resolve() == prompt.resolve():
         raise SetupError(f"{target}: the recording would replace its prompt. Give another MODEL_DIR.")
@@ -241,7 +239,7 @@ async def _record_at_once(jobs: list[_Job], recorder: LiveRecorder, run: _Run, s
 
 def _save(job: _Job, take: Take, run: _Run) -> None:
     run.earlier.check_server(take.server)
-    settings, warnings = run.settings, _warnings(take)
+    settings, warnings = run.settings, tuple(take.warnings())
     recording: dict[str, object] = {"settings": settings.saved(), "server": take.server, "prompt_sha256": job.digest}
     recording |= {"sender_lag_s": take.sender_lag_s, "cut_off": take.tape.was_cut_off(take.end)}
     if take.text.strip():
@@ -265,14 +263,3 @@ def _save(job: _Job, take: Take, run: _Run) -> None:
         job.target.unlink()
     for warning in warnings:
         say(f"warning: {target}: {warning}")
-
-
-def _warnings(take: Take) -> tuple[str, ...]:
-    warnings = []
-    if take.tape.was_cut_off(take.end):
-        warnings.append(
-            "the agent was still speaking when the recording reached its limit; a longer --tail would hear it out"
-        )
-    if take.sender_lag_s > WORRYING_LAG_S:
-        warnings.append(f"the prompt went out up to {take.sender_lag_s:.2f} s late; record with a lower --concurrency")
-    return tuple(warnings)

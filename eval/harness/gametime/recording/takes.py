@@ -1,5 +1,6 @@
 """A model to record, its finished recording, and how making one can fail."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -7,6 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gametime.recording.tape import Tape
+
+# The rules' tightest tolerance is 0.3 s.
+WORRYING_LAG_S = 0.1
 
 
 class Agent(Protocol):
@@ -37,6 +41,12 @@ class Take:
     sender_lag_s: float = 0.0
     server: dict[str, Any] = field(default_factory=dict)
     text: str = ""
+
+    def warnings(self) -> Iterator[str]:
+        if self.tape.was_cut_off(self.end):
+            yield "the agent was still speaking when the recording reached its limit; a longer --tail would hear it out"
+        if self.sender_lag_s > WORRYING_LAG_S:
+            yield f"the prompt went out up to {self.sender_lag_s:.2f} s late; record with a lower --concurrency"
 
 
 class TakeError(Exception):

@@ -8,8 +8,7 @@ from math import inf
 
 from gametime.suite.briefs import ORDINARY_GAP_S
 from gametime.suite.material import Material
-from gametime.suite.tracks import Track
-from gametime.suite.voices import Sound, Voice
+from gametime.suite.voices import Sound, Track, Voice
 from gametime_common.asks import Ask, Content, Cue, Step, Timing
 from gametime_judge.content.recall import has_the_form
 from gametime_judge.content.reply import needs_meaning

@@ -9,8 +9,7 @@ from gametime.suite.briefs import Brief
 from gametime.suite.material import Material
 from gametime.suite.options import VOICES, Flaw
 from gametime.suite.oracle import REPLY_S, RUSHED_GAP_S, Oracle
-from gametime.suite.tracks import Track
-from gametime.suite.voices import LONE_WORD_VOICE, PIPER_VOICES, PaperVoice, PiperVoice, Voice
+from gametime.suite.voices import LONE_WORD_VOICE, PIPER_VOICES, PaperVoice, PiperVoice, Track, Voice
 from gametime_common.asks import Cue, Prompt
 from gametime_common.files.audio import Samples
 from gametime_common.files.prompts import PromptLine

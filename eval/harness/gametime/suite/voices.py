@@ -1,9 +1,9 @@
 """Voices that turn text into a sound of known length."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, lru_cache
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Any, Protocol
 
 import numpy as np
@@ -13,6 +13,7 @@ from gametime_common.asks import COUGH
 from gametime_common.errors import InputError, require_extra
 from gametime_common.files.audio import Samples, resample
 from gametime_common.system.hub import fetching
+from gametime_common.words import Word
 
 RATE = 24_000
 PIPER_REPOSITORY = "rhasspy/piper-voices"
@@ -65,11 +66,11 @@ def _say(name: str, text: str, pace: float) -> Sound:
     if text == COUGH:
         return _cough()
     if " " in text:
-        return _trimmed(text, _synthesise(name, text, pace))
+        return _trimmed(text, synthesise(name, text, pace))
     phonemes = len(re.sub(r"[\W\u02c8\u02cc]", "", "".join(chain(*_phonemes(name, text)))))
     # Piper babbles after a lone word with some endings and not with others.
     for ending in ".,!":
-        samples = _synthesise(name, text + ending, pace)
+        samples = synthesise(name, text + ending, pace)
         if not babbles(sound := _trimmed(text, samples), phonemes, pace):
             return sound
     # Where it always does, the word itself ends at the first pause.
@@ -98,7 +99,7 @@ def babbles(sound: Sound, phonemes: int, pace: float = 1) -> bool:
     return bool(sound.duration_s * pace > 0.55 + 0.08 * phonemes or longest_pause_s > _PAUSE_S)
 
 
-def _synthesise(name: str, text: str, pace: float) -> Samples:
+def synthesise(name: str, text: str, pace: float) -> Samples:
     from piper import SynthesisConfig
 
     voice = _piper(name)
@@ -147,3 +148,39 @@ def _piper(name: str) -> Any:
 
         model, config = (hf_hub_download(PIPER_REPOSITORY, file + suffix) for suffix in ("", ".json"))
     return piper.PiperVoice.load(model, config)
+
+
+@dataclass
+class Track:
+    placed: list[tuple[float, Sound]] = field(default_factory=list)
+
+    @property
+    def end_s(self) -> float:
+        return max((start_s + sound.duration_s for start_s, sound in self.placed), default=0)
+
+    def at(self, start_s: float, sound: Sound) -> "Track":
+        self.placed.append((round(start_s, 3), sound))
+        return self
+
+    def after(self, gap_s: float, *sounds: Sound) -> "Track":
+        for sound in sounds:
+            self.at(self.end_s + gap_s, sound)
+        return self
+
+    def words(self) -> list[Word]:
+        """An utterance's outer edges are exact. Inside it, words share the time by their length."""
+        words: list[Word] = []
+        for start_s, sound in self.placed:
+            texts = sound.text.split()
+            marks = list(accumulate((len(text) + 2 for text in texts), initial=0))
+            edges = [round(start_s + sound.duration_s * mark / marks[-1], 3) for mark in marks]
+            words += map(Word, texts, edges, edges[1:])
+        return words
+
+    def samples(self, length_s: float) -> Samples:
+        audio = np.zeros(round(length_s * RATE), np.float32)
+        for start_s, sound in self.placed:
+            assert sound.samples is not None, "this voice makes no audio"
+            first = round((start_s - sound.lead_s) * RATE)
+            audio[first : first + len(sound.samples)] += sound.samples[: len(audio) - first]
+        return audio

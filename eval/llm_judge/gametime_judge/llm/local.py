@@ -90,7 +90,7 @@ def _folder_of(name: str) -> Path:
     """Fetches the model, if this machine can run it."""
     try:
         require_extra("align", "torch", "transformers", "psutil")
-        if name == DEFAULT_MODEL and (free_gb := _free_bytes() / 1e9) < _DEFAULT_MEMORY_GB:
+        if name == DEFAULT_MODEL and (free_gb := free_bytes() / 1e9) < _DEFAULT_MEMORY_GB:
             raise SetupError(
                 f"{name} needs {_DEFAULT_MEMORY_GB} GB of memory, and {free_gb:.1f} GB are free. Free some and run "
                 "again, or give --hybrid --url with a server."
@@ -100,7 +100,7 @@ def _folder_of(name: str) -> Path:
         raise NoModelError(str(error)) from None
 
 
-def _free_bytes() -> int:
+def free_bytes() -> int:
     """A container or a cluster's job may have less than its machine."""
     import psutil
 

@@ -1,4 +1,4 @@
-"""One table in text, Markdown, CSV or LaTeX. Whatever a cell holds, it stays text."""
+"""One table in text, Markdown, LaTeX or CSV, or as metrics for a tracker. Whatever a cell holds, it stays text."""
 
 import csv
 import io
@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from tabulate import tabulate
 
 from gametime_common.console import printable
+from gametime_common.errors import SetupError
 
 _REASON_CHARACTERS, _ROWS_A_PAGE = 110, 40
 _MARKS = "Bold is the best mean. {} cannot be told from it: p > 0.05 in a paired test, with Holm's adjustment."
@@ -133,3 +134,35 @@ def as_csv(records: Sequence[dict[str, object]]) -> str:
     rows = [*records[:1], *(record.values() for record in records)]
     writer.writerows([inert(printable(value)) if isinstance(value, str) else value for value in row] for row in rows)
     return out.getvalue()
+
+
+_NAMING = ("model", "category", "family", "task", "measurement", "asked_s")
+_OF_SCORES = ("mean", "low", "high", "prompts", "expected", "floor", "consistency", "pass_rate")
+Record = dict[str, object]
+
+
+def of_scores(record: Record) -> Record:
+    """Without the counts of what is missing."""
+    return {name: record.get(name) for name in (*_NAMING, *_OF_SCORES)}
+
+
+def metrics(records: Sequence[Record], several_models: bool) -> dict[str, float]:
+    """One model's metrics do not carry its name, so that a tracker draws each over the checkpoints.
+
+    What has no value is left out.
+    """
+    naming, flat = _NAMING if several_models else _NAMING[1:], dict[str, float]()
+    for record in records:
+        # These signs are all that MLflow, Weights & Biases and TensorBoard take alike.
+        prefix = "/".join(
+            re.sub(r"[^\w-]+", "_", str(record[part]).replace(".-", "-")) for part in naming if record.get(part)
+        )
+        numbers = {
+            f"{prefix}/{name}": value
+            for name, value in record.items()
+            if isinstance(value, int | float) and name not in _NAMING
+        }
+        if numbers.keys() & flat.keys():
+            raise SetupError(f"{record['model']}: two names become {prefix} as a metric. Rename one of their folders.")
+        flat |= numbers
+    return flat
