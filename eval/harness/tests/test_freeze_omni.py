@@ -13,6 +13,8 @@ from stand_in_voices import RATE, sounds_s, tone
 from gametime.recording import stage
 from gametime_common.files.audio import write_audio
 
+pytestmark = pytest.mark.slow
+
 
 @contextmanager
 def serving(max_users):

@@ -18,6 +18,8 @@ from gametime_common.files.audio import read_dialogue, write_audio
 from gametime_common.files.sidecars import read_sidecar
 from gametime_common.system import network as network
 
+pytestmark = pytest.mark.slow
+
 UNPACED = ["openai", "gemini", "unmute", "vllm-omni"]
 # Opus delays a sound by 6.5 ms, and rings a little at its ends.
 CLOSE = {"abs": 0.012}

@@ -1,4 +1,7 @@
-"""What release 0.1.0 promised. The files in released/ were written by it, and are never made again."""
+"""What earlier releases promised. The files in released/ were written by them, and are never made again.
+
+Those in a folder that is named for a commit are that commit's, and the others are of release 0.1.0.
+"""
 
 import hashlib
 import inspect
@@ -128,6 +131,31 @@ def test_a_released_suite_is_never_mixed_with_todays(tmp_path, gametime):
     shutil.copytree(RELEASED / "suite", tmp_path, dirs_exist_ok=True)
     assert gametime("suite", tmp_path, "--per-task", 1, "--tasks", "Simul.-Cue").code == 2
     assert files_of(tmp_path) == files_of(RELEASED / "suite")
+
+
+@pytest.mark.parametrize(("commit", "stated"), [("6fe8ad9", []), ("430a795", ["--prompts", "prompts.jsonl"])])
+def test_a_later_releases_work_opens_whole_and_is_not_done_again(tmp_path, gametime, monkeypatch, commit, stated):
+    monkeypatch.chdir(shutil.copytree(RELEASED / commit, tmp_path / "copy"))
+    written = json.loads(next(Path().glob("model/**/scores-rules/**/*.json")).read_text())
+    assert api.load_scores("model", "scores-rules")["score"].tolist() == [written["instruction_following"]["score"]]
+    assert api.load_scores("model", "scores-people")["score"].tolist() == [3]
+    for command in (["align", "model"], ["judge", "model", "--rules", *stated], ["import", "ratings.json", "model"]):
+        assert ": 0 done" in gametime(*command).err
+    assert files_of(Path()) == files_of(RELEASED / commit)
+
+    shutil.rmtree(next(Path().glob("model/**/scores-people")))
+    assert gametime("import", "ratings.json", "model").code == 0
+    assert gametime("judge", "model", "--rules", "--overwrite", *stated).code == 0
+    assert api.load_scores("model", "scores-people")["turn_taking"].tolist() == [5]
+    assert api.load_scores("model", "scores-rules")["score"][0] >= 4
+
+
+def test_a_released_suite_with_a_stated_cue_is_played_with_it(tmp_path, gametime):
+    agent = f"{Path(__file__).parents[3]}/examples/parrot.py:Parrot"
+    assert gametime("record", RELEASED / "430a795/suite", tmp_path, "--agent", agent).code == 0
+    prompt = read_sidecar(next(tmp_path.rglob("*.wav"))).prompt
+    assert (prompt.ask.timing.kind, [(cue.text, cue.delay_s) for cue in prompt.cues]) == ("stop", [("Stop.", 1.5)])
+    assert prompt.fields["speaker"] == "A"
 
 
 def texts_of(seed, material):

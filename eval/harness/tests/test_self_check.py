@@ -15,6 +15,8 @@ from gametime_common.errors import can_align_here
 from gametime_common.files.audio import read_dialogue
 from gametime_common.made_from import samples_digest
 
+pytestmark = pytest.mark.slow
+
 
 class Replay:
     files_at_once, late_s = 1, 0

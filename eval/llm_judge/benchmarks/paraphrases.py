@@ -1,6 +1,6 @@
 """How well the rules read prompts: python paraphrases.py [--held-out] [--list]
 
-A prompt is right when what the rules take it to ask equals its label. A third of the prompts are held out,
+A prompt is right when what the rules take it to ask equals its label. Some prompts are held out,
 in a file of their own: look at their errors and they stop being a measure of unseen wordings.
 """
 

@@ -9,7 +9,7 @@ from gametime_judge.content.answer import ENDLESS
 from gametime_judge.content.choices import MOVES
 from gametime_judge.english.pronunciation import letter_named, number_named
 from gametime_judge.english.tokens import Token
-from gametime_judge.english.vocabulary import GRAMMAR_WORDS, is_content_word, lemmas, word_set
+from gametime_judge.english.vocabulary import GRAMMAR_WORDS, HESITATIONS, REPAIRS, is_content_word, lemmas, word_set
 from gametime_judge.read.marks import beats_in, cue_in
 from gametime_judge.read.passages import passage_in
 from gametime_judge.read.ranges import letters_in, numbers_in
@@ -47,7 +47,8 @@ _HOW_MANY = (
 _SAYS = "say|repeat|echo|pronounce|utter|speak|saying|repeating|hear"
 # Where the word that a task is about may stand, the surest place first.
 _NAMED = r"(words?|term|noun|verb|keyword|the name)(( \w+){0,3} is| are)?( [,.])? (?P<word>\w+)"
-_ALONE = r"(?:^|(?<=[,.] ))(?P<word>\w+) [,.]"
+_ALONE = r"(?:^|(?<=\. ))(?P<word>\w+) \.(?= )|^\w+ ,"
+_TAKES_BACK = rf"[,.] ({'|'.join(sorted(REPAIRS - HESITATIONS - {'wait'}))}) [,.]|or rather"
 _SLOTS = {
     "spell": (
         r"spell(ing)?( out| of| for| me| aloud| please| this| [,.])* (?P<word>\w+)",
@@ -88,6 +89,8 @@ def kind_asked_by(task: Task) -> str | None:
 def read_named(tokens: Sequence[Token], task: Task, kind: str) -> Ask:
     """Raises UnreadError if a value is missing, or if there are two for one."""
     prompt, family = Wording(tokens), TIMING_OF_FAMILY.get(task.family)
+    if kind not in ("open", "cue", "shadow") and prompt.has(_TAKES_BACK):
+        raise UnreadError(f"the user takes something back: {prompt.quoted()}")
     if kind == "cue":
         if (cue := cue_in(prompt)) is None:
             raise UnreadError("the cue was not heard in the prompt")

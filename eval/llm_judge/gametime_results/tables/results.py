@@ -202,8 +202,8 @@ def load_results(
 def _blocks(items: pd.DataFrame) -> "pd.Series[str]":
     """Each item's block, which has the models of one judge. A model with no score at all joins the first."""
     judges = items["provenance"].dropna().map(lambda made: f"{made.judge.name} ({made.judge.rubric})")
-    of_model = judges.groupby(items["model"]).agg(lambda names: " + ".join(sorted(set(names))))
-    return items["model"].map(of_model).fillna(min(of_model, default="")).astype(str)
+    of_model = {model: " + ".join(sorted(set(names))) for model, names in judges.groupby(items["model"])}
+    return items["model"].map(lambda model: of_model.get(model, min(of_model.values(), default=""))).astype(str)
 
 
 def with_counted(items: pd.DataFrame) -> pd.DataFrame:

@@ -1,0 +1,43 @@
+"""How many verdicts by rule are wrong from audio: python voiced.py [SET ...]
+
+The held-out dialogues are spoken by Piper's voices and aligned. A voice has its own pace, so a dialogue counts only if
+its label still holds for the words as they were placed.
+"""
+
+import argparse
+import random
+from collections import Counter
+
+from verdicts import cases, outcome, summary
+
+from gametime import Aligner, Alignment, grade
+from gametime.suite import voices
+
+
+def voiced(script, start_s, name):
+    """`|1.5|` in the script is a silence, and `|@7|` lasts until 7 s."""
+    track, at_s = voices.Track(), start_s
+    for index, part in enumerate(part.strip() for part in script.split("|")):
+        if index % 2:
+            at_s = max(float(part[1:]), track.end_s) if part[0] == "@" else at_s + float(part)
+        elif any(map(str.isalnum, part)):
+            voice = voices.PiperVoice(name if " " in part else voices.LONE_WORD_VOICE)
+            at_s = track.at(at_s, voice.say(part)).end_s
+    return track
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sets", nargs="*", default=["chatty", "stated"])
+    aligner, rng = Aligner(), random.Random(0)
+    for name in parser.parse_args().sets:
+        counts = Counter()
+        for _, prompt, row in cases(name):
+            users, agents = rng.sample(voices.PIPER_VOICES, 2)
+            user = voiced(row["user"], 0.5, users)
+            agent = voiced(row["agent"], user.end_s + row["gap"], agents)
+            if outcome(grade(Alignment(user.words(), agent.words()), prompt).score, row["verdict"]) == "right":
+                length_s = max(user.end_s, agent.end_s) + 2
+                heard = aligner.align(user.samples(length_s), agent.samples(length_s), voices.RATE)
+                counts[outcome(grade(heard, prompt).score, row["verdict"])] += 1
+        print(summary(name, counts), flush=True)
