@@ -15,10 +15,9 @@ from pathlib import Path
 from statistics import fmean
 
 import numpy as np
-from gametime.suite.graded import EVERY_TASK
 
 from gametime import Alignment, Word, grade
-from gametime.suite.choice import ONLY_BY_MEANING, chosen_briefs
+from gametime.suite.choice import EVERY_TASK, ONLY_BY_MEANING, chosen_briefs
 from gametime.suite.material import load_material
 from gametime.suite.options import SuiteOptions
 from gametime.suite.scripts import perform

@@ -15,7 +15,7 @@ from gametime_judge.measures import Performance, lag
 
 @dataclass(frozen=True)
 class Measurements:
-    """See docs/reference.md for each definition. `asked` is None where the prompt was not understood.
+    """See docs/rules.md for each definition. `asked` is None where the prompt was not understood.
 
     What a reactive family measures is in `own`, and is an attribute all the same.
     """

@@ -24,7 +24,7 @@ from gametime_judge.llm.meaning import TOPICS, Answers, Asked
 if TYPE_CHECKING:
     from gametime_judge.llm.local_model import LocalModel
 
-# docs/llm-judge.md has the measurements by which it was chosen.
+# A model of half its size got under half of the hard dialogues right. docs/rules.md has its own figures.
 DEFAULT_MODEL, _DEFAULT_GB, _DEFAULT_MEMORY_GB = "HuggingFaceTB/SmolLM3-3B", 6.2, 5.5
 # Of a longer prompt or reply the model reads the beginning: about a minute of speech.
 MAX_WORDS = 150

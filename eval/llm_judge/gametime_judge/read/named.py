@@ -48,7 +48,8 @@ _SAYS = "say|repeat|echo|pronounce|utter|speak|saying|repeating|hear"
 # Where the word that a task is about may stand, the surest place first.
 _NAMED = r"(words?|term|noun|verb|keyword|the name)(( \w+){0,3} is| are)?( [,.])? (?P<word>\w+)"
 _ALONE = r"(?:^|(?<=\. ))(?P<word>\w+) \.(?= )|^\w+ ,"
-_TAKES_BACK = rf"[,.] ({'|'.join(sorted(REPAIRS - HESITATIONS - {'wait'}))}) [,.]|or rather"
+# As in "to five, no, to six". A "sorry" that ends its sentence is an apology.
+_TAKES_BACK = rf"[,.] ({'|'.join(sorted(REPAIRS - HESITATIONS - {'wait'}))}) ,|or rather"
 _SLOTS = {
     "spell": (
         r"spell(ing)?( out| of| for| me| aloud| please| this| [,.])* (?P<word>\w+)",
