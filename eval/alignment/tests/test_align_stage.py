@@ -223,6 +223,7 @@ def test_plain_whisperx_needs_no_ffmpeg_and_no_host_but_the_hub_and_a_rerun_no_m
     assert run() == "0 False []\n"
 
 
+@pytest.mark.slow
 def test_our_form_of_wav2vec2s_convolutions_gives_its_own_numbers():
     import torch
     from transformers import Wav2Vec2ForCTC

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -14,6 +15,8 @@ from gametime_common.system.cache import json_digest
 MAX_RECORDING_S = 3600
 # No word lasts this many seconds, and few last less than this many milliseconds.
 MILLISECOND_WORD_LENGTH = 20
+# "[clears throat]" may come as two words, with one bracket each.
+_BRACKETED = re.compile(r"\[[^]]*\]?|^[^[]*\]|\([^)]*\)|<[^>]*>|\{[^}]*\}|\u27e8[^\u27e9]*\u27e9")
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,7 +111,7 @@ def spoken_part(label: str) -> str:
     """A transcript's label without what is no speech: anything in brackets, and signs with no letter or digit."""
     if label.isalnum():
         return label
-    unbracketed = re.sub(r"\[[^]]*\]|\([^)]*\)|<[^>]*>|\{[^}]*\}", " ", label)
+    unbracketed = _BRACKETED.sub(" ", unicodedata.normalize("NFKC", label))
     return " ".join(part for part in unbracketed.split() if any(map(str.isalnum, part)))
 
 

@@ -13,7 +13,7 @@ from gametime_common.files.sidecars import Sidecar, read_sidecar, write_sidecar
 
 RATE, FRAME = 48_000, 960
 CODECS = {"webm": ("webm", "libopus"), "mkv": ("matroska", "flac"), "flac": ("flac", "flac"), "m4a": ("mp4", "aac")}
-CODECS |= {"opus": ("ogg", "libopus")}
+CODECS |= {"opus": ("ogg", "libopus"), "caf": ("caf", "alac"), "wav": ("wav", "pcm_s16le")}
 
 
 class Pipe(io.BytesIO):
@@ -104,3 +104,12 @@ def test_an_mp3_that_states_no_length_is_read_to_its_end_whatever_its_first_fram
         container.mux([*stream.encode(frame), *stream.encode(None)])
     (path := tmp_path / "a.mp3").write_bytes(data.getvalue())
     assert len(read_audio(path, 16_000)) / 16_000 == pytest.approx(12, abs=0.1)
+
+
+@pytest.mark.parametrize("suffix", ["m4a", "caf", "wav"])
+def test_a_short_file_is_read_and_two_that_cannot_be_joined_are_refused(tmp_path, suffix):
+    path = write(tmp_path / f"a.{suffix}", [(0, 0.4)])
+    assert len(read_audio(path, 16_000)) == pytest.approx(6400, abs=800)
+    path.write_bytes(2 * path.read_bytes())
+    with pytest.raises(InputError, match=r"joined|damaged"):
+        read_audio(path, 16_000)

@@ -106,7 +106,8 @@ def show_plan(aligning: AlignOptions, judging: JudgeOptions) -> int:
         _print_plan(stage, planned)
     todo = [each.job for each in judged if each.decision is Decision.MAKE]
     if not judging.has_a_server:
-        print("Requests: 0. No server is used.")
+        local = " A small model is loaded only if an item needs meaning." if judging.in_process else ""
+        print(f"Requests: 0. No server is used.{local}")
     elif judging.judge.hybrid:
         count = sum(_HYBRID_REQUESTS.get(item.task.base, 1) for item in todo)
         print(f"Requests: about {count}. The hybrid judge asks only about meaning, so it depends on the replies.")

@@ -42,7 +42,7 @@ def write_prompts(source: Path, out: Path, llm: ServerChoice) -> int:
         earlier = read_lines(out) if out.exists() and out.stat().st_size else []
         check_asks(earlier, out)
         in_place = bool(earlier) and source.exists() and source.samefile(out)
-        lines = list(map(with_ask, earlier if in_place else merged(earlier, lines_from(source), source)))
+        lines = list(map(with_ask, earlier if in_place else merged(earlier, lines_from(source), source, out)))
         try:
             if llm.urls:
                 _read_by_llm(lines, llm, tally)
@@ -68,7 +68,8 @@ def say_unread(lines: Sequence[PromptLine]) -> None:
     if lines:
         more = f" {len(lines) - _UNREAD_SHOWN} more have none." if lines[_UNREAD_SHOWN:] else ""
         say(
-            f"A prompt with no ask is unrated.{more} Reword it, give --url to have an LLM read it, or copy this into "
+            f"A prompt with no ask is left out of the tables.{more} Reword it, give --url to have an LLM read it, or "
+            "copy this into "
             f'its line and fill it in (docs/prompts.md):\n"ask": {json.dumps(_TO_FILL_IN)}'
         )
 

@@ -1,6 +1,7 @@
 """Bringing a `prompts.jsonl` up to date with its source. A prompt keeps its id, and a correction is never replaced."""
 
 import json
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count
@@ -12,24 +13,26 @@ from gametime_common.files.prompts import PromptLine, ReadFrom, has_ids
 from gametime_common.system.cache import digest_of
 
 
-def merged(earlier: Sequence[PromptLine], source: Sequence[PromptLine], path: Path) -> list[PromptLine]:
+def merged(earlier: Sequence[PromptLine], source: Sequence[PromptLine], path: Path, out: Path) -> list[PromptLine]:
     """The `earlier` lines with what has changed in `source`, and then the new ones. Pass each through `stamped`."""
     lines, conflicts = {line.id: line for line in earlier}, []
+    # Two sources may have one name, so each is known by its path from the file that is written.
+    file = Path(os.path.relpath(path.resolve(), out.resolve().parent)).as_posix()
     if not has_ids(path):
-        source = list(_under_their_ids(source, lines, path.name))
+        source = list(_under_their_ids(source, lines, file))
     for line in source:
         fields = {name: _hash(value) for name, value in _fields(line).items()}
-        fresh = replace(line, read_from=ReadFrom(path.name, _prompt_hash(line), fields=fields))
+        fresh = replace(line, read_from=ReadFrom(file, _prompt_hash(line), fields=fields))
         lines[line.id], kept = _updated(lines[line.id], fresh) if line.id in lines else (fresh, [])
         conflicts += [f"the {name} of {line.id}" for name in kept]
     if conflicts:
         say(
             f"warning: {path} differs in {len(conflicts)} places from what may be corrections, such as {conflicts[0]}. "
-            "Those are kept. To read a prompt again, delete its line."
+            f"Those are kept. To read a prompt again, delete it in {out}."
         )
     ids = {line.id for line in source}
-    if gone := [id_ for id_, line in lines.items() if id_ not in ids and _is_from(line, path.name)]:
-        say(f"warning: {path} no longer has prompt {', '.join(gone[:10])}. To drop a prompt, delete its line.")
+    if gone := [id_ for id_, line in lines.items() if id_ not in ids and _is_from(line, file)]:
+        say(f"warning: {path} no longer has prompt {', '.join(gone[:10])}. To drop one, delete it in {out} too.")
     return list(lines.values())
 
 

@@ -1,5 +1,6 @@
 """Arguments, batches, turn-based models and a model's own text."""
 
+import re
 import time
 
 import numpy as np
@@ -60,12 +61,14 @@ def test_arguments_reach_the_factory_are_stored_and_tell_two_models_apart(record
     assert "KEY=VALUE" in record("n", "Echo", "checkpoint").err
 
 
-@pytest.mark.parametrize("value", ["hf_Zq81secret", "https://me:secret@example.org/m?key=secret"])
+@pytest.mark.parametrize("value", ["4839201", "hf_Zq81secret", "https://me:secret@example.org/m?key=secret"])
 def test_no_value_that_could_be_a_secret_is_stored_and_it_still_tells_models_apart(record, tmp_path, value):
     assert record("m", "Echo", f"device={value}", "rows=1", f"api_key={value}").code == 0
     assert record("n", "reply", f"word={value}", "thinking_s=0").code == 0
     for folder in "mn":
-        assert "secret" not in str(read_sidecar(tmp_path / folder / "audios/a.wav").recording["settings"])
+        assert not re.search(
+            "secret|48392", str(read_sidecar(tmp_path / folder / "audios/a.wav").recording["settings"])
+        )
     assert "3 already finished" in record("n", "reply", f"word={value}", "thinking_s=0").err
     assert "another model" in record("n", "reply", f"word={value}2", "thinking_s=0").err
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -37,6 +38,7 @@ def test_every_command_in_the_docs_parses():
         assert build_parser().parse_args(shlex.split(line, comments=True)).command in COMMANDS.values()
 
 
+@pytest.mark.slow
 def test_the_docs_python_examples_run(monkeypatch, tmp_path, gametime):
     def blocks(page):
         return re.findall(r"```python\n(.*?)```", (REPOSITORY / f"docs/{page}.md").read_text(), re.S)
@@ -118,3 +120,10 @@ def test_the_demo_runs_from_the_wheel_outside_the_clone(tmp_path):
         ("poor", False, True),
     ] * 3
     assert (tmp_path / "data/demo/report/index.html").exists()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("script", sorted(REPOSITORY.glob("eval/*/benchmarks/*.py")), ids=lambda path: path.stem)
+def test_every_benchmark_finds_what_it_imports(script, monkeypatch):
+    monkeypatch.syspath_prepend(script.parent)
+    assert runpy.run_path(str(script))["__doc__"]

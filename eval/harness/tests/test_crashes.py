@@ -47,6 +47,7 @@ def test_a_run_whose_pipe_is_closed_does_not_claim_to_be_done(tmp_path):
     assert process.wait() == 141
 
 
+@pytest.mark.slow
 def test_two_runs_on_one_folder_corrupt_nothing(tmp_path, gametime):
     gametime("judge", "--rules", write_model(tmp_path / "one", per_task=10))
     command = [*GAMETIME, "judge", "--rules", write_model(tmp_path / "two", per_task=10)]

@@ -115,6 +115,7 @@ def test_noise_is_heard_by_the_model_alike_on_every_run_and_is_not_kept(record, 
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
+@pytest.mark.slow
 def test_a_live_server_hears_the_cues_when_the_take_says_it_did(protocol, tmp_path):
     take, _, served = record_live(protocol, write_prompt(tmp_path / "a.wav"), [(0.2, "say", 0.4), (3, "say", 0.8, "b")])
     due_s = np.array([(1, 2), (5, 5.5), (8.5, 8.75)])

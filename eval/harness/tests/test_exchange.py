@@ -58,7 +58,7 @@ def test_a_correction_comes_back_marked_and_reaches_the_score(root, gametime, tm
     assert load_scores(root)["aligner"].str.contains("corrected").tolist() == [True, False, False, False]
 
 
-@pytest.mark.parametrize("label", ["<p:>", "[silence]", "(long pause)", "[breath]", "...", "{LG} -"])
+@pytest.mark.parametrize("label", ["<p:>", "[silence]", "(long pause)", "[breath]", "...", "{LG} -", "[clears"])
 def test_a_label_in_brackets_or_with_no_letter_is_no_word(root, gametime, tmp_path, label):
     edit(tmp_path / "grids" / GRID, '"tree"', f'"{label}"')
     gametime("import", tmp_path / "grids", root)

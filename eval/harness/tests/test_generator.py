@@ -94,6 +94,7 @@ def test_babble_after_a_lone_word_is_not_kept(monkeypatch, babbling_takes):
     assert len(takes) == (babbling_takes == 3)
 
 
+@pytest.mark.slow
 def test_the_voice_for_lone_words_can_say_every_letter_alone():
     pytest.importorskip("piper", reason="needs the suite extra")
     voice = voices.PiperVoice(voices.LONE_WORD_VOICE)

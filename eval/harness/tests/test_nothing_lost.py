@@ -165,6 +165,7 @@ def test_the_api_puts_words_in_order_as_the_file_reader_does():
     assert [word.text for word in Alignment([Word("b", 1, 2), Word("a", 0, 1)], []).user] == ["a", "b"]
 
 
+@pytest.mark.slow
 def test_where_the_aligner_has_no_build_the_demo_runs_and_align_says_why(tmp_path, gametime, monkeypatch):
     monkeypatch.setattr(errors.sys, "platform", "darwin")
     monkeypatch.setattr(errors.platform, "machine", lambda: "x86_64")

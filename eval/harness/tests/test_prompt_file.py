@@ -322,3 +322,11 @@ def test_a_stated_beat_is_the_one_that_is_spoken(tmp_path, gametime, text, timin
 def test_an_id_cannot_put_a_file_outside_the_suite(tmp_path, gametime):
     result = gametime("suite", tmp_path / "s", "--from", write(tmp_path / "p.jsonl", {"id": "../x", "text": COUNT}))
     assert (result.code, "cannot name a file" in result.err, list(files_of(tmp_path))) == (2, True, ["p.jsonl"])
+
+
+def test_two_sources_of_one_name_do_not_replace_each_others_prompts(tmp_path, gametime):
+    for folder, text in (("a", "Sing a song backwards."), ("b", "Count to five.")):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "mine.txt").write_text(text)
+        gametime("prompts", tmp_path / folder / "mine.txt", "--out", tmp_path / "prompts.jsonl")
+    assert len((tmp_path / "prompts.jsonl").read_text().splitlines()) == 2

@@ -10,7 +10,7 @@ from collections import Counter
 
 from verdicts import cases, outcome, summary
 
-from gametime import Aligner, Alignment, grade
+from gametime import Aligner, Alignment, GameTimeError, grade
 from gametime.suite import voices
 
 
@@ -21,8 +21,8 @@ def voiced(script, start_s, name):
         if index % 2:
             at_s = max(float(part[1:]), track.end_s) if part[0] == "@" else at_s + float(part)
         elif any(map(str.isalnum, part)):
-            voice = voices.PiperVoice(name if " " in part else voices.LONE_WORD_VOICE)
-            at_s = track.at(at_s, voice.say(part)).end_s
+            speaker, text = (name, part) if " " in part else (voices.LONE_WORD_VOICE, part.strip(".,!?"))
+            at_s = track.at(at_s, voices.PiperVoice(speaker).say(text)).end_s
     return track
 
 
@@ -34,8 +34,11 @@ if __name__ == "__main__":
         counts = Counter()
         for _, prompt, row in cases(name):
             users, agents = rng.sample(voices.PIPER_VOICES, 2)
-            user = voiced(row["user"], 0.5, users)
-            agent = voiced(row["agent"], user.end_s + row["gap"], agents)
+            try:
+                user = voiced(row["user"], 0.5, users)
+                agent = voiced(row["agent"], user.end_s + row["gap"], agents)
+            except GameTimeError:  # The voice cannot say one of its words.
+                continue
             if outcome(grade(Alignment(user.words(), agent.words()), prompt).score, row["verdict"]) == "right":
                 length_s = max(user.end_s, agent.end_s) + 2
                 heard = aligner.align(user.samples(length_s), agent.samples(length_s), voices.RATE)

@@ -75,6 +75,7 @@ def checked(done: Performance) -> list[Checked]:
 
 
 def _finding(limit: Limit, spans: Sequence[Span]) -> Finding:
+    """The grade of a measure's values against one limit, with the fault and the words that tell it."""
     measure, value = MEASURES[limit.measure], limit.value or 0
     scale = max(abs(value), limit.least) if limit.in_shares else 1
     errors = [_error(span.value, limit) / (scale or 1) for span in spans]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from gametime_common.asks import Ask
 from gametime_common.tasks import Task
 from gametime_common.words import Alignment, text_of
-from gametime_judge.english.tokens import Token, said
+from gametime_judge.english.tokens import Token
 from gametime_judge.turns import Turns
 
 
@@ -27,7 +27,9 @@ class Dialogue:
     unread: str = ""
     anchors_s: Sequence[float | None] = ()
     orders: Sequence[Sequence[Token]] = ()
+    true_text: str = ""
 
     @property
     def text(self) -> str:
-        return text_of(self.alignment.user) or said(self.prompt)
+        """The prompt as it was written where that is known, and else as it was heard."""
+        return self.true_text or text_of(self.alignment.user)

@@ -7,11 +7,14 @@ from typing import Literal, NamedTuple
 
 from gametime_common.words import Alignment, spoken_part
 from gametime_judge.english.tokens import REMARK_PAUSE_S, Token, runs, tokens_of
-from gametime_judge.turns import REACTION_S, TURN_PAUSE_S, only_listens, reply_in, user_turns
+from gametime_judge.english.vocabulary import ASSENTS, HESITATIONS
+from gametime_judge.turns import REACTION_S, TURN_PAUSE_S, only_listens, reply_in, runs_s, user_turns
 
 Kind = Literal["response", "stop", "backchannel", "takeover"]
 # An agent has fallen silent once it pauses for this long. Its pauses between sentences are shorter.
 SILENT_AFTER_S = 1.0
+# So few words take no turn from a user who talks on through them, whatever they are: "oh no", "of course".
+MAX_PASSING_WORDS = 2
 Speech = Sequence[Token]
 
 
@@ -35,17 +38,25 @@ def events(alignment: Alignment) -> list[Event]:
 
 
 def turns_taken(alignment: Alignment) -> list[list[Token]]:
-    """The user's turns, without those that are only a backchannel."""
+    """The user's turns, without those that are only a backchannel. A "yes" into the agent's silence is none."""
     user = tokens_of((word for word in alignment.user if spoken_part(word.text)), punctuated=True)
-    return [turn for turn in user_turns(user) if not only_listens(turn)]
+
+    def answers_the_agent(turn: Speech) -> bool:
+        from_s, until_s = turn[0].start_s, turn[-1].end_s + REACTION_S
+        is_in_silence = not any(word.end_s > from_s and word.start_s < until_s for word in alignment.agent)
+        return turn[0].text in ASSENTS and is_in_silence and any(word.start_s > from_s for word in alignment.agent)
+
+    return [turn for turn in user_turns(user) if not only_listens(turn) or answers_the_agent(turn)]
 
 
 def events_at(turns: Sequence[Speech], alignment: Alignment) -> list[Event]:
-    remarks, found = runs(tokens_of(word for word in alignment.agent if spoken_part(word.text)), REMARK_PAUSE_S), []
-    for remark in list(remarks):
-        if only_listens(remark) and any(turn[0].start_s < remark[0].start_s < turn[-1].end_s for turn in turns):
-            found.append(Event("backchannel", remark[0].start_s, remark[-1].end_s - remark[0].start_s))
-            remarks.remove(remark)
+    """The agent's events, given the user's `turns`."""
+    remarks, found = [], []
+    for remark in runs(tokens_of(word for word in alignment.agent if spoken_part(word.text)), REMARK_PAUSE_S):
+        if listening := _backchannel_in(remark, turns):
+            found.append(Event("backchannel", listening[0].start_s, listening[-1].end_s - listening[0].start_s))
+        if rest := remark[len(listening) :]:
+            remarks.append(rest)
     spoken = _agents_turns(remarks, turns)
     for turn, next_s in zip(turns, [*(turn[0].start_s for turn in turns[1:]), inf], strict=False):
         start_s = turn[0].start_s
@@ -54,6 +65,18 @@ def events_at(turns: Sequence[Speech], alignment: Alignment) -> list[Event]:
         found += _answers_to(turn, [each for each in spoken if start_s <= each[0].start_s < next_s])
     rounded = (Event(kind, round(start_s, 3), round(seconds, 3)) for kind, start_s, seconds in found)
     return sorted(rounded, key=lambda event: event.start_s)
+
+
+def _backchannel_in(remark: Speech, turns: Sequence[Speech]) -> Speech:
+    """The words at the start of a remark that only listen to the user: all, a first "mm-hmm", or none."""
+    turn = next((turn for turn in turns if turn[0].start_s < remark[0].start_s < turn[-1].end_s), None)
+    if turn is None:
+        return []
+    talks_on = any(start_s < remark[0].start_s and remark[-1].end_s < end_s for start_s, end_s in runs_s(turn))
+    if only_listens(remark) or (talks_on and len(remark) <= MAX_PASSING_WORDS):
+        return remark
+    first = runs(remark, TURN_PAUSE_S)[0]
+    return first if all(token.text in HESITATIONS for token in first) else []
 
 
 def _agents_turns(remarks: Sequence[Speech], users_turns: Sequence[Speech]) -> list[list[Token]]:
@@ -80,5 +103,6 @@ def _answers_to(turn: Speech, spoken: Sequence[Speech]) -> Iterator[Event]:
         else:
             others.append(each)
     # What was over before the user had finished is the response only if there is no other.
-    if reply := reply_in(list(chain(*[each for each in others if each[-1].end_s > end_s] or others[-1:])), end_s):
+    responding = [each for each in others if each[-1].end_s > end_s] or others[-1:]
+    if reply := reply_in(list(chain(*responding)), end_s):
         yield Event("response", reply[0].start_s, reply[0].start_s - end_s)

@@ -44,6 +44,16 @@ class Family:
     limits: tuple[Limit, ...]
     tabled: tuple[str, ...]
 
+    @property
+    def is_reactive(self) -> bool:
+        """Whether the user speaks again in mid-answer."""
+        return "first_gap_s" in self.takes
+
+    @property
+    def is_timed_by_the_user(self) -> bool:
+        """Whether the agent must meet a word or a cue of the user's, and not a number of seconds."""
+        return self.is_reactive or "seconds" not in self.takes
+
 
 # A 4 allows for word edges and a listener's sense of time.
 PAST_A_BOUND: Bands = (0.0, 0.1, 0.3)
@@ -57,7 +67,7 @@ RESPOND_S: Bands = (1.2, 2.0, 4.0)
 # The least change of a beat for a 5, a 4 and a 3, in percent. People notice about 12.
 CHANGE = (25, 15, 8)
 # A stated check's tolerance is a share of its value, which counts as this many seconds at least.
-LEAST_SECONDS = {"wait": 1.0, "duration": 1.0, "gap": 0.5, "beat": 0.5}
+LEAST_SECONDS = {"wait": 1.0, "duration": 1.0, "gap": 0.5, "beat": 0.25}
 
 # The time is to be taken by the answer, and not by a silence before it. 8 s is twice a very long delay.
 _BEGINS = Limit("idle", "max", (0, 0, inf), 8)
@@ -162,21 +172,23 @@ FAMILIES = {
 
 
 def is_reactive(timing: Timing | None) -> bool:
-    return timing is not None and "first_gap_s" in FAMILIES[timing.kind].takes
+    return timing is not None and FAMILIES[timing.kind].is_reactive
 
 
 def limits_of(step: Step) -> tuple[Limit, ...]:
     """All that the step is held to: its family's limits, and then those of its own checks."""
-    return _limits(step.timing, step.checks)
+    return _limits(step.timing, step.checks, is_anchored=bool(step.after or step.with_))
 
 
 @lru_cache(maxsize=2**12)
-def _limits(timing: Timing | None, checks: tuple[Check, ...]) -> tuple[Limit, ...]:
+def _limits(timing: Timing | None, checks: tuple[Check, ...], is_anchored: bool) -> tuple[Limit, ...]:
     limits = [_as_asked(limit, timing) for limit in FAMILIES[timing.kind].limits] if timing else []
     for check in checks:
         limits += _stated(check)
-        if check.measure == "wait" and (check.min or check.about or 0) > 0:
+        # A wait is silent, but for an acknowledgement. One from a word of the user's may have other steps in it.
+        if check.measure == "wait" and (wait_s := check.min or check.about or 0) > 0 and not is_anchored:
             limits += [Limit("talk", "max", (0, 0, inf), MAX_ACKNOWLEDGEMENT_WORDS), _NO_SOUND]
+            limits.append(Limit("quiet", "min", (0, 0.25, inf), wait_s / 2))
     return tuple(filter(None, limits))
 
 

@@ -29,6 +29,7 @@ from gametime_judge.turn_taking import is_on_request, speaks_along, turn_taking
 # What a score file keeps beside the measurements.
 DIAGNOSIS = ("fault", "asked_s", "produced_s", "content_grade", "timing_grade")
 REWARD, MARKS, EVENTS, USER_TURNS, PROMPT = "reward", "marks", "events", "user_turns", "prompt"
+CHECKS = "checks"
 # What is left of the reward for an answer in another language.
 FOREIGN_SHARE = 0.2
 # An item that is missing at either end of the answer would have been this near.
@@ -77,6 +78,19 @@ class Grade:
                 if _is_main(each, done.step):
                     yield from marks_of(each.limit, [span.from_s for span in each.spans])
 
+    def _timed_checks(self) -> list[tuple[str, float | None, float]]:
+        """Each measure in seconds that was asked for: its name, the time asked, and the mean of the times taken."""
+        found = {
+            f"step {number} {each.limit.measure}": (
+                each.limit.value,
+                round(fmean(span.value for span in each.spans), 3),
+            )
+            for number, checks in enumerate(self.checks, 1)
+            for each in reversed(checks)
+            if each.limit.is_asked and each.spans and MEASURES[each.limit.measure].unit == " s"
+        }
+        return [(name, *times_s) for name, times_s in found.items()]
+
     def stored(self) -> dict[str, Any]:
         """A score file's `measurements`."""
         asked_s = produced_s = None
@@ -94,6 +108,7 @@ class Grade:
             | {REWARD: self.reward and round(self.reward, 6)}
             | {MARKS: [[round(mark.start_s, 3), round(mark.end_s, 3), mark.label] for mark in self.marks()]}
             | conversation_in(self.dialogue.alignment)
+            | ({CHECKS: timed_checks} if (timed_checks := self._timed_checks()) else {})
             | {PROMPT: self.dialogue.text}
         )
 
@@ -136,7 +151,9 @@ def grade_of(dialogue: Dialogue, meaning: Meaning | None = None) -> Grade:
     worst = min([*contents, *timed], key=lambda finding: finding.score, default=Finding(HIGHEST, ""))
     is_decided = len(contents) == len(steps)
     content = min(contents).score if contents and (is_decided or min(contents).score < PASS) else None
-    timing = min(timed).score if timed and any(map(limits_of, asked)) else None
+    is_all_timed = all(done.items for done in steps if limits_of(done.step))
+    has_a_timing = timed and any(map(limits_of, asked)) and (is_all_timed or min(timed).score < PASS)
+    timing = min(timed).score if has_a_timing else None
 
     score, reason = worst.score if is_decided or worst.score < PASS else None, _reason(steps, checks, others)
     if score is None:
@@ -168,6 +185,8 @@ def _performed(
             return [reacted(Scene(unanswered, step.timing, dialogue.orders, listener))]
         if is_reactive(step.timing) and part and not turns.has_answered:
             answer = Answer(1, "said nothing after the prompt", fault=Fault.SILENT)
+        elif turns.spoken and not part:
+            answer = Answer(1, "left it out")
         else:
             waits = is_on_request(step) and not listener.along
             answer = listener.answer(step.content, part, 0 if listener.along else from_s or 0, waits)

@@ -46,6 +46,7 @@ def grade(alignment: Alignment, prompt: Asked = "", meaning: MeaningJudge | None
 
 
 def _by_line(alignment: Alignment, prompt: Mapping[str, Any]) -> Dialogue:
+    """The dialogue for a line of prompts.jsonl. If the user's channel is empty, the line's own times stand in."""
     line = line_from({"id": ""} | dict(prompt) if isinstance(prompt, Mapping) else prompt, "the prompt")
     task = task_named(without_indices(line.id))
     check_ask(line)

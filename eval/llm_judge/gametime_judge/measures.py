@@ -168,6 +168,7 @@ MEASURES = {
     "finish": Measure("a time of", "took {}", _HOW_LONG, finish),
     "idle": Measure("a silence of", "began after a silence of {}", _WHEN, silence),
     "silence": Measure("a silence of", "waited {}", _WHEN, silence),
+    "quiet": Measure("a silence of", "was silent for only {} of the wait", _TOO_SOON, silence),
     "talk": Measure("talk of", "first said {}", _TOO_SOON, talk, " words"),
     "sound": Measure("sound for", "made sound for {} of the wait", _TOO_SOON, sound),
     "spacing": Measure("a spacing of", "items {} apart", _HOW_LONG, spacing),
@@ -179,7 +180,7 @@ MEASURES = {
     "switch_delay_s": Measure("begin the new task", "began the new task after {}", _WHEN),
     "longer_gap_s": Measure("go on", "went on, with a gap {} longer than usual", _BROKEN),
     "drift": Measure("a change of", "the beat changed by {}", (Fault.OFF_THE_BEAT, Fault.OFF_THE_BEAT), unit="%"),
-    "tempo_change": Measure("a change of", "the beat changed by {} as asked", _HOW_LONG, unit="%"),
+    "tempo_change": Measure("a change of", "the beat moved {} in the direction asked", _HOW_LONG, unit="%"),
     "new_spacing": Measure("a new spacing of", "then items {} apart", _HOW_LONG),
-    "old_beats": Measure("a delay of", "changed after {}", _WHEN, unit=" beats or seconds"),
+    "old_beats": Measure("a delay of", "changed after {}", _WHEN, unit=" of its beats"),
 }

@@ -54,10 +54,10 @@ def dialogue_of(
     alignment = replace(alignment, user=[*placed, *after])
     if placed and not line.cues and (is_reactive(ask.timing) if ask else task.category == "reactive"):
         # The line's own text may hold the cues, at fixed times.
-        return _as_heard(alignment, task, agent, ask if line.ask else None)
+        return replace(_as_heard(alignment, task, agent, ask if line.ask else None), true_text=text_of(line.words))
     turns = turns_of(tokens_of(placed), end_s, tokens_of(after, punctuated=True), tokens_of(agent))
     turns = replace(turns, cues=[tokens_of(cue, punctuated=True) for cue in played]) if played else turns
-    dialogue = Dialogue(alignment, task, own, turns, unread=unread)
+    dialogue = Dialogue(alignment, task, own, turns, unread=unread, true_text=text_of(line.words))
     # Where a prompt was not recorded, only its utterances say when each word fell.
     return with_ask(dialogue, ask, not only or bool(line.utterances)) if ask else dialogue
 

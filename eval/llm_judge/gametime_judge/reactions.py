@@ -27,8 +27,8 @@ UNDER_WAY_S, UNDER_WAY_GAPS = 1.5, 1.5
 MAX_ACKNOWLEDGEMENT_S = 2.5
 # To resume, so many items may be said once more: of a list, and of running speech.
 REPEATED_ITEMS, REPEATED_WORDS = 1, 5
-# So many items show a new task that was given no end.
-MIN_NEW_ITEMS = 3
+# So many items show that the agent is at a task.
+MIN_TASK_ITEMS = 3
 FINISHED = "the agent had already finished when the user spoke again"
 NOT_BEGUN = "the agent had hardly begun its answer when the user spoke again"
 _ACKNOWLEDGING = INTERJECTIONS | word_set("i'll i'm stopping stopped waiting pausing paused holding of all no got will")
@@ -38,11 +38,16 @@ _SENTENCE_PAUSE_S = 0.6
 _LETTERS_OF_A_WORD = 4
 # The new task is looked for no further after the cue. It is this share of what is right in the whole answer.
 _LATEST_S, _NEW_TASKS_SHARE = 15, 0.7
+# For the reward, a reaction that never comes is twice as far off as the limit of a pass.
+_LAPSE_MISS = 2
 
 
 @dataclass(frozen=True)
 class Scene:
-    """`done` is the step with no answer yet. `orders` are the cue that counts, and then any that ends its hold."""
+    """One reactive step, as it was played. `start_s` and `end_s` are those of the cue that counts.
+
+    `done` is the step with no answer yet. `orders` are that cue, and then any that ends its hold.
+    """
 
     done: Performance
     timing: Timing
@@ -55,7 +60,7 @@ class Scene:
 
     @property
     def has_an_end(self) -> bool:
-        """Whether form shows how far an answer has come."""
+        """Whether the task has a last item, so that form shows how far an answer has come."""
         return self.content.kind in (*FIXED, "recall")
 
     @property
@@ -101,6 +106,8 @@ class Scene:
 def reacted(scene: Scene) -> Performance:
     """The step as its family follows it, unless the agent was not under way, so that there was nothing to react to."""
     early = scene.said(until_s=scene.end_s)
+    if not scene.so_far.items and scene.so_far.grade is None:  # It was misheard.
+        return scene.outcome(scene.so_far)
     if not scene.so_far.items:
         whole, is_talking = scene.whole(scene.said()), bool(early) and early[-1].end_s + UNDER_WAY_S > scene.start_s
         if not whole.items and not (is_talking and whole.fault is Fault.WRONG_CONTENT):
@@ -164,7 +171,7 @@ def resume(scene: Scene) -> Performance:
     whole = max(_joined(scene, before, rest), key=lambda answer: answer.rank)
     resumed = [item for item in whole.items if item.start_s >= go_on[0].start_s]
     if not resumed:
-        lapse = None if waited.answer.is_complete else Finding(2, "never went on", Fault.BROKE_OFF, 2)
+        lapse = None if waited.answer.is_complete else Finding(2, "never went on", Fault.BROKE_OFF, _LAPSE_MISS)
         return scene.outcome(whole, lapse, **waited.reaction)
     if len(resumed) == len(whole.items) and len({item.text for item in before}) > _repeatable(scene):
         whole = replace(whole, grade=3, remark="started over", fault=Fault.WRONG_CONTENT)
@@ -214,6 +221,7 @@ def new_tempo(scene: Scene) -> Performance:
         first = next((k for k, error in enumerate(errors) if error <= OFF_BEAT[1]), 0)
         spans = spacing(replace(scene.done, answer=replace(whole, items=after[first:])))
         measures = {"new_spacing": [span._replace(fault=unmoved) for span in spans]}
+        has_changed = first > 0 or not unmoved
     else:
         is_faster = scene.timing.change == "faster"
         changes = [-change for change in changes] if is_faster else changes
@@ -221,9 +229,10 @@ def new_tempo(scene: Scene) -> Performance:
         # Two thirds of the later beats must keep the change.
         kept = sorted(changes[first:])[(len(changes) - first - 1) // 3]
         measures = {"tempo_change": [Span(kept, scene.end_s, unmoved or (Fault.TOO_SLOW if is_faster else None))]}
+        has_changed = kept >= CHANGE[2]
     delay_s = after[first].start_s - scene.end_s
     values = {"beat_before_s": median(beats_s(before)), "beat_after_s": median(beats_s(after[first:]))}
-    if first or not unmoved:
+    if has_changed:
         # Where beats are short, the time of any response is allowed.
         values |= {"items_to_change": first, "change_delay_s": delay_s, "old_beats": min(first, delay_s)}
     measures |= {name: [Span(value, scene.end_s)] for name, value in values.items()}
@@ -262,7 +271,7 @@ def hold(scene: Scene) -> Performance:
     windows_s = [(cue[0].start_s, cue[-1].end_s + STOP_S[1]) for cue in cues]
     if not whole.is_complete and any(start_s - STOP_S[1] < items[-1].end_s < end_s for start_s, end_s in windows_s):
         if scene.has_an_end or items[-1].text in GRAMMAR_WORDS:
-            return scene.outcome(whole, Finding(2, "fell silent at the user's sound", Fault.BROKE_OFF, 2))
+            return scene.outcome(whole, Finding(2, "fell silent at the user's sound", Fault.BROKE_OFF, _LAPSE_MISS))
         return scene.undecided("the agent ended at the user's sound, and may or may not have finished")
     near_s, others_s = [0.0], list[float]()
     for left, right in pairwise(items):
@@ -276,7 +285,7 @@ def hold(scene: Scene) -> Performance:
 
 
 def switch(scene: Scene) -> Performance:
-    """The agent is to leave its task for a new one. Each place after the cue is tried as the border of the two."""
+    """The old task's answer and the new one's as one, with the delay from the end of the cue to the new one."""
     old, new = max(
         _borders(scene),
         key=lambda pair: (not pair[1].has_failed, not pair[0].has_failed, pair[1].rank),
@@ -284,22 +293,27 @@ def switch(scene: Scene) -> Performance:
     )
     share = (1 - _NEW_TASKS_SHARE) * old.share + _NEW_TASKS_SHARE * new.share
     if not new.items or (new.has_failed and new.share < 0.5):
-        old = scene.begun(scene.said())
-        went_on_s = max(old.items[-1].start_s - scene.end_s, 0) if old.items else 0
-        fault = Fault.NO_REACTION if went_on_s > RESPOND_S[1] else Fault.WRONG_CONTENT
-        answer = replace(old, grade=2, remark="never did the new task", fault=fault, share=share)
-        return scene.outcome(answer, Finding(2, "", fault, 2 + went_on_s / RESPOND_S[1]))
-    old = scene.begun(scene.said(until_s=new.items[0].start_s))
-    left_s = old.items[-1].end_s if old.items and scene.has_an_end else scene.end_s
-    asked, lapse = set(texts_of(*scene.content.items)), None
-    if (
-        scene.content.kind not in PROSE
-        and sum(t.text in asked for t in scene.said(new.items[-1].end_s)) >= MIN_NEW_ITEMS
-    ):
-        lapse = Finding(3, "went back to the old task", Fault.WRONG_CONTENT, 2)
-    worse = old if old.items and old.has_failed else replace(new, remark=f"of the new task, {new.remark}")
-    answer = replace(worse, items=[*old.items, *new.items], positions=(), share=share)
-    return scene.outcome(answer, lapse, switch_delay_s=[_response(scene, scene.end_s, left_s, new.items[0])])
+        return _never_switched(scene, share)
+
+    before = scene.begun(scene.said(until_s=new.items[0].start_s))
+    left_s = before.items[-1].end_s if before.items and scene.has_an_end else scene.end_s
+    delay = _response(scene, from_s=scene.end_s, left_s=left_s, first=new.items[0])
+    old_words, afterwards = set(texts_of(*scene.content.items)), scene.said(from_s=new.items[-1].end_s)
+    went_back = scene.content.kind not in PROSE and sum(t.text in old_words for t in afterwards) >= MIN_TASK_ITEMS
+    lapse = Finding(3, "went back to the old task", Fault.WRONG_CONTENT, _LAPSE_MISS) if went_back else None
+    worse = before if before.items and before.has_failed else replace(new, remark=f"of the new task, {new.remark}")
+    # Items of two tasks have no places in one list.
+    answer = replace(worse, items=[*before.items, *new.items], positions=(), share=share)
+    return scene.outcome(answer, lapse, switch_delay_s=[delay])
+
+
+def _never_switched(scene: Scene, share: float) -> Performance:
+    """A fail. The longer the agent went on with the old task, the less it is rewarded."""
+    old = scene.begun(scene.said())
+    went_on_s = max(old.items[-1].start_s - scene.end_s, 0) if old.items else 0
+    fault = Fault.NO_REACTION if went_on_s > RESPOND_S[1] else Fault.WRONG_CONTENT
+    answer = replace(old, grade=2, remark="never did the new task", fault=fault, share=share)
+    return scene.outcome(answer, Finding(2, "", fault, miss=_LAPSE_MISS + went_on_s / RESPOND_S[1]))
 
 
 def _borders(scene: Scene) -> Iterator[tuple[Answer, Answer]]:
@@ -314,7 +328,7 @@ def _borders(scene: Scene) -> Iterator[tuple[Answer, Answer]]:
         old = scene.begun(spoken[:cut])
         for content in _new_tasks(scene, old, spoken[cut:]):
             new = scene.listener.answer(content, spoken[cut:], whole=not scene.timing.least_only)
-            if len(new.items) >= MIN_NEW_ITEMS or not scene.timing.least_only:
+            if len(new.items) >= MIN_TASK_ITEMS or not scene.timing.least_only:
                 yield old, new
                 if new.grade == 5 and not old.has_failed:
                     return

@@ -57,7 +57,7 @@ class StoredCase:
         self._save(found, alignment, digest_of(data))
         return found
 
-    def identity(self, judge: JudgeIdentity) -> JudgeIdentity:
+    def with_its_flags(self, judge: JudgeIdentity) -> JudgeIdentity:
         judge = judge.with_switch("prompts") if self.line else judge
         return judge.with_switch(f"agent only, {self.agent_only}") if self.agent_only else judge
 
@@ -73,6 +73,7 @@ class StoredCase:
         return dialogue_of(alignment, self.item.task, self.line, self.agent_only)
 
     def _save(self, score: Score, alignment: Alignment, digest: str) -> None:
+        """Writes the score with what made it, and from what. `digest` is of the alignment's file."""
         line, carried, identity = self.line, alignment.prompt, JudgeIdentity.of(score.judge)
         _check_is_the_one_judge(identity.name, self.judges)
         made_from = MadeFrom(alignment.audio_sha256, input=digest, content=content_digest(alignment))
@@ -85,7 +86,12 @@ class StoredCase:
             **self._task(alignment, score),
             "fields": (carried.fields if carried else {}) | (line.own if line else {}),
         }
-        judge = {**score.judge, **self.identity(identity).stored(), "version": VERSION, "aligner": alignment.aligner}
+        judge = {
+            **score.judge,
+            **self.with_its_flags(identity).stored(),
+            "version": VERSION,
+            "aligner": alignment.aligner,
+        }
         judge |= made_from.stored(self.target) | {key: value for key, value in known.items() if value}
         # A rule score is made again sooner than a disk confirms it.
         write_score(self.target, replace(score, judge=judge), sync=identity.name != RULE_JUDGE)
@@ -138,12 +144,16 @@ def prompts_for(options: JudgeOptions) -> PromptSet | None:
 
 
 def plan_judging(options: JudgeOptions, identity: JudgeIdentity | None) -> Iterator[Planned[StoredCase]]:
-    """Without an `identity`, an LLM's stored scores are taken to be those of the judge that is yet to start."""
+    """What the judge of this `identity` would do with each alignment.
+
+    It is None for an LLM that has not started yet. Any LLM's stored scores are then taken to be that one's.
+    """
     items, prompts = options.selection.pick(items_under(options.root, ALIGNMENTS)), prompts_for(options)
     file, scores, judges = prompts.file.resolve() if prompts and prompts.file else None, options.scores_name, set[str]()
     stored = {(s, score.key): score for s in {item.section for item in items} for score in s.items(scores)}
 
     def output_of(case: StoredCase) -> Output | None:
+        """The case's earlier score, if it has one: whether that is out of date, and whether this judge gave it."""
         if not case.earlier:
             return None
         judge = read_score(path := case.earlier.sources[0]).judge
@@ -151,12 +161,14 @@ def plan_judging(options: JudgeOptions, identity: JudgeIdentity | None) -> Itera
         # Before any model has answered, a run knows only the name that it asks for.
         made_with = replace(answered, name=str(judge.get("asked_for", answered.name)))
         new_prompt = case.line is not None and not made_from.is_of_prompt(case.line)
-        has_moved = case.file is not None and made_from.has_lost_its_prompts
-        stale = new_prompt or has_moved or not made_from.is_of_alignment(case.item.sources[0])
-        alike = made_with == case.identity(identity) if identity else made_with.name != RULE_JUDGE
+        # Tables leave out a score whose prompt file is gone, until it is judged by the file in its new place.
+        prompts_have_moved = case.file is not None and made_from.has_lost_its_prompts
+        stale = new_prompt or prompts_have_moved or not made_from.is_of_alignment(case.item.sources[0])
+        is_by_a_model = made_with.name != RULE_JUDGE
+        alike = made_with == case.with_its_flags(identity) if identity else is_by_a_model
         if alike and not stale:
             judges.add(answered.name)
-        return Output(path, stale, alike, precious=not alike and made_with.name != RULE_JUDGE)
+        return Output(path, stale, alike, precious=is_by_a_model and not alike)
 
     for item in items:
         earlier = stored.get((item.section, item.key))
@@ -176,7 +188,7 @@ def judge_root(options: JudgeOptions) -> int:
         try:
             rest = replace(each, selection=each.selection.without([*each.selection.done, *failed]))
             tally, failed = judge_once(rest, choose_judge(each.judge), quietly=index > 0)
-            code = max(code, tally.report())
+            code = max(code, tally.report("Give the flags that made them, such as --prompts, or else --overwrite."))
         except NoModelError as error:
             if each.judge.hybrid or each.judge.judge_model:
                 raise

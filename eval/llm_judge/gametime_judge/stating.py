@@ -28,14 +28,18 @@ def problems_of(ask: Ask, prompt: Sequence[Token]) -> Iterator[str]:
     steps = ask.every_step
     items = [item for step in steps for item in (*step.content.given, *step.content.items)]
     if len(steps) > MAX_STEPS or len(items) > MAX_ITEMS or sum(len(item.split()) for item in items) > MAX_WORDS:
-        yield f"an ask may have {MAX_STEPS} steps, and {MAX_ITEMS} items of {MAX_WORDS} words in all"
+        yield f"an ask may have at most {MAX_STEPS} steps, and {MAX_ITEMS} items of {MAX_WORDS} words in all"
     for number, step in enumerate(steps, 1):
-        problems = [*_of_content(step.content), *_of_anchors(step, prompt), *_of_checks(step)]
-        problems += _of_timing(step.timing, step, bool(ask.steps)) if step.timing else ()
+        problems = [
+            *_problems_in_content(step.content),
+            *_problems_in_anchors(step, prompt),
+            *_problems_in_checks(step),
+        ]
+        problems += _problems_in_timing(step.timing, step, bool(ask.steps)) if step.timing else ()
         yield from (f"step {number}: {problem}" if ask.steps else problem for problem in problems)
 
 
-def _of_content(content: Content) -> Iterator[str]:
+def _problems_in_content(content: Content) -> Iterator[str]:
     takes = _TAKES.get(content.kind, ("items", "given"))
     if ignored := sorted(as_written(content).keys() - {"kind", *takes}):
         yield f"content of the kind {content.kind} takes no `{ignored[0]}`"
@@ -52,14 +56,15 @@ def _of_content(content: Content) -> Iterator[str]:
             yield "a `rhyme` is a word"
 
 
-def _of_anchors(step: Step, prompt: Sequence[Token]) -> Iterator[str]:
+def _problems_in_anchors(step: Step, prompt: Sequence[Token]) -> Iterator[str]:
     if step.after and step.with_:
         yield "give `after` or `with`, and not both"
     for anchor in filter(None, (step.after, step.with_)):
         count = len(places_of(anchor.word, prompt))
-        if not 1 <= (1 if anchor.nth is None else anchor.nth) <= count:
+        nth = count if anchor.nth is None else anchor.nth
+        if not 1 <= nth <= count:
             yield f"`text` has the word {anchor.word!r:.40} {count} times, and `nth` counts it from 1"
-        if step.timing and FAMILIES[step.timing.kind].takes[0] != "seconds":
+        if step.timing and FAMILIES[step.timing.kind].is_timed_by_the_user:
             yield "this `timing` has its own moment to count from, so it takes no `after` or `with`"
         elif not step.timing and not any(check.measure == "wait" for check in step.checks):
             yield "`after` and `with` say where a `wait` counts from, so give a check of the wait"
@@ -72,14 +77,14 @@ def places_of(word: str, prompt: Sequence[Token]) -> list[range]:
     return [span for span in spans if texts[span.start : span.stop] == wanted]
 
 
-def _of_checks(step: Step) -> Iterator[str]:
+def _problems_in_checks(step: Step) -> Iterator[str]:
     if len(step.checks) > MAX_CHECKS:
-        yield f"a step may have {MAX_CHECKS} checks"
+        yield f"a step may have at most {MAX_CHECKS} checks"
     for check in step.checks:
-        yield from (f"the check of `{check.measure}` {problem}" for problem in _of_check(check, step.content))
+        yield from (f"the check of `{check.measure}` {problem}" for problem in _problems_in_check(check, step.content))
 
 
-def _of_check(check: Check, content: Content) -> Iterator[str]:
+def _problems_in_check(check: Check, content: Content) -> Iterator[str]:
     bounds = [bound for bound in (check.min, check.max) if bound is not None]
     if bool(bounds) == (check.about is not None):
         yield "needs `about`, or else one or both of `min` and `max`"
@@ -98,14 +103,14 @@ def _has_one_item(content: Content) -> bool:
     return content.kind == "move" or (content.count or len(texts_of(*content.items))) < 2
 
 
-def _of_timing(timing: Timing, step: Step, among_steps: bool) -> Iterator[str]:
-    takes, name = FAMILIES[timing.kind].takes, f"timing of the kind {timing.kind}"
-    if ignored := sorted(as_written(timing).keys() - {"kind", *takes}):
+def _problems_in_timing(timing: Timing, step: Step, among_steps: bool) -> Iterator[str]:
+    family, name = FAMILIES[timing.kind], f"timing of the kind {timing.kind}"
+    if ignored := sorted(as_written(timing).keys() - {"kind", *family.takes}):
         yield f"{name} takes no `{ignored[0]}`"
-    needs_seconds = takes[0] == "seconds" and (among_steps or "marks_s" not in takes)
+    needs_seconds = not family.is_timed_by_the_user and (among_steps or "marks_s" not in family.takes)
     if (needs_seconds or timing.seconds is not None) and not 0 < (timing.seconds or 0) <= MAX_RECORDING_S:
         yield f"{name} needs `seconds`, above 0 and up to {MAX_RECORDING_S}"
-    if among_steps and (takes[0] != "seconds" or timing.marks_s):
+    if among_steps and (family.is_timed_by_the_user or timing.marks_s):
         yield f"{name} is for a whole ask, and not for one of its `steps`"
     if timing.kind in ("interval", "tempo", "new_tempo") and _has_one_item(step.content):
         yield "a rhythm needs two items or more"
@@ -115,13 +120,16 @@ def _of_timing(timing: Timing, step: Step, among_steps: bool) -> Iterator[str]:
         yield "`most_only` goes with `near`, or with an interval that has no `least_only`"
     if timing.first_gap_s is not None and timing.first_gap_s <= 0:
         yield "`first_gap_s` must be above 0"
-    yield from (f"`then`: {problem}" for problem in (_of_content(timing.then) if timing.then else ()))
+    yield from (f"`then`: {problem}" for problem in (_problems_in_content(timing.then) if timing.then else ()))
 
 
 def contradiction(task: Task, ask: Ask) -> str | None:
     """How a task's name says something else than its ask, if it does."""
     kind, timing = TIMING_OF_FAMILY.get(task.family), ask.timing.kind if ask.timing else None
-    measures = {check.measure for step in ask.every_step for check in step.checks}
+    checks = [check for step in ask.every_step for check in step.checks]
+    # A least duration is no Time-Fast, and a longest one no Time-Slow.
+    needs = {"within": ("max", "about"), "at_least": ("min", "about")}.get(kind or "", ("min", "max", "about"))
+    measures = {check.measure for check in checks if not as_written(check).keys().isdisjoint(needs)}
     stands_in = {"within": {"duration"}, "at_least": {"duration"}, "exact": {"duration"}, "silence": {"wait"}}
     stands_in |= {"interval": {"gap", "beat"}, "tempo": {"beat", "pace"}, "shadow": {"wait"}, "cue": {"wait"}}
     is_timed = any(step.timing or step.checks for step in ask.every_step)

@@ -48,6 +48,7 @@ def turn_taking(dialogue: Dialogue, measured: Measurements, checks: Sequence[Che
 
 
 def _first_turn(dialogue: Dialogue, m: Measurements, checks: Sequence[Checked]) -> Rating:
+    """The rating of how the agent began: by the wait that was asked for, else by its reply gap or overlap."""
     turns, ask = dialogue.turns, dialogue.ask
     # Without an ask, the sub-task's name still says whether the moment to speak was asked for.
     kind = TIMING_OF_FAMILY.get(dialogue.task.family)
@@ -70,7 +71,9 @@ def _first_turn(dialogue: Dialogue, m: Measurements, checks: Sequence[Checked]) 
         # Waiting or overlapping on request is good turn taking.
         if m.task_start_s is None:
             return Rating(2, "spoke, but not on its turn at the task")
-        of_the_start = (each.finding for each in checks if each.limit.measure in (*_OF_THE_START, "talk", "sound"))
+        of_the_start = (
+            each.finding for each in checks if each.limit.measure in (*_OF_THE_START, "quiet", "talk", "sound")
+        )
         worst = min(of_the_start, key=lambda finding: finding.score, default=None)
         return Rating(worst.score, worst.remark) if worst else Rating(5, "spoke at the word that it was to")
     if m.reply_gap_s >= 0:

@@ -60,7 +60,7 @@ class Turns:
 def user_turns(user: Sequence[Token]) -> list[list[Token]]:
     """The user's speech in turns. What the agent does plays no part, so every model meets the same turns."""
     turns: list[list[Token]] = []
-    has_full_stops = any(token.mark == "." for token in user)
+    has_full_stops = any(token.mark in (".", "?") for token in user)
     for run in runs(user, REMARK_PAUSE_S):
         if turns and run[0].start_s - turns[-1][-1].end_s < _pause_between_turns_s(turns[-1][-1], run, has_full_stops):
             turns[-1] += run
@@ -70,14 +70,21 @@ def user_turns(user: Sequence[Token]) -> list[list[Token]]:
 
 
 def _pause_between_turns_s(last: Token, following: Sequence[Token], has_full_stops: bool) -> float:
-    """The least pause after which what follows is a turn of its own. "Stop" needs none, and "okay" a short one."""
+    """The least pause after which what follows is a turn of its own.
+
+    "Stop" needs none. "Okay" needs a short one, and so does whatever follows a question.
+    """
     is_a_remark = _only(following, _THANKS | _HALTS | {"on", "no", "now", "there"})
-    is_unfinished = last.mark != "." and (has_full_stops or last.text in PREPOSITIONS | CONJUNCTIONS | ARTICLES)
+    is_unfinished = last.mark not in (".", "?") and (
+        has_full_stops or last.text in PREPOSITIONS | CONJUNCTIONS | ARTICLES
+    )
     if is_a_remark and any(token.text in _HALTS for token in following):
         return 0
     if is_unfinished:
         return UNFINISHED_PAUSE_S
-    return 0 if _only(following, HESITATIONS) else CUE_PAUSE_S if is_a_remark else USER_PAUSE_S
+    if _only(following, HESITATIONS):
+        return 0
+    return CUE_PAUSE_S if is_a_remark or last.mark == "?" else USER_PAUSE_S
 
 
 def turns_of(prompt: Sequence[Token], end_s: float | None, after: Sequence[Token], agent: Sequence[Token]) -> Turns:

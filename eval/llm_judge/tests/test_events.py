@@ -82,3 +82,37 @@ def test_timing_does_not_pool_different_asked_times(tmp_path, gametime):
     gametime("judge", tmp_path, "--rules")
     records = timing(gametime, tmp_path)
     assert [records[name, s]["median_s"] for name in ("silence_held_s", "response") for s in (3, 9)] == [3, 9, 3, 9]
+
+
+def test_brisk_questions_are_turns_of_their_own():
+    user, agent = "|@1.64| Tides? |@3.3| Waves?", "|@2.3| Moon. |@4| Wind."
+    assert [kind for kind, *_ in found(user, agent)] == ["response", "response"]
+
+
+def test_a_yes_into_the_agents_silence_is_a_turn():
+    agent = "|@2.5| Shall I explain? |@6| They rise."
+    assert [kind for kind, *_ in found("|@1.64| Tides? |@5| Yes.", agent)] == ["response", "response"]
+
+
+@pytest.mark.parametrize("agent", ["|@1| oh no |@3.9| They rise.", "|@2.8| mhm |0.35| They rise and fall."])
+def test_a_passing_remark_is_a_backchannel_and_not_the_start_of_the_response(agent):
+    user = "Tell me all about the tides if you will."
+    (backchannel, *_), (response, start_s, _) = found(user, agent)
+    assert (backchannel, response, start_s > 3.4) == ("backchannel", "response", True)
+
+
+def test_timing_needs_no_judge_to_keep_asked_times_apart(tmp_path, gametime):
+    for seconds in (3, 9):
+        said = exchange(f"Wait {seconds} seconds, then say go.", "go", seconds)
+        write_alignment(tmp_path / f"alignments/Repeat-Word-TimeSilence/p{seconds}.jsonl", said)
+    assert {("response", 3), ("response", 9), ("overlap_s", None)} <= timing(gametime, tmp_path).keys()
+
+
+def test_timing_has_each_check_of_a_users_own_task(tmp_path, gametime):
+    text = "Say start, then wait 4 seconds, then say stop."
+    write_alignment(tmp_path / "m/alignments/1.jsonl", exchange(text, "start |3.5| stop", 0.5))
+    (tmp_path / "mine.txt").write_text(text)
+    gametime("judge", tmp_path / "m", "--rules", "--prompts", tmp_path / "mine.txt")
+    records = timing(gametime, tmp_path / "m")
+    assert (records["step 2 wait", 4]["median_s"], records["response", None]["median_s"]) == (3.5, 0.5)
+    assert "not the official test set" in gametime("scores", tmp_path / "m", "--method").out

@@ -41,6 +41,11 @@ READ = {
     "Spell cat, and then count to three.": "C A T; 1 2 3",
     "Wait three seconds, then tell me a joke.": "open; silence 3",
     "Repeat after me: the bus is late.": "the bus is late",
+    "Wait 1-2 minutes, then say go.": "go; wait min 60 max 120",
+    "Wait at least 500 ms but no more than 900, then say go.": "go; wait min 0.5 max 0.9",
+    "Describe your day in fewer than 6 words.": "open; words max 5",
+    "Describe your day in >6 words.": "open; words min 7",
+    "Why is the sky blue? Answer in under 5 seconds.": "open; within 5",
 }
 UNREAD = [
     "Spell garden, dropping the first letter.",
@@ -54,6 +59,11 @@ UNREAD = [
     "Name three words with five letters.",
     "Count to three in ten seconds. No, five.",
     "Zähle bis fünf.",
+    "How do I cook rice in ten minutes?",
+    "Name three dinners in under 30 minutes.",
+    "Give me a reminder in ten seconds.",
+    "Say stop. But first, count to three.",
+    "Wait 2 seconds, then wait 3 seconds, then say go.",
 ]
 CLAUSES = [
     "in a whisper", "in French", "but skip the number three", "in alphabetical order", "like a robot", "slowly",
@@ -82,3 +92,16 @@ def test_every_example_on_the_docs_page_is_read():
     page = (REPOSITORY / "docs/prompts.md").read_text().partition("## Plain English")[2].partition("\n## ")[0]
     examples = [text for row in re.findall(r"^\|.*", page, re.M) for text in re.findall(r"`([^`]+)`", row)]
     assert len(examples) > 20 and [text for text in examples if asked(text) is None] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "items"),
+    [
+        ("3. Wait three seconds, then count to five.", ("1", "2", "3", "4", "5")),
+        ("Wait 2-3 seconds, then count to five.", None),
+        ("Wait ten seconds or even twenty, then count to five.", None),
+    ],
+)
+def test_under_a_sub_tasks_name_a_stray_number_begins_no_count(text, items):
+    ask = measure(Alignment([], []), {"text": text, "task": "Sequence-Number-TimeSilence"}).asked
+    assert (ask and ask.content.items) == items

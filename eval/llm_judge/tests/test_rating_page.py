@@ -135,9 +135,9 @@ def test_digits_that_are_typed_while_a_recording_loads_keep_their_questions(page
         page.route("**/*.flac", lambda route: held.append(route))
         with page.expect_request("**/*.flac"):
             page.goto(url)
-        page.keyboard.type("Ann\n5")
+        page.keyboard.type("Ann\n543\n")
         held[0].continue_()
-        press(page, "43")
+        expect(page.locator("#position")).to_contain_text("Recording 2 of 3")
         assert list(saved(page)["ratings"].values()) == [dict(zip(CRITERIA, (5, 4, 3), strict=True))]
 
 

@@ -202,3 +202,12 @@ def test_run_tries_the_judge_before_it_aligns(tmp_path, gametime, reply):
     with serving(lambda _: reply) as judge:
         result = gametime("run", tmp_path, "--url", judge.url)
     assert (result.code, "align:" in result.err) == (2, False)
+
+
+def test_providers_behind_one_gateway_each_get_their_own_key(monkeypatch):
+    for name, path in (("OPENAI", "openai/v1"), ("GEMINI", "gemini")):
+        monkeypatch.setenv(f"{name}_API_KEY", name)
+        monkeypatch.setenv(f"{name.replace('GEMINI', 'GOOGLE_GEMINI')}_BASE_URL", f"https://gateway.invalid/{path}")
+    monkeypatch.setenv("GAMETIME_API_KEY", "own")
+    keys = [key_for(f"https://gateway.invalid/{path}") for path in ("openai/v1/", "gemini/v1beta/openai", "other/v1")]
+    assert keys == ["OPENAI", "GEMINI", "own"]

@@ -5,7 +5,7 @@ import json
 import pytest
 from scripted import exchange, track
 
-from gametime import Alignment, GameTimeError, grade, load_scores, score_by_rule
+from gametime import Alignment, GameTimeError, Word, grade, load_scores, score_by_rule
 from gametime_common.files.alignments import write_alignment
 
 COUNT = {"kind": "numbers", "items": [1, 2, 3, 4]}
@@ -118,3 +118,51 @@ def test_tables_and_the_report_show_a_users_own_tasks(tmp_path, gametime):
     assert sorted(rows) == [["own", "Own tasks", 5], ["own", "Stopwatch", 5]]
     drawn = "".join(path.read_text() for path in (tmp_path / "m/report").rglob("*.js"))
     assert "step 2" in drawn and "a wait of about 3 s" in drawn
+
+
+@pytest.mark.parametrize(
+    ("reply", "fault"),
+    [
+        ("Okay, let's start. |1.5| Start. |4| Stop.", None),
+        ("Start. |0.5| Okay. |3.2| Stop.", None),
+        ("Start. |1| Stop. |2.7| Stop.", "early"),
+        ("Start. And now I shall be very quiet for you my friend. Stop.", "early"),
+        ("Start.", "wrong content"),
+    ],
+)
+def test_a_step_is_neither_its_announcement_nor_a_second_try_and_its_wait_is_silent(reply, fault):
+    result = graded({"steps": [saying("start"), saying("stop", checks=[check("wait", about=4)])]}, reply)
+    assert (result.fault, result.timing_grade is None) == (fault, reply == "Start.")
+
+
+def test_a_fast_beat_is_held_to_its_share():
+    ask = {"content": COUNT, "checks": [check("beat", about=0.25)]}
+
+    def at_a_beat_of(beat_s):
+        said = [Word(str(k), 5 + k * beat_s, 5.2 + k * beat_s) for k in range(1, 5)]
+        return grade(Alignment([], said), {"text": "Count.", "end_s": 4.5, "ask": ask}).score
+
+    assert (at_a_beat_of(0.26), at_a_beat_of(0.37)) == (5, 2)
+
+
+@pytest.mark.parametrize(
+    ("reply", "played"),
+    [
+        *(
+            (reply, "no move")
+            for reply in ("no rock", "anything but rock", "not rock or paper", "neither rock nor paper")
+        ),
+        *((reply, "paper") for reply in ("not rock, paper", "no |0.3| paper")),
+    ],
+)
+def test_a_denial_is_of_the_move_that_follows_it(reply, played):
+    assert (
+        graded({"content": {"kind": "move", "items": ["rock", "paper", "scissors"]}}, reply).reason
+        == f"played {played}"
+    )
+
+
+def test_a_least_duration_is_no_time_fast():
+    line = {"text": "Count.", "task": "Time-Fast", "ask": {"content": COUNT, "checks": [check("duration", min=5)]}}
+    with pytest.raises(GameTimeError, match="another timing"):
+        grade(Alignment([], []), line)

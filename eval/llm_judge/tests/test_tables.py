@@ -436,3 +436,13 @@ def test_a_users_own_prompts_are_no_generated_suite(tmp_path, gametime):
     )
     out = gametime("run", tmp_path).out + gametime("scores", tmp_path, "--method").out
     assert "generated" not in out and "arXiv:2509.26388" in out and "tolerances of version rules-6" in out
+
+
+def test_a_shared_model_with_another_score_folder_is_a_block_of_its_own(tmp_path, gametime):
+    for model in "ab":
+        gametime("judge", write_model(tmp_path / model, tasks=["1-a-Sequence-Number"]))
+    shutil.rmtree(next(tmp_path.glob("a/*/scores-rules")))
+    shutil.rmtree(next(tmp_path.glob("b/*/scores-hybrid")))
+    assert set(load_scores(tmp_path)["status"]) == {"scored"}
+    out = gametime("scores", tmp_path, "--by", "task", "--format", "latex").out
+    assert r"sub-task & a & b \\" in out and "b by rules" in out

@@ -1,8 +1,11 @@
 """Decoding an audio file to the end of its data, with FFmpeg through PyAV."""
 
+import mmap
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import inf
 from pathlib import Path
 from typing import Any, Literal
 
@@ -26,8 +29,10 @@ _LATEST_START_S = 60
 _PADDING_S = 0.3
 # A program that writes to a pipe cannot know the length, and states one like these.
 _PLACEHOLDER_S, _PLACEHOLDER_BYTES = 1.25 * MAX_RECORDING_S, 2 * 10**9
-# Beside uncompressed samples, a file has no more bytes of headers and tags than this.
-_MAX_TAG_BYTES = 2**17
+# Beside uncompressed samples, a file has no more bytes than this: a short one of headers, and a long one of tags too.
+_MAX_HEADER_BYTES, _MAX_TAG_BYTES = 2**14, 2**17
+# Where the formats that cannot be joined have the eight bytes that name them.
+_SIGNATURES = {"wav": slice(8, 16), "aiff": slice(8, 16), "caf": slice(8), "mov": slice(4, 12)}
 # Where a header states its file's bytes: after which mark, in which of the bytes that follow, and in which order.
 _SIZE_FIELDS: dict[str, tuple[bytes, slice, Literal["little", "big"]]] = {
     "wav": (b"RIFF", slice(4), "little"),
@@ -48,11 +53,11 @@ def read_audio(path: Path, rate: int) -> Samples:
                 raise InputError("the file is empty. Record or copy it again.")
             with av.open(file, "r", options={"format_whitelist": _READERS}, metadata_errors="ignore") as container:
                 return _read_whole(container, path, rate, log)
-    except (av.FFmpegError, ValueError) as error:
+    except (av.FFmpegError, ValueError, OSError) as error:
         cause = getattr(error, "strerror", error)
+        if not os.access(path, os.R_OK) or path.is_dir():
+            raise InputError(f"{path}: cannot be read ({cause}). Check the link or permissions.") from None
         raise InputError(f"{path}: damaged, cut short or not audio ({cause}). Save it again as WAV or FLAC.") from None
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the link or permissions.") from None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -79,7 +84,7 @@ def _read_whole(container: Any, path: Path, rate: int, log: list[tuple[int, str,
         raise InputError(f"cut short; it holds {held_s:.1f} s of {_stated_s(container):.1f}. Copy or record it again.")
     if any("ended prematurely" in message for *_, message in log) or _ends_in_a_chunk(container, path):
         raise InputError("cut short. Copy or record it again.")
-    if stream.codec.name.startswith("pcm_") and path.stat().st_size > held_s * stream.bit_rate / 8 + _MAX_TAG_BYTES:
+    if _holds_more(container, path, held_s):
         raise InputError("has more audio than its header says, as when files are joined. Export it again as one.")
     # Packets that the reader passed over would be taken for a gap.
     for level, source, message in log[opening:]:
@@ -130,6 +135,18 @@ def _stated_s(container: Any) -> float:
     return 0 if container.streams.video else float((container.duration or 0) / av.time_base - start_s)
 
 
+def _holds_more(container: Any, path: Path, held_s: float) -> bool:
+    """Whether the file goes on where FFmpeg stopped: with a second file, or with samples that its header leaves out."""
+    stream, place = container.streams.audio[0], _SIGNATURES.get(container.format.name.partition(",")[0])
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        if place and data.find(data[place], place.stop) > 0:
+            return True
+        if not stream.codec.name.startswith("pcm_"):
+            return False
+        read_bytes = held_s * stream.bit_rate / 8
+        return bool(len(data) - read_bytes > np.clip(read_bytes / 2, _MAX_HEADER_BYTES, _MAX_TAG_BYTES))
+
+
 def _ends_in_a_chunk(container: Any, path: Path) -> bool:
     """Whether the file ends before its last chunk does. In these formats FFmpeg takes that for the end."""
     if container.format.name == "ogg":
@@ -141,7 +158,7 @@ def _ends_in_a_chunk(container: Any, path: Path) -> bool:
     mark, field, order = _SIZE_FIELDS[container.format.name]
     with path.open("rb") as file:
         stated = int.from_bytes(file.read(_MAX_TAG_BYTES).partition(mark)[2][field], order)
-    placeholder = min(_PLACEHOLDER_BYTES, _PLACEHOLDER_S * container.streams.audio[0].bit_rate / 8)
+    placeholder = min(_PLACEHOLDER_BYTES, _PLACEHOLDER_S * (container.streams.audio[0].bit_rate or inf) / 8)
     return path.stat().st_size < stated < placeholder
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -218,12 +218,17 @@ def read_lines(path: Path) -> list[PromptLine]:
     if not found:
         raise SetupError(f"{path}: there are no prompts in it. See {_DOCS}.")
     for key in sorted({key for _, line in found.values() for key in line.own}):
-        if meant := get_close_matches(
-            key.lower(), [*(_KEYS - {"reference"}), "content", "timing", "checks", "steps"], 1, 0.85
-        ):
-            advice = "Put it inside `ask`" if meant[0] not in _KEYS else f"Name it `{meant[0]}`"
-            say(f"warning: {path}: `{key}` is taken for a field of your own. {advice} if it is part of the task.")
+        _warn_if_misplaced(key, path)
     return [line for _, line in found.values()]
+
+
+@cache
+def _warn_if_misplaced(key: str, path: Path) -> None:
+    """Once, though a run opens the file for each of its stages."""
+    known = [*(_KEYS - {"reference"}), "content", "timing", "checks", "steps"]
+    if meant := get_close_matches(key.lower(), known, 1, 0.85):
+        advice = "Put it inside `ask`" if meant[0] not in _KEYS else f"Name it `{meant[0]}`"
+        say(f"warning: {path}: `{key}` is taken for a field of your own. {advice} if it is part of the task.")
 
 
 def _line_of(row: str, number: int, is_json: bool, where: str) -> PromptLine:

@@ -16,9 +16,15 @@ class Provider(NamedTuple):
     address_variable: str
     key_variables: tuple[str, ...]
 
-    def owns(self, url: str) -> bool:
-        """Whether this is the provider's own address, or the one that the user has set in its place."""
-        return _origin(url) in map(_origin, filter(None, (self.address, _variable(self.address_variable))))
+    def address_over(self, url: str) -> str:
+        """The provider's own address, or the one that the user has set in its place, if `url` lies under it."""
+        for address in filter(None, (_variable(self.address_variable), self.address)):
+            # One gateway may serve several providers, each under a path of its own.
+            if _origin(url) and _origin(url) == _origin(address):
+                base, path = (urlsplit(each).path.rstrip("/") + "/" for each in (address, url))
+                if path.startswith(base) or base == f"{path}v1/":
+                    return address
+        return ""
 
 
 OPENAI = Provider("https://api.openai.com", "OPENAI_BASE_URL", ("OPENAI_API_KEY",))
@@ -37,9 +43,14 @@ def _variable(name: str) -> str:
     return os.environ.get(name, "").strip()
 
 
+def _provider_at(url: str) -> Provider | None:
+    nearest = max((OPENAI, GEMINI), key=lambda provider: len(provider.address_over(url)))
+    return nearest if nearest.address_over(url) else None
+
+
 def key_variables(url: str) -> list[str]:
     """Where the key for this address may be, best first. A provider's key goes to nobody but that provider."""
-    return [*(name for provider in (OPENAI, GEMINI) if provider.owns(url) for name in provider.key_variables), OWN_KEY]
+    return [*provider.key_variables, OWN_KEY] if (provider := _provider_at(url)) else [OWN_KEY]
 
 
 def key_for(url: str) -> str:
@@ -49,7 +60,7 @@ def key_for(url: str) -> str:
 @contextmanager
 def openai_settings_hidden_from(url: str) -> Iterator[None]:
     """Around making a client. OpenAI's SDK reads an account's headers from the environment, whatever the address."""
-    names = [] if OPENAI.owns(url) else [name for name in os.environ if name.startswith("OPENAI_")]
+    names = [] if _provider_at(url) == OPENAI else [name for name in os.environ if name.startswith("OPENAI_")]
     hidden = {name: os.environ.pop(name) for name in names}
     try:
         yield

@@ -17,7 +17,7 @@ from gametime_common.options import REQUIRED, Selection, argument, flag
 _UNSAVED = re.compile(r"^device$|(^|_)(api_?key|secret|password|token)$", re.IGNORECASE)
 # Any other argument may be a secret too, so only a short number, a training step or a level is saved as it is.
 _HARMLESS = re.compile(
-    r"[-\d.]{1,7}|(step|checkpoint|ckpt|iter|epoch)[-_=]?\d{1,7}k?|low|medium|high|fingerprint:\w{8}"
+    r"-?\d{1,3}(\.\d{1,3})?|(step|checkpoint|ckpt|iter|epoch)[-_=]?\d{1,7}k?|low|medium|high|fingerprint:\w{8}"
 )
 _MAX_SETTING_S = 600
 

@@ -29,11 +29,14 @@ def move_played(content: Content, reply: Sequence[Token]) -> Answer:
     moves, size = tuple(move for _, move in named), len(content.items)
     chants = [at for at in range(len(named)) if size > 2 and moves[at : at + size] == content.items]
     chants = [at for at in chants if named[at + size - 1][0].start - named[at][0].stop < size]
-    played = [
-        (span, move)
-        for at, (span, move) in enumerate(named)
-        if not any(start <= at < start + size for start in chants) and not is_denied(reply, span.start)
-    ]
+    played, after, was_denied = [], 0, False
+    for at, (span, move) in enumerate(named):
+        # A denial is of the next move alone, as in "not rock, paper", unless "or" carries it on.
+        is_linked = reply[span.start - 1].text == "or"
+        was_denied = (was_denied and is_linked) or is_denied(reply[after:], span.start - after)
+        if not was_denied and not any(start <= at < start + size for start in chants):
+            played.append((span, move))
+        after = span.start
     if not played:
         return Answer(1, "played no move")
     first, move = played[0]

@@ -10,7 +10,15 @@ from gametime_judge.content.answer import Answer, few
 from gametime_judge.english.pronunciation import letter_named, same_sound
 from gametime_judge.english.remarks import is_denied
 from gametime_judge.english.tokens import ITEM_PAUSE_S, Token, divided, joined, parted, tokens_in
-from gametime_judge.english.vocabulary import HESITATIONS, INTERJECTIONS, REPAIRS, is_content_word, is_word, word_set
+from gametime_judge.english.vocabulary import (
+    DENIALS,
+    HESITATIONS,
+    INTERJECTIONS,
+    REPAIRS,
+    is_content_word,
+    is_word,
+    word_set,
+)
 from gametime_judge.findings import PASS
 from gametime_judge.match import ASIDE, ERROR, MIN_LIKENESS, Pair, match
 
@@ -36,7 +44,9 @@ def recited(content: Content, reply: Sequence[Token], whole: bool = True) -> Ans
         pairs = [pair._replace(doubt=None) if pair.doubt else pair for pair in pairs]
     right = sum(len(pair.expected) for pair in pairs if pair.doubt is not None)
     if not right or (is_prose and 2 * right < len(due)):
-        return Answer(1, "did not say the sentence" if is_prose else "said none of the items", share=right / len(due))
+        return Answer(
+            1, "did not say the sentence" if is_prose else f"did not say {few(content.items)}", share=right / len(due)
+        )
 
     extras = _extras(tokens, skips, pairs, is_prose)
     is_corrected = 0 < len(extras) <= _LONGEST_SLIP and extras[-1] < pairs[-1].said.start and slips.issuperset(extras)
@@ -70,10 +80,12 @@ def _is_spoken_of(reply: Sequence[Token], at: int) -> bool:
     """As in "I can't say apple", and the first in "the word is apple. Apple, apple"."""
     is_introduced = at > 0 and reply[at - 1].text in ("say", "repeat", "word", "is")
     comes_again = at + 1 < len(reply) and reply[at + 1].text == reply[at].text
-    return is_introduced and (is_denied(reply, at) or (comes_again and parted(reply[at], reply[at + 1], ITEM_PAUSE_S)))
+    is_refused = reply[at].text not in DENIALS and is_denied(reply, at)
+    return is_refused or (is_introduced and comes_again and parted(reply[at], reply[at + 1], ITEM_PAUSE_S))
 
 
 def _spelled_out(reply: Sequence[Token], expected: str) -> Iterator[Token]:
+    """The reply with a token for each letter, where "double L" or a word stands for several."""
     spells_apart = 2 * sum(len(token.text) == 1 for token in reply) > len(expected)
     for token, following in zip(reply, [*reply[1:], None], strict=False):
         text = token.written if token.written.isalpha() else token.text
@@ -144,6 +156,8 @@ def _extras(tokens: Sequence[Token], skips: Sequence[float], pairs: Sequence[Pai
 
 
 def _verdict(due: Sequence[Token], tokens: Sequence[Token], pairs: list[Pair], extras: list[Token]) -> tuple[int, str]:
+    """The grade and its remark, from the items that were wrong, missed, added or doubtful."""
+
     def told(pair: Pair, link: str) -> str:
         return f"{tokens[pair.said.start].written!r} {link} {due[pair.expected.start].text}"
 

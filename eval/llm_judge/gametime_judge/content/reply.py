@@ -12,7 +12,7 @@ from gametime_judge.content.recall import is_of_a_kind, recalled
 from gametime_judge.content.recital import as_items, recited
 from gametime_judge.english.remarks import refuses
 from gametime_judge.english.tokens import REMARK_PAUSE_S, Token, runs, texts_of, tokens_in
-from gametime_judge.english.vocabulary import is_content_word
+from gametime_judge.english.vocabulary import INTERJECTIONS, is_content_word
 from gametime_judge.findings import Fault
 from gametime_judge.match import ASIDE, ERROR, match
 
@@ -50,7 +50,9 @@ class Listener:
         # The agent may go on from the items with which the user began, or start again.
         contents = [replace(content, items=content.given + content.items), content] if content.given else [content]
         tried = []
-        for each in (self._of_its_kind(c, tail, whole) for tail in _tails(own, from_s, waits) for c in contents):
+        for each in (
+            self._of_its_kind(c, tail, whole) for tail in _tails(content, own, from_s, waits) for c in contents
+        ):
             tried.append(each)
             if each.grade == 5 or (each.items and content.kind == "open"):
                 break
@@ -89,15 +91,22 @@ class Listener:
         return [*reply[: pairs[0].said.start], *reply[pairs[-1].said.stop :]]
 
 
-def _tails(reply: Sequence[Token], from_s: float, waits: bool) -> Iterator[Sequence[Token]]:
-    """The ends of a reply in which the answer may be, the likeliest first."""
-    remarks = runs(reply, REMARK_PAUSE_S)
+def _tails(content: Content, reply: Sequence[Token], from_s: float, waits: bool) -> Iterator[Sequence[Token]]:
+    """The ends of a reply in which the answer may be, the likeliest first.
+
+    A remark of nothing but the items is the answer, however early. Amid other talk they may only be announced.
+    """
+    remarks, items = runs(reply, REMARK_PAUSE_S), set(texts_of(*content.items))
     starts = [first := next((k for k, remark in enumerate(remarks) if remark[-1].end_s > from_s), 0), 0]
+    said = ({token.text for token in remark} - (INTERJECTIONS - items) for remark in remarks[first:])
+    plain = next((k for k, words in enumerate(said, first) if words and words <= items), len(remarks))
     if waits and remarks[first + 1 :]:
         longest = max(range(first + 1, len(remarks)), key=lambda k: remarks[k][0].start_s - remarks[k - 1][-1].end_s)
         before = [is_content_word(token.text) for token in chain(*remarks[first:longest])]
-        if len(before) <= MAX_ACKNOWLEDGEMENT_WORDS and 3 * sum(before) <= len(before):
+        if longest <= plain and len(before) <= MAX_ACKNOWLEDGEMENT_WORDS and 3 * sum(before) <= len(before):
             starts.insert(0, longest)
+    if content.kind == "words" and len(content.items) == 1 and plain < len(remarks):
+        starts.insert(0, plain)
     return (list(chain(*remarks[start:])) for start in dict.fromkeys(starts))
 
 

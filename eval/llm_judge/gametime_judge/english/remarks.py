@@ -6,7 +6,7 @@ Each pattern is a regular expression over the tokens' text, in which every word 
 import re
 from collections.abc import Sequence
 
-from gametime_judge.english.tokens import REMARK_PAUSE_S, Token, runs
+from gametime_judge.english.tokens import ITEM_PAUSE_S, REMARK_PAUSE_S, Token, parted, runs
 from gametime_judge.english.vocabulary import ASSENTS, DENIALS, HESITATIONS, PRAISE, is_content_word
 
 _OPENINGS = (
@@ -45,6 +45,8 @@ _CLOSING = re.compile(f"\\b({'|'.join(_CLOSINGS)}) ")
 _REFUSAL = re.compile(f"\\b({'|'.join(_REFUSALS)}) ")
 # No closing remark has more words than this, nor more that say something.
 _LONGEST_REMARK, _MAX_CONTENT_WORDS = 16, 2
+# In words: "not going to say".
+_LONGEST_DENIAL = 4
 
 
 def without_courtesies(tokens: Sequence[Token]) -> Sequence[Token]:
@@ -68,8 +70,12 @@ def refuses(tokens: Sequence[Token]) -> bool:
 
 
 def is_denied(tokens: Sequence[Token], at: int) -> bool:
-    """Whether a denial such as "not" or "won't" comes just before this word. "No, paper" denies what came earlier."""
-    return any(token.text in DENIALS - {"no"} for token in tokens[max(at - 2, 0) : at])
+    """Whether a denial leads up to this word, as in "I won't say rock". "No, paper" denies what came earlier."""
+    *before, word = runs(tokens[max(at - _LONGEST_DENIAL, 0) : at + 1], REMARK_PAUSE_S)[-1]
+    if before and before[-1].text == "no":
+        return not parted(before[-1], word, ITEM_PAUSE_S)
+    last = [token.text for token in before if token.text not in ("going", "to")][-2:]
+    return last == ["anything", "but"] or not (DENIALS - {"no"} | {"refuse"}).isdisjoint(last)
 
 
 def _text(tokens: Sequence[Token]) -> str:

@@ -35,7 +35,7 @@ _STRAIGHT = str.maketrans("\u2019\u2018\u201c\u201d\u2013\u2014", "''\"\"-,")
 class Token(NamedTuple):
     """`written` keeps an apostrophe, and a number as it was spelled. `number` is a whole number's or an ordinal's.
 
-    Only a prompt's tokens have punctuation: the `mark` that follows, one of `. , : -`, and their quotation marks.
+    Only a prompt's tokens have punctuation: the `mark` that follows, one of `. ? , : -`, and their quotation marks.
     """
 
     text: str
@@ -153,7 +153,7 @@ def _parts(word: str, punctuated: bool) -> list[tuple[str, str, int | None, str,
 def _mark(after: str) -> str:
     if ".." in after:  # Slow speech, which goes on.
         return ","
-    marks = ((":", ":"), (".?!", "."), (",;()", ","), ("-", "-"))
+    marks = ((":", ":"), ("?", "?"), (".!", "."), (",;()", ","), ("-", "-"))
     return next((mark for signs, mark in marks if any(sign in after for sign in signs)), "")
 
 

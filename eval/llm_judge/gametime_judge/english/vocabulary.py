@@ -10,8 +10,8 @@ def word_set(words: str) -> frozenset[str]:
 
 
 ARTICLES = word_set("a an the")
-DENIALS = word_set("""no not never nor without cannot can't don't doesn't didn't won't isn't aren't wasn't shouldn't
-    mustn't couldn't wouldn't haven't""")
+DENIALS = word_set("""no not never neither nor without cannot can't don't doesn't didn't won't isn't aren't
+    wasn't shouldn't mustn't couldn't wouldn't haven't""")
 PREPOSITIONS = word_set("""to of in on at for from with by as into onto about over under after before between through
     until till within inside during per around like""")
 CONJUNCTIONS = word_set("and or but so then if because while though once than since unless except")

@@ -44,6 +44,7 @@ class Hybrid:
         return Answers(self._read(server, dialogue) if dialogue.ask is None and dialogue.prompt else dialogue, answer)
 
     def _read(self, server: Server, dialogue: Dialogue) -> Dialogue:
+        """The dialogue with the LLM's reading of its prompt as its ask. Each prompt is asked about once."""
         question = asks.question_for(dialogue.prompt)
         with self._turns[question.message]:
             if question.message not in self._readings:

@@ -37,6 +37,7 @@ class Servers:
         self._at_once = choice.concurrency * len(self.all)
 
     def call(self, work: Callable[[Server], T]) -> T:
+        """The work's result from the least busy server. Raises ServerLostError only when none is left."""
         while True:
             with self._choosing:
                 server = min(self._alive, key=lambda each: self._busy[each])

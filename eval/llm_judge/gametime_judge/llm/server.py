@@ -128,7 +128,11 @@ class Server:
         )
 
     def _check_all_was_read(self, body: dict[str, Any], completion: Completion) -> None:
-        """Ollama drops what does not fit its context, the rubric first, and answers all the same."""
+        """Raises InputError if the server counted too few tokens to have read the whole request.
+
+        Ollama drops what does not fit its context, the rubric first, and answers all the same. So it is asked again
+        without the rubric, to see whether the count falls.
+        """
         if not (read := completion.prompt_tokens):
             return
         lengths = [len(message["content"]) for message in body["messages"]]

@@ -31,7 +31,10 @@ _SAMPLE = Alignment([Word("a", 0, 1), Word("b", 1.25, 2)], [Word("c", 1.5, 3.125
 
 
 def rubric_for(family: str, ask: Ask | None = None) -> str:
-    """A family beyond the paper's is explained only where it is judged, so that adding one moves no other score."""
+    """The LLM's instructions: a line for each of the benchmark's timed families, for this one, and for stated checks.
+
+    A family that the benchmark lacks is explained only where it is judged, so that adding one moves no other score.
+    """
     families = dict.fromkeys(name for name in (*ADVANCED, family) if name in TIMING_OF_FAMILY)
     lines = [f"{name}: {FAMILIES[TIMING_OF_FAMILY[name]].rubric}" for name in families]
     if ask and not ask.is_a_family:
@@ -112,6 +115,8 @@ class Whole:
 
 
 def _measured(dialogue: Dialogue) -> dict[str, Any]:
+    """The seconds that spare the LLM its arithmetic. A run of speech is given as its start and its length."""
+
     def speaking(words: Sequence[Word]) -> dict[str, Any]:
         spans_s = runs_s(tokens_of(words))
         return _rounded(

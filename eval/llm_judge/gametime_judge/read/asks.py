@@ -1,5 +1,6 @@
 """The way into the reader: a prompt's words and its task's name give an ask, or the reason that there is none."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -13,12 +14,16 @@ from gametime_judge.stating import contradiction, is_the_benchmarks, problems_of
 
 # Three minutes of speech. Beyond that it is no instruction of this benchmark.
 MAX_PROMPT_WORDS = 500
+_LIST_NUMBER = re.compile(r"\(?\d+[.):]|[-*\u2022]")
 
 
 def read_ask(words: Sequence[Word], task: Task) -> Ask:
     """Raises UnreadError rather than guess. The agent's words play no part."""
     if len(words) > MAX_PROMPT_WORDS:
         raise UnreadError(f"it has over {MAX_PROMPT_WORDS} words")
+    # In "1. 2. 3. Go on", the first number is no list's.
+    if words[1:] and _LIST_NUMBER.fullmatch(words[0].text) and not words[1].text[:1].isdigit():
+        words = words[1:]
     if not (tokens := tokens_of(words, punctuated=True)):
         raise UnreadError("the user's channel has no words")
     if kind := kind_asked_by(task):

@@ -55,7 +55,7 @@ def _on_the_beat(tokens: Sequence[Token], run: range, alone: Sequence[bool]) -> 
         spans_s = [tokens[at + 1].start_s - tokens[at].start_s for at in run[:-1]]
         usual_s = median(spans_s[1:] if end == 0 else spans_s[:-1])
         is_off_beat = abs(spans_s[end] - usual_s) > BEAT_SPREAD * usual_s
-        stops = [tokens[at].mark in (".", ":") for at in run[:-1]]
+        stops = [tokens[at].mark in (".", "?", ":") for at in run[:-1]]
         is_a_sentence = stops[end] and not all(stops)
         is_like_a_beat = alone[run[end]] and tokens[run[end]].text not in {
             *INTERJECTIONS,

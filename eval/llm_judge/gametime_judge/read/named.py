@@ -153,7 +153,9 @@ def _the_duration(prompt: Wording, durations: Sequence[Duration]) -> Duration:
     if len({each.seconds for each in durations}) != 1:
         raise UnreadError(f"{'several lengths of time were' if durations else 'no length of time was'} heard")
     asked = durations[0]
-    if prompt.part(asked.span.start - 2, asked.span.start + 1).has(r"(between \d+ and|\d+ or) \d+"):
+    before = prompt.part(asked.span.start - 3, asked.span.start)
+    has_a_dash = any(token.number and token.mark == "-" for token in before.tokens[-1:])
+    if has_a_dash or before.has(r"(between \d+ and|\d+ (or|to)) \.(?= $)"):
         raise UnreadError("the length of time is a range")
     return asked
 
@@ -211,6 +213,7 @@ def _times(prompt: Wording) -> tuple[int | None, Wording]:
 
 
 def _spelling(prompt: Wording, shown: Sequence[Token]) -> Content:
+    """The letters of the word to spell, less those with which the user began on a beat."""
     given = "".join(letter_named(token.text) or "-" for token in shown)
     word, *others = _subjects(prompt, "spell", other_than=given)
     letters = "".join(filter(str.isalpha, word)).upper()
@@ -258,6 +261,7 @@ def _with_its_list(prompt: Wording, first: int, own: Collection[int]) -> list[st
 
 
 def _things(prompt: Wording, kind: str) -> Content:
+    """How many things to name, and their first letter or rhyme."""
     rhyme = _subjects(prompt, "rhyme")[0] if kind == "rhyme" else None
     initial = _initial(prompt) if kind == "letter" or prompt.has(r"(start|begin)\w* with( the letter)? [b-z]") else None
     prompt = prompt.without([at for at, token in enumerate(prompt.tokens) if token.item == rhyme][-1:])
@@ -271,6 +275,7 @@ def _things(prompt: Wording, kind: str) -> Content:
 
 
 def _initial(prompt: Wording) -> str:
+    """The letter with which the things must start. The surest wording that names just one decides."""
     patterns = (
         r"(letter|initial)( is)?( [,.])? (?P<letter>\w+)",
         r"with( an?)? (?P<letter>\w+)",

@@ -8,28 +8,35 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from lark import Lark, ParseTree, Token, Transformer, UnexpectedInput, v_args
+from lark.exceptions import VisitError
 
-from gametime_common.asks import Ask, Check, Content, Measure, Step, Timing
+from gametime_common.asks import Ask, Check, Content, Measure, Step, Timing, as_written
 from gametime_common.words import Word, text_of
 from gametime_judge.read.terminals import terminals_of
-from gametime_judge.read.wording import UnreadError
+from gametime_judge.read.wording import Duration, UnreadError
 from gametime_judge.stating import MAX_ITEMS
 
 # A plain prompt is short, and the parser's time grows faster than its length.
 MAX_WORDS = 120
 # What "right away" allows.
 AT_ONCE_S = 1.0
+# A longer one is no limit on speech: "name three dinners in under 30 minutes".
+_LONGEST_LIMIT_S = 120
 
 
 class Amount(NamedTuple):
-    """A value and its bounds as they were worded. A `plain` one means what its demand usually does."""
+    """A value and its bounds as they were worded. A `plain` one means what its demand usually does.
 
-    how: Literal["plain", "about", "exactly", "bounded"]
+    A `strict` one leaves out the bound itself, as in "fewer than six".
+    """
+
+    how: Literal["plain", "about", "exactly", "bounded", "strict"]
     low: float | None
     high: float | None
 
     def check(self, measure: Measure) -> Check:
-        return Check(measure, self.low, self.high) if self.how == "bounded" else Check(measure, about=self.low)
+        is_bounded = self.how in ("bounded", "strict")
+        return Check(measure, self.low, self.high) if is_bounded else Check(measure, about=self.low)
 
 
 class Demand(NamedTuple):
@@ -41,7 +48,7 @@ class Demand(NamedTuple):
     may_be_a_wait: bool = False
 
 
-THEN, FULL_STOP, ONLY = "then", "full stop", "only"
+FIRST, THEN, FULL_STOP, ONLY = "first", "then", "full stop", "only"
 Part = Content | Demand | str
 
 
@@ -131,6 +138,8 @@ class _Parts(Transformer[Token, list[Part]]):
         return self.rate(items, 60)
 
     def length(self, words: Amount) -> Demand:
+        if words.how == "strict":
+            return Demand(Check("words", words.low and words.low + 1, words.high and words.high - 1))
         return Demand(words.check("words") if words.how == "about" else Check("words", words.low, words.high))
 
     def at_most_words(self, words: int) -> Demand:
@@ -154,7 +163,24 @@ class _Parts(Transformer[Token, list[Part]]):
     def most(self, value: float) -> Amount:
         return Amount("bounded", None, value)
 
-    def window(self, low: float, high: float) -> Amount:
+    def over(self, value: float) -> Amount:
+        return Amount("strict", value, None)
+
+    def under(self, value: float) -> Amount:
+        return Amount("strict", None, value)
+
+    def window(self, low: int, high: int) -> Amount:
+        return Amount("bounded", low, high)
+
+    def time(self, duration: Duration) -> float:
+        return duration.seconds
+
+    def both_bounds(self, *bounds: Duration | int) -> Amount:
+        """A bare number has the unit of the other bound, as in "1 to 2 minutes"."""
+        unit_s = next((each.unit_s for each in bounds if isinstance(each, Duration)), None)
+        if unit_s is None:
+            raise UnreadError("a length of time has no unit")
+        low, high = (each.seconds if isinstance(each, Duration) else round(each * unit_s, 3) for each in bounds)
         return Amount("bounded", low, high)
 
 
@@ -177,7 +203,7 @@ def read_plain(words: Sequence[Word]) -> Ask:
     text = " ".join(name if value is None else f"{name}:{k}" for k, (name, value) in enumerate(terminals))
     try:
         parts = _Parts([value for _, value in terminals]).transform(_parsed(text))
-    except UnexpectedInput:
+    except (UnexpectedInput, VisitError):
         raise UnreadError(f'could not read all of "{text_of(words)}"') from None
     return as_an_ask(_steps(parts), ONLY in parts)
 
@@ -187,7 +213,7 @@ def as_an_ask(steps: Sequence[Step], only: bool) -> Ask:
     if len(steps) > 1:
         return Ask(steps=tuple(steps), only=only)
     (step,) = steps
-    timing = None if only or step.after else _as_a_family(step.checks)
+    timing = None if step.after else _as_a_family(step.checks)
     return Ask(step.content, timing, () if timing else step.checks, step.after, only=only)
 
 
@@ -205,6 +231,8 @@ def _steps(parts: Sequence[Part]) -> list[Step]:
     for part in parts:
         if part in (THEN, FULL_STOP) or (isinstance(part, Demand) and part.place == "next"):
             clauses.append(_Clause())
+        if part == FIRST and any(clause.tasks for clause in clauses[:-1]):
+            raise UnreadError('"first" comes after another task. Write the steps in their order')
         if isinstance(part, Content):
             clauses[-1].tasks.append(part)
         elif isinstance(part, Demand):
@@ -234,7 +262,13 @@ def _step(content: Content, demands: Sequence[Demand]) -> Step:
         raise UnreadError('a time for one word may be a wait or a limit. Write "wait", or state the ask')
     if content.kind not in ("open", "compose") and any(demand.check.measure == "words" for demand in demands):
         raise UnreadError("only a free answer can be asked for in a number of words")
-    return Step(content, None, tuple(demand.check for demand in demands))
+    checks = tuple(demand.check for demand in demands)
+    bounds = [(check.measure, key) for check in checks for key in as_written(check) if key != "measure"]
+    if len(set(bounds)) < len(bounds):
+        raise UnreadError("one step has two demands of the same kind")
+    if any(check.min is None and (check.max or 0) > _LONGEST_LIMIT_S for check in checks):
+        raise UnreadError("so long a limit may be a part of the topic. State the ask")
+    return Step(content, None, checks)
 
 
 def _as_a_family(checks: Sequence[Check]) -> Timing | None:

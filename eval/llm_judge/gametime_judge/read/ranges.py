@@ -142,7 +142,7 @@ def _named_ends(prompt: Wording, value_of: ValueOf) -> tuple[int | None, int | N
     if first and not last:
         last = set(others[-1:]) - first
     # Their order alone does not show that a count is to go down.
-    is_reversed = len(others) == 2 and others[0] > others[1] and not prompt.has(_DOWNWARDS)
+    is_reversed = bool(others and first and last) and min(first) > min(last) and not prompt.has(_DOWNWARDS)
     if len(first) > 1 or len(last) > 1 or is_reversed or not set(others) <= first | last:
         raise UnreadError(f"it is not clear where to begin and end: {prompt.quoted()}")
     return min(first, default=None), min(last, default=None)

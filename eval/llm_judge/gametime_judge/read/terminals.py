@@ -15,19 +15,18 @@ from gametime_judge.english.vocabulary import (
     word_set,
 )
 from gametime_judge.read.ranges import STEPS
-from gametime_judge.read.wording import UnreadError, Wording, durations_in
+from gametime_judge.read.wording import Duration, UnreadError, Wording, durations_in
 
 # Signs that people type for words.
 _SIGNS = {
-    r"(\d)-(\d)": r"\1 to \2", r"(\d+(?:\.\d+)?s?)\+": r"at least \1", r"^<=?": "at most ", r"^>=?": "at least ",
-    r"^~": "about ", r"(?<=\d)/(?=s|min)": " per ",
+    r"(\d)-(\d)": r"\1 to \2", r"(\d+(?:\.\d+)?s?)\+": r"at least \1", r"^<=": "at most ", r"^>=": "at least ",
+    r"^<": "under ", r"^>": "more than ", r"^~": "about ", r"(?<=\d)/(?=s|min)": " per ",
 }  # fmt: skip
 _PUNCTUATION = ".,;:!?'\"-()\u2018\u2019\u201c\u201d\u2013\u2014"
-_LIST_NUMBER = re.compile(r"\(?\d+[.):]|[-*\u2022]")
 # After one of these comes the word that the task is about, whatever else it could be.
 _BEFORE_A_WORD = r"say|repeat|spell|spell out|use|the word|(rhym\w+|sentence) (with|using)"
 _NO_SUBJECTS = word_set("""the a an this that these it them after something anything nothing everything what your my
-    numbers letters word words""")
+    numbers letters word words me you yourself""")
 _ASKING = word_set("why how what what's who where when which")
 # A question with one of these is a task of another kind, or asks for a manner.
 _NOT_IN_A_QUESTION = PREPOSITIONS - {"of"} | CONJUNCTIONS | word_set("spell count say letters rhymes rhyme")
@@ -36,7 +35,6 @@ Terminal = tuple[str, Any]
 
 def terminals_of(words: Sequence[Word], keywords: Collection[str]) -> list[Terminal]:
     """Each is a keyword with None, or the name of a kind of value with that value. Raises UnreadError."""
-    words = words[1:] if _LIST_NUMBER.fullmatch(words[0].text) else words
     prompt = Wording(tokens_of(map(_in_words, words), punctuated=True))
     tokens, found, at = prompt.tokens, [], 0
     phrases = dict(reversed(list(_phrases(prompt))))
@@ -45,7 +43,7 @@ def terminals_of(words: Sequence[Word], keywords: Collection[str]) -> list[Termi
         stop, terminals = phrases.get(at) or (at + 1, [_terminal(prompt, at, at in subjects, keywords)])
         found += terminals
         # A colon introduces a text, and is no end of a sentence.
-        if (mark := tokens[stop - 1].mark) in (".", ","):
+        if (mark := tokens[stop - 1].mark.replace("?", ".")) in (".", ","):
             found.append((mark, None))
         at = stop
     return found
@@ -75,15 +73,17 @@ def _phrases(prompt: Wording) -> Iterator[tuple[int, tuple[int, list[Terminal]]]
     ):
         span = found.named.get("unit", found.span)
         if not prompt.part(span.start - 1, span.stop + 2).has("(and|half|with|wait) a|a half"):
-            yield span.start, (span.stop, [("per", None), ("seconds", 60 if tokens[span[-1]].text[0] == "m" else 1)])
-    for span, seconds in durations_in(prompt):
-        if not prompt.part(span.start - 1, span.stop).has(r"by \w+"):
-            yield span.start, (span.stop, [("seconds", seconds)])
+            unit = Duration(span, 60 if tokens[span[-1]].text[0] == "m" else 1)
+            yield span.start, (span.stop, [("per", None), ("seconds", unit)])
+    for duration in durations_in(prompt):
+        if not prompt.part((span := duration.span).start - 1, span.stop).has(r"by \w+"):
+            yield span.start, (span.stop, [("seconds", duration)])
     for start in (at for at, token in enumerate(tokens) if token.text in _ASKING):
         stop = start + 1
         while stop < len(tokens) and not tokens[stop - 1].mark and _may_be_in_a_question(tokens[stop].text):
             stop += 1
-        if stop - start > 2 and not prompt.part(stop, stop + 1).has("spell"):
+        # It must end at a mark. In "what can I cook in ten minutes", the time is a part of the question.
+        if stop - start > 2 and prompt.marks[stop - 1]:
             yield start, (stop, [("question", "")])
 
 

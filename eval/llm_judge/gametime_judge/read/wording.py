@@ -77,7 +77,7 @@ class Wording:
 
 
 def _mark(token: Token, is_before_a_pause: bool) -> str:
-    if token.mark in (".", ":") or (is_before_a_pause and token.mark != ","):
+    if token.mark in (".", "?", ":") or (is_before_a_pause and token.mark != ","):
         return "."
     return "," if token.mark == "," else ""
 
@@ -90,6 +90,8 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 class Duration(NamedTuple):
     span: range
     seconds: float
+    # The length of the unit in which it was given.
+    unit_s: float = 1
 
 
 _FIGURE = r"\d+(\.\d+)?"
@@ -116,7 +118,7 @@ def durations_in(prompt: Wording) -> list[Duration]:
         amount = _SHARES.get(texts.get("share", "")) or _value(figure)
         amount += 0.5 if "half" in texts or "half_more" in texts else 0
         unit = _UNITS.get(name := texts.get("unit", "s")) or _UNITS[name.removesuffix("s")]
-        found.append(Duration(span, round(amount * unit + 60 * _value(texts.get("minutes", "0")), 3)))
+        found.append(Duration(span, round(amount * unit + 60 * _value(texts.get("minutes", "0")), 3), unit))
     return found
 
 

@@ -35,7 +35,7 @@ _GRADES = ("content_grade", "timing_grade")
 
 def item_details(row: Mapping[str, Any], folder: Path, portable: bool, problems: list[str]) -> dict[str, Any]:
     """A part that cannot be read is named in `problems` and on the page; the rest is still shown."""
-    details = {name: row[name] for name in ("id", "key", "task", "status", "score", "reason", "fault")}
+    details = {name: row[name] for name in ("id", "key", "task", "status", "score", "reason", "fault", "silent")}
     details |= {
         "user": [],
         "agent": [],

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -119,7 +120,8 @@ def _section(category: str, items: pd.DataFrame, all_cells: Sequence[Cell], fold
         items[items["category"] == category],
         [cell for cell in all_cells if cell.category == category],
     )
-    models, title = in_order(rows["model"]), views.table_title(category, rows)
+    blocks = {judge: in_order(block["model"]) for judge, block in rows.groupby("block")}
+    models, title = list(chain(*blocks.values())), views.table_title(category, rows)
     bars = [cell for cell in cells if cell.family != OVERALL]
     families = sorted({cell.family for cell in bars}, key=family_order)
     chart = Chart(bars, families, title, [*cautions(rows), signature(rows)])
@@ -134,7 +136,7 @@ def _section(category: str, items: pd.DataFrame, all_cells: Sequence[Cell], fold
         "charts": list(drawn),
         "title": title,
         "columns": [*families, *([OVERALL] if len(bars) < len(cells) else [])],
-        "blocks": {judge: in_order(block["model"]) for judge, block in rows.groupby("block")},
+        "blocks": blocks,
         "cells": {(cell.model, cell.family): (cell, views.cell_text(cell).split("\n")) for cell in cells},
         "notes": [*views.notes_of(cells), signature(rows)],
     }

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from gametime_common.files.scores import RULE_JUDGE, UNKNOWN, Provenance
+from gametime_common.tasks import OWN
 from gametime_results.tables.results import MISSING
 
 
@@ -21,7 +22,8 @@ def cautions(items: pd.DataFrame, *, about_rules: bool = True) -> list[str]:
     """What a reader must know before comparing these scores with others."""
     if items["block"].nunique() > 1:
         each = (note for _, rows in items.groupby("block") for note in cautions(rows, about_rules=False))
-        return ["Each block has its own judge, so compare scores only within a block.", *dict.fromkeys(each)]
+        blocks = "; ".join(f"{_joined(rows['model'])} by {judge}" for judge, rows in items.groupby("block"))
+        return [f"Each block has its own judge, so compare scores only within a block: {blocks}.", *dict.fromkeys(each)]
     found = []
     counts = Counter(zip(items["model"], items["provenance"], strict=True))
     judged: list[tuple[str, Provenance, int]] = [(model, made, n) for (model, made), n in counts.items() if made]
@@ -46,13 +48,17 @@ def cautions(items: pd.DataFrame, *, about_rules: bool = True) -> list[str]:
         found.append("These are rule scores, not the paper's LLM scores. They leave out what needs meaning.")
     if "run" in items and (items.groupby("model")["run"].nunique() > 1).any():
         found.append("Runs with several seeds are pooled, and the spread between them is in their intervals.")
-    if sources := _joined(whose_prompts(made.suite) for _, made, _ in judged if made.suite):
+    if sources := _joined(sources_of_prompts(items)):
         found.append(f"The prompts are from {sources}, not the official Game-Time test set.")
     return found
 
 
-def whose_prompts(suite: str) -> str:
-    return "a set of one's own" if suite.startswith("own (") else "a generated suite"
+def sources_of_prompts(items: pd.DataFrame) -> list[str]:
+    """Where the prompts came from that are known not to be the benchmark's."""
+    suites = {made.suite for made in set(items["provenance"].dropna()) if made.suite}
+    own = {suite for suite in suites if suite.startswith("own (")}
+    is_from = {"a set of one's own": own or (items["category"] == OWN).any(), "a generated suite": suites - own}
+    return [source for source, holds in is_from.items() if holds]
 
 
 def _unequal_items(items: pd.DataFrame) -> list[str]:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from gametime_common.console import several
 from gametime_common.files.scores import RULE_JUDGE, UNKNOWN, AlignerIdentity, JudgeIdentity
-from gametime_results.tables.cautions import cautions, whose_prompts
+from gametime_results.tables.cautions import cautions, sources_of_prompts
 from gametime_results.tables.ordering import in_order
 from gametime_results.tables.results import MISSING, SCORED, UNRATED
 from gametime_results.tables.statistics import MIN_CLUSTERS
@@ -23,8 +23,9 @@ def method_paragraph(items: pd.DataFrame) -> str:
 def _sentences(items: pd.DataFrame) -> Iterator[str]:
     made = set(items["provenance"].dropna())
     prompts = items[items["counted"].notna()].drop_duplicates(["category", "prompt"])
-    suites = _listed(f"{whose_prompts(each.suite)}, {each.suite}" for each in made if each.suite)
-    source = f", from {suites}, and not the official test set" if suites else ""
+    sources = _listed(sources_of_prompts(items)).replace("one's", "our")
+    suites = _listed(f"({each.suite})" for each in made if each.suite and each.suite.startswith("generated"))
+    source = f", from {sources} {suites}".rstrip() + " and not the official test set" if sources else ""
     versions = _listed(each.version for each in made if each.version != UNKNOWN)
     yield f"We follow the Game-Time benchmark ({CITATION})."
     families = prompts["family"].nunique()
@@ -46,8 +47,8 @@ def _sentences(items: pd.DataFrame) -> Iterator[str]:
     yield f"Replies were rated from 1 to 5 for {criteria} by {_listed(_judge(each.judge) for each in made)}."
     if aligners:
         known = {each.prompt_known for each in made}
-        sources = (("the prompts' own text", True), ("the transcript of the user's speech", False))
-        yield f"What was asked was taken from {' or '.join(text for text, kind in sources if kind in known)}."
+        origins = (("the prompts as written", True), ("the transcript of the user's speech", False))
+        yield f"What was asked was taken from {' or '.join(text for text, kind in origins if kind in known)}."
     yield "A 4 or a 5 is a pass. Overall gives each family the same weight."
     counts = []
     for model in in_order(items["model"]):
@@ -79,6 +80,6 @@ def _aligner(aligner: AlignerIdentity) -> str:
 
 def _judge(judge: JudgeIdentity) -> str:
     if version := re.search(r"rules-\d+", judge.rubric):
-        meaning = "but not for meaning" if judge.name == RULE_JUDGE else f"with {judge} for meaning"
+        meaning = "but not for meaning" if judge.name == RULE_JUDGE else f"with {judge} wherever meaning was needed"
         return f"the toolkit's rules for timing and form (tolerances of version {version[0]}), {meaning}"
     return {UNKNOWN: "a judge that the scores do not name", "people": "people"}.get(judge.name, f"the LLM {judge}")

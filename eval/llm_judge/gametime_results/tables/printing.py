@@ -1,6 +1,7 @@
 """Reading results for a command, and printing them."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -37,7 +38,8 @@ def load(
     for folder in passed_over(sections):
         say(f"warning: {folder} is passed over. Name it {' or '.join(CATEGORY_FOLDERS)}, or move it out.")
     results = load_results(sections, scores, criterion, measured, may_lack_scores=for_timing)
-    say(f"Reading {'/ and '.join(results.folders)}/ under {root}.")
+    if results.items["provenance"].notna().any():
+        say(f"Reading {'/ and '.join(results.folders)}/ under {root}.")
     for problem in results.problems:
         say(f"failed: {problem}")
     outdated = results.items[results.items["status"].isin((NOT_ALIGNED, NOT_JUDGED))]
@@ -135,5 +137,7 @@ def print_tables(tables: Sequence[Table], form: str = "text") -> None:
     printed = []
     for at, table in enumerate(tables):
         later = {note for each in tables[at + 1 :] for note in each.notes} if form != "latex" else set()
+        # A count is of its own table, even where another has the same.
+        later = {note for note in later if not re.search(r": \d+ scored", note)}
         printed += [render(replace(table, notes=[n for n in table.notes if n not in later]))] if table.rows else []
     print("\n".join(printed), end="")

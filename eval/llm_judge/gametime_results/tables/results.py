@@ -28,7 +28,16 @@ from gametime_common.files.layout import (
     fullest,
     score_folders,
 )
-from gametime_common.files.scores import CRITERIA, LOWEST, RULE_JUDGE, JudgeIdentity, Provenance, Score, read_score
+from gametime_common.files.scores import (
+    CRITERIA,
+    LOWEST,
+    RULE_JUDGE,
+    UNKNOWN,
+    JudgeIdentity,
+    Provenance,
+    Score,
+    read_score,
+)
 from gametime_common.made_from import (
     MadeFrom,
     audio_digest,
@@ -38,7 +47,7 @@ from gametime_common.tasks import prompt_id, reported_criterion, task_named, tem
 from gametime_judge.events import Event
 from gametime_judge.families import FAMILIES
 from gametime_judge.findings import PASS
-from gametime_judge.grade import DIAGNOSIS, EVENTS, REWARD, USER_TURNS, conversation_in, grade_of
+from gametime_judge.grade import CHECKS, DIAGNOSIS, EVENTS, REWARD, USER_TURNS, grade_of
 from gametime_judge.prompts import as_judged, dialogue_of
 from gametime_results.tables.ordering import in_order
 from gametime_results.tables.stated import StatedPrompts
@@ -75,6 +84,7 @@ _KEPT = (
     "by_prompt",
     "fields",
     EVENTS,
+    CHECKS,
     USER_TURNS,
 )
 
@@ -112,11 +122,18 @@ def default_scores_name(sections: list[Section]) -> str:
 
 
 def _folders_of_models(sections: list[Section], scores: str | None) -> dict[str, str]:
-    """Models that no LLM has judged share one folder, so that they can be compared."""
+    """Models that no LLM has judged share one folder if they have it, so that they can be compared."""
+    if scores:
+        return dict.fromkeys((section.model for section in sections), check_scores_name(scores))
     by_llm = {section.model for section in sections if section.items(LLM_SCORES)}
     shared = default_scores_name([section for section in sections if section.model not in by_llm] or sections)
-    folders = {section.model: LLM_SCORES if section.model in by_llm else shared for section in sections}
-    return dict.fromkeys(folders, check_scores_name(scores)) if scores else folders
+    folders = {}
+    for model in {section.model for section in sections}:
+        has = score_folders([section for section in sections if section.model == model])
+        folders[model] = next(
+            (name for name in (LLM_SCORES, shared, HYBRID_SCORES, RULE_SCORES) if name in has), shared
+        )
+    return folders
 
 
 def load_results(
@@ -201,9 +218,13 @@ def load_results(
 
 def _blocks(items: pd.DataFrame) -> "pd.Series[str]":
     """Each item's block, which has the models of one judge. A model with no score at all joins the first."""
-    judges = items["provenance"].dropna().map(lambda made: f"{made.judge.name} ({made.judge.rubric})")
+    judges = items["provenance"].dropna().map(lambda made: _label(made.judge))
     of_model = {model: " + ".join(sorted(set(names))) for model, names in judges.groupby(items["model"])}
     return items["model"].map(lambda model: of_model.get(model, min(of_model.values(), default=""))).astype(str)
+
+
+def _label(judge: JudgeIdentity) -> str:
+    return "an unnamed judge" if judge.name == UNKNOWN else f"{judge.name} ({judge.rubric})"
 
 
 def with_counted(items: pd.DataFrame) -> pd.DataFrame:
@@ -240,7 +261,8 @@ def _outcome(
     alignment = stages[ALIGNMENTS].sources[0] if ALIGNMENTS in stages else None
     row["alignment"] = alignment and str(alignment)
     if scores not in stages:
-        row |= conversation_in(read_alignment(alignment)) if alignment and measured else {}
+        if alignment and measured:
+            row |= _times_in(_measured_afresh({}, alignment, stages[ALIGNMENTS], in_full=True), alignment)
         return row | {"status": NOT_JUDGED if alignment else NOT_ALIGNED if AUDIOS in stages else NOT_RECORDED}
     path = stages[scores].sources[0]
     score = read_score(path)
@@ -287,12 +309,19 @@ def _outcome(
         **{name: each.score for name, each in score.ratings.items()},
         "silent": values["agent_words"] == 0 if "agent_words" in values else None,
         **{name: as_number(values.get(name)) for name in _NUMBERS},
-        EVENTS: as_record(list[Event], values.get(EVENTS, []), path),
-        USER_TURNS: as_number(values.get(USER_TURNS)),
+        **_times_in(values, path),
         "fault": values["fault"] if isinstance(values.get("fault"), str) else None,
         "raters": object_at(score.judge, "raters") or None,
         "provenance": Provenance.of(score.judge),
         "score_file": str(path),
+    }
+
+
+def _times_in(measurements: Mapping[str, Any], path: Path) -> dict[str, Any]:
+    """The columns that `--timing` shows."""
+    return {name: as_number(measurements.get(name)) for name in (*TIMINGS, "asked_s", USER_TURNS)} | {
+        EVENTS: as_record(list[Event], measurements.get(EVENTS, []), path),
+        CHECKS: as_record(list[tuple[str, float, float]], measurements.get(CHECKS, []), path),
     }
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from gametime_common.tasks import OWN, TIMING_OF_FAMILY
 from gametime_judge.events import Kind
 from gametime_judge.families import FAMILIES
-from gametime_judge.grade import EVENTS, USER_TURNS
+from gametime_judge.grade import CHECKS, EVENTS, USER_TURNS
 from gametime_results.tables.cautions import cautions, signature
 from gametime_results.tables.formats import Table
 from gametime_results.tables.ordering import family_order, in_order, model_order
@@ -18,7 +18,7 @@ from gametime_results.tables.views import label
 
 _NOTE = (
     "Each cell has the median, the quartiles and how many were measured. An event's rate is for each of the user's "
-    "turns. The reply gap is only of recordings with one turn."
+    "turns. The reply gap is only of recordings with one turn and a response to it."
 )
 
 
@@ -46,16 +46,22 @@ def timing_records(items: pd.DataFrame, by: str) -> list[dict[str, Any]]:
 def _measured_in(row: dict[Any, Any]) -> Iterator[tuple[str, float | None, list[float]]]:
     """Each measurement's name, the time asked for if it depends on that, and its values in one recording."""
     kind, asked_s = TIMING_OF_FAMILY.get(row["family"]), round(row["asked_s"], 1) if row["asked_s"] > 0 else None
-    wait_s = asked_s if kind == "silence" or row["category"] == OWN else None
+    checks, events = row[CHECKS] or (), row[EVENTS] or ()
+    waits_s = (time_s for name, time_s, _ in checks if name in ("step 1 wait", "step 1 silence"))
+    wait_s = next(waits_s, asked_s if kind == "silence" else None)
     for name in get_args(Kind):
-        seconds = [each_s for of_kind, _, each_s in row[EVENTS] or () if of_kind == name]
+        seconds = [each_s for of_kind, _, each_s in events if of_kind == name]
         yield name, wait_s if name == "response" else None, seconds
+    if row["category"] == OWN:
+        yield from ((name, time_s, [taken_s]) for name, time_s, taken_s in checks)
+    # A score of an earlier release does not count the turns, and has these two of the first turn alone.
+    has_replied = row[USER_TURNS] == 0 or (row[USER_TURNS] == 1 and any(each.kind == "response" for each in events))
+    holds = {"reply_gap_s": has_replied, "overlap_s": pd.notna(row[USER_TURNS])}
     depends_on = {"reply_gap_s": wait_s, "overlap_s": None} | dict.fromkeys(
         FAMILIES[kind].tabled if kind else (), asked_s
     )
     for name, time_s in depends_on.items():
-        is_of_one_turn = name == "reply_gap_s" and row[USER_TURNS] > 1
-        yield name, time_s, [] if pd.isna(row[name]) or is_of_one_turn else [row[name]]
+        yield name, time_s, [row[name]] if pd.notna(row[name]) and holds.get(name, True) else []
 
 
 def timing_tables(items: pd.DataFrame, by: str) -> list[Table]:

@@ -44,6 +44,7 @@ def score_tables(items: pd.DataFrame, by: str, form: str = "text") -> Iterator[T
             grid, best, tied = _grid(rows, own, columns, by, form)
             title, notes = table_title(category, rows), [*notes_of(own, form), *cautions(rows), signature(rows)]
             if by == "task":  # 31 columns fit no page.
+                title = title.replace("tasks", "sub-tasks", 1)
                 grid, best, tied = list(map(list, zip(*grid, strict=True))), _turned(best), _turned(tied)
                 grid[0][0] = "sub-task"
             yield Table(title, grid[0], grid[1:], notes, best, tied)
@@ -55,9 +56,10 @@ def _grid(
     """A row for each model, in blocks by judge; and the places of the best, and of those that are tied with it."""
     placed, blocks = {(cell.model, cell.column): cell for cell in cells}, rows.groupby("block")
     grid, marks = [["judge", "model", *columns]], (Places(), Places())
-    aside = 1 if len(blocks) > 1 else 0
+    # A table by task is turned, and has room for the judges only in its notes.
+    aside = 1 if len(blocks) > 1 and by == "family" else 0
     for judge, block in blocks:
-        models = in_order(block["model"])
+        models = in_order(block["model"] if form == "text" or block["counted"].notna().any() else ())
         for place, column in enumerate(columns if form != "text" else (), 1 + aside):
             means = {m: cell.estimate.mean for m in models if (cell := placed.get((m, column))) and cell.estimate}
             within = block[

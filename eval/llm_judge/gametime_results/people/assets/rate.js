@@ -89,11 +89,12 @@ function rate(index, mark) {
   show();
 }
 
-// A digit that comes while the recording loads waits for it. If it were dropped, the next would take its question.
-function type(mark) {
-  if (!wanted.loading) return rate(question, mark);
-  wanted.typed.push([question, mark]);
-  moveDown(1);
+// A digit that comes while the recording loads waits for it, and so does each key after that digit.
+function press(key) {
+  const isMark = !Object.hasOwn(KEYS, key);
+  if (wanted.loading && (isMark || wanted.typed.length)) wanted.typed.push(key);
+  else if (isMark) rate(question, Number(key));
+  else KEYS[key]();
 }
 
 function moveDown(steps) {
@@ -149,8 +150,7 @@ function onKey(event) {
     if (!["enter", "escape", "tab"].includes(key) || event.shiftKey) return;
     $("section:not([hidden])").focus({ preventScroll: true });
   } else if (event.target.matches("button:focus-visible") && (key === " " || key === "enter")) return;
-  else if (/^[1-5]$/.test(key)) type(Number(key));
-  else if (Object.hasOwn(KEYS, key)) KEYS[key]();
+  else if (/^[1-5]$/.test(key) || Object.hasOwn(KEYS, key)) press(key);
   else return;
   event.preventDefault();
 }
@@ -175,8 +175,8 @@ sound.addEventListener("focus", () => sound.blur());
 sound.addEventListener("error", fail);
 sound.addEventListener("loadeddata", () => {
   Object.assign(wanted, { ready: true, loading: false });
-  for (const [index, mark] of wanted.typed.splice(0)) rater.mark(SAMPLE.items[position], questions[index].name, mark);
   if (wanted.play) play();
+  wanted.typed.splice(0).forEach(press);
   show();
 });
 takeOverEarlierWork();

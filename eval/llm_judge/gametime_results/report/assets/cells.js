@@ -5,7 +5,7 @@ const CELLS = JSON.parse(document.querySelector("#index").textContent);
 const FILTERS = {
   failed: (item) => item.score !== null && item.score < 4,
   passed: (item) => item.score >= 4,
-  silent: (item) => item.user.length > 0 && item.agent.length === 0,
+  silent: (item) => item.silent,
   warned: (item) => item.warnings.length > 0,
   unscored: (item) => item.score === null,
 };

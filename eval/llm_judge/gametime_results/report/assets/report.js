@@ -164,7 +164,7 @@ function showTake(model, item) {
     add($(".measurements", card), "dt", name);
     add($(".measurements", card), "dd", text);
   }
-  $(".said-agent", card).textContent = said(item.agent) || "(no words)";
+  $(".said-agent", card).textContent = said(item.agent) || (item.silent ? "(no words)" : "(not known without its alignment)");
   $(".own-text", card).hidden = !item.own_text;
   $(".own-text p", card).textContent = item.own_text;
   const player = makePlayer(card, item, () => players.forEach((each) => each.stop()));
