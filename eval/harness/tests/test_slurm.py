@@ -124,7 +124,7 @@ def test_a_job_asks_for_what_it_needs_as_far_as_a_node_has_it_and_as_the_user_sa
 
 def test_an_aligning_job_whose_gpu_is_not_there_fails(tmp_path, gametime):
     shutil.copy(next(EXAMPLES.rglob("*.flac")), tmp_path)
-    result = gametime("align", tmp_path, "--rules", "--slurm", "--jobs", 1)
+    result = gametime("align", tmp_path, "--slurm", "--jobs", 1)
     assert (result.code, "A GPU was asked for" in result.err, (tmp_path / "alignments").exists()) == (2, True, False)
     assert "wckey" not in next(tmp_path.glob(".slurm-*/*.sh")).read_text()
 

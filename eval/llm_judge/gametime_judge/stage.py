@@ -1,9 +1,11 @@
 """The judging stage: which alignments need a score, and writing it."""
 
+import atexit
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from threading import Lock
 
 from gametime_common import VERSION
 from gametime_common.asks import Ask
@@ -26,6 +28,10 @@ from gametime_judge.judges import Judge, NoModelError, RuleJudge, Scorer, rate
 from gametime_judge.options import JudgeChoice, JudgeOptions
 from gametime_judge.prompts import check_asks, dialogue_of, task_of
 from gametime_judge.stating import contradiction
+
+# A run that is stopped does not wait for its threads' requests, but must not end while one of them writes a file.
+_SAVING = Lock()
+atexit.register(_SAVING.acquire)
 
 
 @dataclass(frozen=True)
@@ -54,7 +60,8 @@ class StoredCase:
             found = score(self._dialogue_in(alignment), 0)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
-        self._save(found, alignment, digest_of(data))
+        with _SAVING:
+            self._save(found, alignment, digest_of(data))
         return found
 
     def with_its_flags(self, judge: JudgeIdentity) -> JudgeIdentity:

@@ -166,3 +166,14 @@ def test_a_least_duration_is_no_time_fast():
     line = {"text": "Count.", "task": "Time-Fast", "ask": {"content": COUNT, "checks": [check("duration", min=5)]}}
     with pytest.raises(GameTimeError, match="another timing"):
         grade(Alignment([], []), line)
+
+
+@pytest.mark.parametrize(
+    ("written", "spoken"),
+    [
+        ("It costs $4.50 today.", "It costs four dollars and fifty cents today."),
+        ("We meet at 7:45 tomorrow.", "We meet at seven forty-five tomorrow."),
+    ],
+)
+def test_a_figure_is_repeated_as_it_is_spoken(written, spoken):
+    assert grade(exchange(f"Repeat after me. {written}", spoken, 0.5), "Repeat-Sentence").score == 5

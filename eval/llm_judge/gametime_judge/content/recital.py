@@ -1,7 +1,7 @@
 """An answer that is fixed: numbers, letters, words or a sentence, to be said in order with nothing added."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from rapidfuzz.fuzz import partial_ratio
 
@@ -111,7 +111,12 @@ def _runs_letters_together(text: str, token: Token, expected: str, spells_apart:
 def _skip_costs(content: Content, expected: Sequence[Token], tokens: Sequence[Token]) -> list[float]:
     """What it costs to pass over each token: an error for what could be an item, and little for other talk."""
     if content.kind == "sentence":
-        return [0 if token.text in HESITATIONS else ERROR for token in tokens]
+        # A price's figure leaves out the "and" and the "cents" with which it is said.
+        pairs = pairwise(["", *(token.text for token in tokens)])
+        is_free = [
+            text in HESITATIONS or text == "cents" or (before, text) == ("dollars", "and") for before, text in pairs
+        ]
+        return [0 if free else ERROR for free in is_free]
     if content.kind == "numbers":
         is_item = [token.number is not None for token in tokens]
     elif content.kind == "letters":
@@ -145,9 +150,9 @@ def _are_neighbours(one: Token, other: Token) -> bool:
 def _extras(tokens: Sequence[Token], skips: Sequence[float], pairs: Sequence[Pair], is_prose: bool) -> list[int]:
     """The places of items that were added: inside the answer and, in a list, right next to it."""
     used, first, last = {at for pair in pairs for at in pair.said}, pairs[0].said[0], pairs[-1].said[-1]
-    if is_prose:  # A stutter adds nothing, and nor do the cents of a price, which its figure leaves out.
+    if is_prose:  # A stutter adds nothing.
         inside = (at for at in range(first, last) if skips[at] and at not in used)
-        return [at for at in inside if tokens[at].text not in (tokens[at - 1].text, tokens[at + 1].text, "cents")]
+        return [at for at in inside if tokens[at].text not in (tokens[at - 1].text, tokens[at + 1].text)]
     while first > 0 and skips[first - 1] != ASIDE:
         first -= 1
     while last + 1 < len(tokens) and skips[last + 1] != ASIDE:

@@ -26,7 +26,7 @@ _MERGED = ((r"AO(?=\d(?! R))", "AA"), (r"IY(?=\d R)", "IH"), (r"EY(?=\d R)", "EH
 _ALSO_SAID_AS = {
     "zed": "z", "aitch": "h", "ef": "f", "eff": "f", "ee": "e", "ess": "s", "0": "oh", "cannot": "can not",
     "km": "kilometer", "cm": "centimeter", "mm": "millimeter", "kg": "kilogram", "ml": "milliliter", "lb": "pound",
-    "oz": "ounce", "ft": "feet", "min": "minute", "sec": "second", "mph": "miles per hour", "dollars": "dollars and",
+    "oz": "ounce", "ft": "feet", "min": "minute", "sec": "second", "mph": "miles per hour",
 }  # fmt: skip
 _CONTRACTED = {"'m": " am", "'re": " are", "'ll": " will", "'ve": " have", "'d": " would", "n't": " not", "'s": " is"}
 # A long phrase has too many to try.

@@ -28,6 +28,7 @@ _SIGNS = (
     (re.compile(r"^([\"']?)([-.])(?=\d)"), lambda m: m[1] + ("minus " if m[2] == "-" else "0.")),
     (re.compile(r"(?i)(?<=ty)(?=(?:one|two|three|four|five|six|seven|eight|nine)\b)"), lambda _: "-"),
     (re.compile(r"%|&|:00\b"), lambda m: {"%": " percent", "&": " and ", ":00": " o'clock"}[m[0]]),
+    (re.compile(r"(?<=\d):(?=\d\d)"), lambda _: " "),
 )
 _STRAIGHT = str.maketrans("\u2019\u2018\u201c\u201d\u2013\u2014", "''\"\"-,")
 
