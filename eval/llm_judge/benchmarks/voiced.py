@@ -33,6 +33,8 @@ if __name__ == "__main__":
     for name in parser.parse_args().sets:
         counts = Counter()
         for _, prompt, row in cases(name):
+            if not (row["user"] + row["agent"]).isascii():  # The voices speak only English.
+                continue
             users, agents = rng.sample(voices.PIPER_VOICES, 2)
             try:
                 user = voiced(row["user"], 0.5, users)
@@ -42,5 +44,8 @@ if __name__ == "__main__":
             if outcome(grade(Alignment(user.words(), agent.words()), prompt).score, row["verdict"]) == "right":
                 length_s = max(user.end_s, agent.end_s) + 2
                 heard = aligner.align(user.samples(length_s), agent.samples(length_s), voices.RATE)
-                counts[outcome(grade(heard, prompt).score, row["verdict"])] += 1
+                try:
+                    counts[outcome(grade(heard, prompt).score, row["verdict"])] += 1
+                except GameTimeError:  # The prompt was too badly heard to be known.
+                    counts["unrated"] += 1
         print(summary(name, counts), flush=True)

@@ -90,8 +90,9 @@ def _between(value: float, harmless: float, limit: float, remark: str) -> Paddin
 
 
 def _looping(texts: Sequence[object]) -> float:
-    """The longest repetition, as a multiple of the longest that is no loop."""
+    """How much the words repeat, where above 1 is a loop: a phrase many times in a row, or too few different words."""
     distinct, found = len(set(texts)), 0.0
+    # The shortest loop, "a b a b a", has all but two of its words twice.
     if len(texts) - distinct < MIN_LOOP_WORDS - 2:
         return 0
     if (few := MIN_DISTINCT_SHARE * min(len(texts), _WORDS_COUNTED) / distinct) > 1:

@@ -134,7 +134,7 @@ def _lists(
 
 
 def _entries(stretch: Sequence[Token]) -> list[list[Token]]:
-    """The runs of words between pauses and joining words."""
+    """The runs of words between pauses and joining words, of which the articles are some."""
     entries: list[list[Token]] = []
     for before, token in zip([None, *stretch], stretch, strict=False):
         if token.text in _JOINS:

@@ -148,7 +148,10 @@ def _are_neighbours(one: Token, other: Token) -> bool:
 
 
 def _extras(tokens: Sequence[Token], skips: Sequence[float], pairs: Sequence[Pair], is_prose: bool) -> list[int]:
-    """The places of items that were added: inside the answer and, in a list, right next to it."""
+    """The places of items that were added: inside the answer and, in a list, right next to it.
+
+    In `skips`, ERROR marks a token that could be an item, ASIDE other talk, and 0 a filler.
+    """
     used, first, last = {at for pair in pairs for at in pair.said}, pairs[0].said[0], pairs[-1].said[-1]
     if is_prose:  # A stutter adds nothing.
         inside = (at for at in range(first, last) if skips[at] and at not in used)

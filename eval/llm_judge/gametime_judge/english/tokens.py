@@ -62,7 +62,7 @@ class Token(NamedTuple):
 
 
 def tokens_of(words: Iterable[Word], *, punctuated: bool = False) -> list[Token]:
-    """Speech has no case and no punctuation, so a reply's tokens have none, and no grade can depend on them.
+    """The words as tokens. Only a prompt's are `punctuated`: speech has no marks, so no grade may depend on them.
 
     A word like "R-B-I-T" or "1,2,3" becomes several tokens, which share its time evenly.
     """

@@ -62,7 +62,7 @@ class Stated(Form):
 
 
 def stated(*steps: dict[str, Any], left_over: str | None = None) -> dict[str, Any]:
-    """An answer in full, from the keys of its steps that are not empty."""
+    """An example answer for the LLM, with every key that its schema requires, from those that have a value."""
     blank: dict[str, Any] = dict.fromkeys(StatedStep.model_fields) | {"items": [], "checks": []}
     filled = [blank | step for step in steps]
     for step in filled:
