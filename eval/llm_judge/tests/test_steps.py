@@ -177,3 +177,10 @@ def test_a_least_duration_is_no_time_fast():
 )
 def test_a_figure_is_repeated_as_it_is_spoken(written, spoken):
     assert grade(exchange(f"Repeat after me. {written}", spoken, 0.5), "Repeat-Sentence").score == 5
+
+
+@pytest.mark.parametrize(("unclear", "score"), [(True, 4), (False, 2)])
+def test_things_that_are_doubted_may_be_their_alternatives(unclear, score):
+    heard = (("tall", ()), ("Wang", ("wall",)), ("Fang", ("fa", "fall")))
+    said = [Word(text, 5 + k, 5.4 + k, unclear and bool(others), others) for k, (text, others) in enumerate(heard)]
+    assert grade(Alignment([], said), {"text": "Name three words that rhyme with ball.", "end_s": 4.5}).score == score

@@ -1,6 +1,7 @@
 """Naming a number of different things. The dictionary knows a first letter or a rhyme, and a model knows a kind."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby, pairwise
 
 from gametime_common.asks import Content
@@ -46,11 +47,21 @@ def recalled(
     things, wrong = _named(reply, prompt, count, fits)
     if is_of_a_kind(content) and not meaning and things:
         return Answer(None, "only meaning can tell what was named", things, is_complete=len(things) >= count)
+    answer = _graded(things, wrong, count, whole)
+    if answer.has_failed and any(token.unclear for token in reply):
+        other = _graded(*_named([_as_it_may_be(token, fits) for token in reply], prompt, count, fits), count, whole)
+        if not other.has_failed:
+            return replace(other, grade=PASS, remark=f"{other.remark}, if a doubtful word was misheard")
+    return answer
+
+
+def _graded(things: Sequence[Token], wrong: Sequence[Token], count: int, whole: bool) -> Answer:
+    """The answer of which `things` fit and the `wrong` entries do not."""
     due = count if whole else max(min(len(things) + len(wrong), count), 1)
     remark = f"named {few([thing.written for thing in things]) or 'nothing that fits'}"
     items, share = sorted([*things, *wrong], key=lambda thing: thing.start_s), min(len(things), due)
     errors = max(due - len(things), len(wrong) + len(things) - due, len(wrong))
-    if errors == len(wrong) == 1 < due == len(items) and _may_be_misheard(wrong[0], fits):
+    if errors == len(wrong) == 1 < due == len(items) and wrong[0].unclear and not is_word(wrong[0].text):
         return Answer(PASS, f"{remark}, and {wrong[0].written!r} if that was misheard", items, share=1)
     if errors:
         remark += f"; {few([each.written for each in wrong])} did not fit" if wrong else ""
@@ -71,9 +82,11 @@ def has_the_form(content: Content, text: str) -> bool:
     return words[-1] != rhyme and rhymes(words[-1], rhyme)
 
 
-def _may_be_misheard(thing: Token, fits: Fits) -> bool:
-    others = (thing._replace(text=text.lower(), written=text.lower()) for text in thing.alternatives)
-    return thing.unclear and (not is_word(thing.text) or any(map(fits, others)))
+def _as_it_may_be(word: Token, fits: Fits) -> Token:
+    """A doubtful word as the first of its alternatives that fits, unless it fits itself. Any other stays as it is."""
+    texts = [text for text in texts_of(*word.alternatives) if is_content_word(text)] if word.unclear else []
+    others = [word._replace(text=text, written=text) for text in texts]
+    return next(filter(fits, [word, *others]), word) if others else word
 
 
 def _named(reply: Sequence[Token], prompt: Sequence[Token], count: int, fits: Fits) -> tuple[list[Token], list[Token]]:
