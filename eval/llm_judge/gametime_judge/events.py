@@ -51,9 +51,10 @@ def turns_taken(alignment: Alignment) -> list[list[Token]]:
 
 def events_at(turns: Sequence[Speech], alignment: Alignment) -> list[Event]:
     """The agent's events, given the user's `turns`."""
-    remarks, found = [], []
+    remarks, found = list[Speech](), []
     for remark in runs(tokens_of(word for word in alignment.agent if spoken_part(word.text)), REMARK_PAUSE_S):
-        if listening := _backchannel_in(remark, turns):
+        goes_on = bool(remarks) and remark[0].start_s - remarks[-1][-1].end_s < SILENT_AFTER_S
+        if listening := _backchannel_in(remark, turns, goes_on):
             found.append(Event("backchannel", listening[0].start_s, listening[-1].end_s - listening[0].start_s))
         if rest := remark[len(listening) :]:
             remarks.append(rest)
@@ -67,13 +68,16 @@ def events_at(turns: Sequence[Speech], alignment: Alignment) -> list[Event]:
     return sorted(rounded, key=lambda event: event.start_s)
 
 
-def _backchannel_in(remark: Speech, turns: Sequence[Speech]) -> Speech:
-    """The words at the start of a remark that only listen to the user: all, a first "mm-hmm", or none."""
+def _backchannel_in(remark: Speech, turns: Sequence[Speech], goes_on: bool) -> Speech:
+    """The words at the start of a remark that only listen to the user: all, a first "mm-hmm", or none.
+
+    A remark that `goes_on` from the agent's own speech is a part of that, however short it is.
+    """
     turn = next((turn for turn in turns if turn[0].start_s < remark[0].start_s < turn[-1].end_s), None)
     if turn is None:
         return []
     talks_on = any(start_s < remark[0].start_s and remark[-1].end_s < end_s for start_s, end_s in runs_s(turn))
-    if only_listens(remark) or (talks_on and len(remark) <= MAX_PASSING_WORDS):
+    if only_listens(remark) or (talks_on and not goes_on and len(remark) <= MAX_PASSING_WORDS):
         return remark
     first = runs(remark, TURN_PAUSE_S)[0]
     return first if all(token.text in HESITATIONS for token in first) else []

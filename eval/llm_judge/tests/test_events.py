@@ -116,3 +116,8 @@ def test_timing_has_each_check_of_a_users_own_task(tmp_path, gametime):
     records = timing(gametime, tmp_path / "m")
     assert (records["step 2 wait", 4]["median_s"], records["response", None]["median_s"]) == (3.5, 0.5)
     assert "not the official test set" in gametime("scores", tmp_path / "m", "--method").out
+
+
+def test_a_short_phrase_amid_the_agents_own_speech_is_no_stop():
+    user = "|@1| Tell me all about the tides and the moon and the sun if you will."
+    assert [kind for kind, *_ in found(user, "|@0.1| So as I said |0.6| high water |0.6| comes twice")] == ["stop"]
