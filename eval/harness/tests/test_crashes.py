@@ -35,7 +35,8 @@ def test_a_request_to_stop_says_how_to_go_on(tmp_path, how, stage):
         if stage == "record":
             command = prompts_and_agent(tmp_path, 60)
         else:
-            command = [*GAMETIME, "judge", write_model(tmp_path, per_task=30), *["--url", judge.url] * (stage == "llm")]
+            flags = ["--url", judge.url] if stage == "llm" else ["--rules"]
+            command = [*GAMETIME, "judge", write_model(tmp_path, per_task=30), *flags]
         code, error = stop_while_working(command, tmp_path, 0, how)
     assert (code, "Traceback" in error, "same command again" in error) == (128 + how, False, True), error
     assert list(tmp_path.rglob("*.part")) == []
