@@ -69,8 +69,7 @@ def say_unread(lines: Sequence[PromptLine]) -> None:
         more = f" {len(lines) - _UNREAD_SHOWN} more have none." if lines[_UNREAD_SHOWN:] else ""
         say(
             f"A prompt with no ask is left out of the tables.{more} Reword it, give --url to have an LLM read it, or "
-            "copy this into "
-            f'its line and fill it in (docs/prompts.md):\n"ask": {json.dumps(_TO_FILL_IN)}'
+            f'copy this into its line and fill it in (docs/prompts.md):\n"ask": {json.dumps(_TO_FILL_IN)}'
         )
 
 

@@ -1,4 +1,4 @@
-"""The hybrid judge with no server: its questions are answered in this process, many dialogues' at once."""
+"""The hybrid judge with no server: its questions are answered in this process."""
 
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress

@@ -13,14 +13,12 @@ from gametime_judge.english.vocabulary import GRAMMAR_WORDS, HESITATIONS, REPAIR
 from gametime_judge.read.marks import beats_in, cue_in
 from gametime_judge.read.passages import passage_in
 from gametime_judge.read.ranges import letters_in, numbers_in
-from gametime_judge.read.wording import Duration, Found, UnreadError, Wording, durations_in
+from gametime_judge.read.wording import LONGEST_ASKED_S, Duration, Found, UnreadError, Wording, durations_in
 from gametime_judge.stating import MAX_ITEMS
 
 _AT_LEAST = "least|minimum|(no|not) (less|fewer|shorter)|(?<!no )(?<!not )(more|longer) than|or (more|longer)"
 _AT_MOST = "most|maximum|max|(no|not) (more|longer)|(?<!no )(?<!not )less than|under|within|or (less|under)|up to"
 _RATE = r"\d+ (\w+ )?(a|per|each|every) (second|minute)|\d+ bpm|(every|per|each) (?P<other>other )?second"
-# Beside a shorter time, one that is longer than this is small talk.
-_LONGEST_ASKED_S = 120
 # A beat between two rates has this much room at each end, for the length of a word.
 _BEAT_ROOM = 0.9, 1.3
 _AMOUNTS = {
@@ -149,7 +147,7 @@ def _the_duration(prompt: Wording, durations: Sequence[Duration]) -> Duration:
     if not all(any(at in each.span or at + 1 in each.span for each in durations) for at in units):
         raise UnreadError(f"a length of time was not understood: {prompt.quoted()}")
     vague = [each for each in durations if each.seconds == 1 and prompt.tokens[each.span.start].text == "a"]
-    durations = [each for each in durations if each.seconds <= _LONGEST_ASKED_S and each not in vague] or durations
+    durations = [each for each in durations if each.seconds <= LONGEST_ASKED_S and each not in vague] or durations
     if len({each.seconds for each in durations}) != 1:
         raise UnreadError(f"{'several lengths of time were' if durations else 'no length of time was'} heard")
     asked = durations[0]

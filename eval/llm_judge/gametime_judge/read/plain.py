@@ -8,20 +8,17 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from lark import Lark, ParseTree, Token, Transformer, UnexpectedInput, v_args
-from lark.exceptions import VisitError
 
 from gametime_common.asks import Ask, Check, Content, Measure, Step, Timing, as_written
 from gametime_common.words import Word, text_of
 from gametime_judge.read.terminals import terminals_of
-from gametime_judge.read.wording import Duration, UnreadError
+from gametime_judge.read.wording import LONGEST_ASKED_S, Duration, UnreadError
 from gametime_judge.stating import MAX_ITEMS
 
 # A plain prompt is short, and the parser's time grows faster than its length.
 MAX_WORDS = 120
 # What "right away" allows.
 AT_ONCE_S = 1.0
-# A longer one is no limit on speech: "name three dinners in under 30 minutes".
-_LONGEST_LIMIT_S = 120
 
 
 class Amount(NamedTuple):
@@ -177,9 +174,7 @@ class _Parts(Transformer[Token, list[Part]]):
 
     def both_bounds(self, *bounds: Duration | int) -> Amount:
         """A bare number has the unit of the other bound, as in "1 to 2 minutes"."""
-        unit_s = next((each.unit_s for each in bounds if isinstance(each, Duration)), None)
-        if unit_s is None:
-            raise UnreadError("a length of time has no unit")
+        unit_s = next(each.unit_s for each in bounds if isinstance(each, Duration))
         low, high = (each.seconds if isinstance(each, Duration) else round(each * unit_s, 3) for each in bounds)
         return Amount("bounded", low, high)
 
@@ -203,7 +198,7 @@ def read_plain(words: Sequence[Word]) -> Ask:
     text = " ".join(name if value is None else f"{name}:{k}" for k, (name, value) in enumerate(terminals))
     try:
         parts = _Parts([value for _, value in terminals]).transform(_parsed(text))
-    except (UnexpectedInput, VisitError):
+    except UnexpectedInput:
         raise UnreadError(f'could not read all of "{text_of(words)}"') from None
     return as_an_ask(_steps(parts), ONLY in parts)
 
@@ -266,7 +261,7 @@ def _step(content: Content, demands: Sequence[Demand]) -> Step:
     bounds = [(check.measure, key) for check in checks for key in as_written(check) if key != "measure"]
     if len(set(bounds)) < len(bounds):
         raise UnreadError("one step has two demands of the same kind")
-    if any(check.min is None and (check.max or 0) > _LONGEST_LIMIT_S for check in checks):
+    if any(check.min is None and (check.max or 0) > LONGEST_ASKED_S for check in checks):
         raise UnreadError("so long a limit may be a part of the topic. State the ask")
     return Step(content, None, checks)
 

@@ -94,6 +94,8 @@ class Duration(NamedTuple):
     unit_s: float = 1
 
 
+# A longer time may be small talk, or a part of the topic: "name three dinners in under 30 minutes".
+LONGEST_ASKED_S = 120
 _FIGURE = r"\d+(\.\d+)?"
 _UNITS = {"second": 1, "sec": 1, "s": 1, "minute": 60, "min": 60, "millisecond": 0.001, "ms": 0.001}
 _SHARES = {"half": 0.5, "quarter": 0.25}
