@@ -18,7 +18,6 @@ from gametime_common.files.alignments import write_alignment
 from gametime_common.files.audio import write_audio
 from gametime_common.files.prompts import line_schema
 from gametime_common.files.sidecars import read_sidecar
-from gametime_judge.llm import asks
 
 SCHEMA = json.loads((REPOSITORY / "docs/prompts.schema.json").read_text())
 RELEASED = Path(__file__).with_name("released")
@@ -80,7 +79,7 @@ def test_the_releases_prompts_give_their_beats(tmp_path, gametime):
 def test_a_correction_is_never_overwritten(tmp_path, gametime):
     (source := tmp_path / "p.txt").write_text(f"{COUNT}\n{ODD}\n")
     out = write(tmp_path / "p.jsonl", {"id": "1", "text": COUNT, "ask": counting(3, 2, 1), "note": "checked"})
-    with serving(lambda _: completion(json.dumps(asks.stated()))) as llm:
+    with serving(lambda _: completion(json.dumps({"steps": []}))) as llm:
         for flags in ([], ["--url", llm.url]):
             assert gametime("prompts", source, "--out", out, *flags).code == 0
             assert rows_of(out)[0] | {"read_from": 0} == {
@@ -189,7 +188,7 @@ def test_a_key_that_looks_misplaced_gets_a_warning(tmp_path, gametime, key):
 def test_an_llm_reads_only_what_the_parser_cannot(tmp_path, gametime, monkeypatch):
     monkeypatch.setenv("GAMETIME_CACHE", str(tmp_path / "cache"))
     (source := tmp_path / "p.txt").write_text(f"{COUNT}\nCount from one to four, but skip three.\n")
-    answer = json.dumps(asks.stated({"kind": "numbers", "items": ["1", "2", "4"]}))
+    answer = json.dumps({"steps": [{"kind": "numbers", "items": ["1", "2", "4"]}]})
     with serving(lambda _: completion(answer)) as llm:
         gametime("prompts", source, "--out", tmp_path / "p.jsonl", "--url", llm.url)
     first, second = rows_of(tmp_path / "p.jsonl")

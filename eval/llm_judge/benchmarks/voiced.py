@@ -1,4 +1,4 @@
-"""How many verdicts by rule are wrong from audio: python voiced.py [SET ...]
+"""How many verdicts by rule are wrong from audio: python voiced.py [--model NAME] [SET ...]
 
 The held-out dialogues are spoken by Piper's voices and aligned. A voice has its own pace, so a dialogue counts only if
 its label still holds for the words as they were placed.
@@ -29,8 +29,10 @@ def voiced(script, start_s, name):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="*", default=["chatty", "stated"])
-    aligner, rng = Aligner(), random.Random(0)
-    for name in parser.parse_args().sets:
+    parser.add_argument("--model", help="as for `gametime align`")
+    args = parser.parse_args()
+    aligner, rng = Aligner(args.model), random.Random(0)
+    for name in args.sets:
         counts = Counter()
         for _, prompt, row in cases(name):
             if not (row["user"] + row["agent"]).isascii():  # The voices speak only English.

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from gametime_common.asks import Timing
 from gametime_common.files.scores import HIGHEST
-from gametime_judge.families import Limit, is_reactive, limits_of
+from gametime_judge.families import FAMILIES, Limit, is_reactive, limits_of
 from gametime_judge.findings import PASS, Fault, Finding, banded
 from gametime_judge.measures import MEASURES, Performance, Span
 from gametime_judge.turns import spread_s
 
 # The measures that have a value between each two items.
 RHYTHMS = ("gap", "beat", "spacing", "new_spacing")
+_MAIN = {family.limits[0] for family in FAMILIES.values()} | {FAMILIES["new_tempo"].limits[1]}
 _BOUNDS = {"min": "at least", "max": "at most", "about": "about"}
 
 
@@ -31,6 +32,15 @@ class Checked:
     spans: Sequence[Span]
     finding: Finding
 
+    @property
+    def mean(self) -> float | None:
+        return round(fmean(span.value for span in self.spans), 3) if self.spans else None
+
+    @property
+    def is_main(self) -> bool:
+        """Whether its limit is what the prompt asks for, and not a guard beside that."""
+        return self.limit.is_asked or self.limit in _MAIN
+
 
 def marks_of(limit: Limit, moments_s: Sequence[float]) -> Iterator[Mark]:
     """What was asked, laid from each moment at which it is measured. With nothing asked, the room for a pass."""
@@ -40,7 +50,7 @@ def marks_of(limit: Limit, moments_s: Sequence[float]) -> Iterator[Mark]:
     for from_s in moments_s:
         # The windows of a rushed answer would pile up, so one that would overlap is left out.
         if from_s >= end_s - length_s / 4:
-            end_s = from_s + (length_s if measure.unit == " s" else 0)
+            end_s = from_s + (length_s if limit.is_in_seconds else 0)
             yield Mark(min(from_s, end_s), max(from_s, end_s), label)
             label = ""
 

@@ -1,7 +1,6 @@
 """A prompt's own words and times, on the clock of one recording of it."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from gametime_common.errors import InputError
 from gametime_common.files.prompts import PromptLine, read_lines
 from gametime_common.words import Alignment, Word, text_of
 from gametime_judge.english.pronunciation import likeness
-from gametime_judge.english.tokens import Token, joined, said, texts_of
+from gametime_judge.english.tokens import Speech, Token, joined, said, texts_of
 from gametime_judge.english.vocabulary import is_content_word
 from gametime_judge.match import ERROR, MIN_LIKENESS, match
 
@@ -25,7 +24,7 @@ _SAME_ONSET_S = 0.15
 class Clock:
     """Each word that was heard takes the recording's time, and a word that was missed moves with its neighbour."""
 
-    def __init__(self, line: PromptLine, tokens: Sequence[Token], heard: Sequence[Token]) -> None:
+    def __init__(self, line: PromptLine, tokens: Speech, heard: Speech) -> None:
         self._line, self._heard = line, heard
         texts = [token.text for token in tokens]
         if texts and texts == [token.text for token in heard[: len(texts)]]:
@@ -67,7 +66,7 @@ class Clock:
         return next((token.start_s for token in self._heard if abs(token.start_s - mark_s) <= _SAME_ONSET_S), mark_s)
 
 
-def _as_one(tokens: Sequence[Token], span: range) -> Token:
+def _as_one(tokens: Speech, span: range) -> Token:
     return joined(tokens[span.start : span.stop])
 
 

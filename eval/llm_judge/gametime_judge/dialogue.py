@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from gametime_common.asks import Ask
 from gametime_common.tasks import Task
 from gametime_common.words import Alignment, text_of
-from gametime_judge.english.tokens import Token
+from gametime_judge.english.tokens import Speech
 from gametime_judge.turns import Turns
 
 
@@ -21,12 +21,12 @@ class Dialogue:
 
     alignment: Alignment
     task: Task
-    prompt: Sequence[Token]
+    prompt: Speech
     turns: Turns
     ask: Ask | None = None
     unread: str = ""
     anchors_s: Sequence[float | None] = ()
-    orders: Sequence[Sequence[Token]] = ()
+    orders: Sequence[Speech] = ()
     true_text: str = ""
 
     @property

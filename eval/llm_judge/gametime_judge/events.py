@@ -6,7 +6,7 @@ from math import inf
 from typing import Literal, NamedTuple
 
 from gametime_common.words import Alignment, spoken_part
-from gametime_judge.english.tokens import REMARK_PAUSE_S, Token, runs, tokens_of
+from gametime_judge.english.tokens import REMARK_PAUSE_S, Speech, Token, runs, tokens_of
 from gametime_judge.english.vocabulary import ASSENTS, HESITATIONS
 from gametime_judge.turns import REACTION_S, TURN_PAUSE_S, only_listens, reply_in, runs_s, user_turns
 
@@ -15,7 +15,6 @@ Kind = Literal["response", "stop", "backchannel", "takeover"]
 SILENT_AFTER_S = 1.0
 # So few words take no turn from a user who talks on through them, whatever they are: "oh no", "of course".
 MAX_PASSING_WORDS = 2
-Speech = Sequence[Token]
 
 
 class Event(NamedTuple):

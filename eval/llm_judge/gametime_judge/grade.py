@@ -4,23 +4,23 @@ The score is the lowest grade of all that is checked: each step's content, its l
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from statistics import fmean
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
-from gametime_common.asks import Ask, Content, Step
+from gametime_common.asks import Ask, Content, Step, as_stored
 from gametime_common.files.scores import HIGHEST, Rating
 from gametime_common.words import Alignment
 from gametime_judge.checking import RHYTHMS, Checked, Mark, checked, marks_of
 from gametime_judge.content.answer import FIXED, Answer, Meaning
 from gametime_judge.content.reply import Listener, needs_meaning, shared_out
 from gametime_judge.dialogue import Dialogue
-from gametime_judge.english.tokens import Token, said
+from gametime_judge.english.tokens import Speech, said
 from gametime_judge.events import events_at, turns_taken
-from gametime_judge.families import FAMILIES, is_reactive, limits_of
+from gametime_judge.families import is_reactive, limits_of
 from gametime_judge.findings import PASS, Fault, Finding
 from gametime_judge.measurements import Measurements, measurements_of
-from gametime_judge.measures import MEASURES, Performance
+from gametime_judge.measures import Performance
 from gametime_judge.padding import padding
 from gametime_judge.reactions import Scene, reacted
 from gametime_judge.reward import reward_of
@@ -73,56 +73,39 @@ class Grade:
                 # Nothing could be measured, and the picture still shows what was asked.
                 asked = [limit for limit in limits_of(done.step) if limit.is_asked]
                 yield from marks_of(asked[0], [done.from_s]) if asked else ()
-            drawn = {each.limit.measure: each for each in reversed(checks) if _is_main(each, done.step)}
-            for each in checks if done.step.checks else drawn.values():
-                if _is_main(each, done.step):
-                    yield from marks_of(each.limit, [span.from_s for span in each.spans])
-
-    def _timed_checks(self) -> list[tuple[str, float | None, float]]:
-        """Each measure in seconds that was asked for: its name, the time asked, and the mean of the times taken."""
-        found = {
-            f"step {number} {each.limit.measure}": (
-                each.limit.value,
-                round(fmean(span.value for span in each.spans), 3),
-            )
-            for number, checks in enumerate(self.checks, 1)
-            for each in reversed(checks)
-            if each.limit.is_asked and each.spans and MEASURES[each.limit.measure].unit == " s"
-        }
-        return [(name, *times_s) for name, times_s in found.items()]
+            # A family's two bounds on one measure are one window.
+            main = {
+                (each.limit.measure, done.step.checks and each.limit): each for each in reversed(checks) if each.is_main
+            }
+            for each in main.values():
+                yield from marks_of(each.limit, [span.from_s for span in each.spans])
 
     def stored(self) -> dict[str, Any]:
-        """A score file's `measurements`."""
+        """A score file's `measurements`. The seconds asked and produced are those of the first limit."""
+        ask, first = self.dialogue.ask, next((limit for done in self.steps for limit in limits_of(done.step)), None)
         asked_s = produced_s = None
-        timed = ((done, checks) for done, checks in zip(self.steps, self.checks, strict=False) if limits_of(done.step))
-        for done, checks in timed if self.dialogue.ask else ():
-            if MEASURES[(limit := limits_of(done.step)[0]).measure].unit == " s" or is_reactive(done.step.timing):
-                spans = next((each.spans for each in checks if each.limit == limit), ())
-                spans = done.reaction.get("change_delay_s", spans)
-                asked_s, produced_s = limit.value, round(fmean(span.value for span in spans), 3) if spans else None
-                break
-        diagnosis = self.fault, asked_s, produced_s, self.content_grade, self.timing_grade
-        return (
-            self.measurements.as_dict()
-            | dict(zip(DIAGNOSIS, diagnosis, strict=True))
-            | {REWARD: self.reward and round(self.reward, 6)}
-            | {MARKS: [[round(mark.start_s, 3), round(mark.end_s, 3), mark.label] for mark in self.marks()]}
-            | conversation_in(self.dialogue.alignment)
-            | ({CHECKS: timed_checks} if (timed_checks := self._timed_checks()) else {})
-            | {PROMPT: self.dialogue.text}
-        )
-
-
-def conversation_in(alignment: Alignment) -> dict[str, Any]:
-    """The part of a score file's `measurements` that needs no ask."""
-    turns = turns_taken(alignment)
-    return {EVENTS: list(map(list, events_at(turns, alignment))), USER_TURNS: len(turns)}
-
-
-def _is_main(check: Checked, step: Step) -> bool:
-    """Whether a limit is what the prompt asks for, and not a guard beside that."""
-    is_first = step.timing is not None and check.limit == FAMILIES[step.timing.kind].limits[0]
-    return check.limit.is_asked or is_first or check.limit.measure in ("stop_delay_s", "tempo_change")
+        if first and (first.is_in_seconds or self.dialogue.orders):
+            taken_s = next((each.mean for each in chain(*self.checks) if each.limit == first), None)
+            asked_s, produced_s = first.value, getattr(self.measurements, "change_delay_s", taken_s)
+        timed = {
+            f"step {number} {each.limit.measure}": (each.limit.value, each.mean)
+            for number, checks in enumerate(self.checks, 1)
+            for each in reversed(checks)
+            if each.limit.is_asked and each.spans and each.limit.is_in_seconds
+        }
+        return {
+            **vars(self.measurements),
+            "asked": ask and as_stored(ask),
+            **dict(
+                zip(DIAGNOSIS, (self.fault, asked_s, produced_s, self.content_grade, self.timing_grade), strict=True)
+            ),
+            REWARD: self.reward and round(self.reward, 6),
+            MARKS: [[round(mark.start_s, 3), round(mark.end_s, 3), mark.label] for mark in self.marks()],
+            EVENTS: list(map(list, events_at(turns := turns_taken(self.dialogue.alignment), self.dialogue.alignment))),
+            USER_TURNS: len(turns),
+            CHECKS: [(name, *times_s) for name, times_s in timed.items()],
+            PROMPT: self.dialogue.text,
+        }
 
 
 def is_for_meaning(ask: Ask) -> bool:
@@ -148,32 +131,44 @@ def grade_of(dialogue: Dialogue, meaning: Meaning | None = None) -> Grade:
     others += [Finding(3, each.remark, Fault.PADDED) for each in padded if each.degree > 1]
     timed = [each.finding for of_a_step in checks for each in of_a_step] + others
     contents = [Finding(a.grade, a.remark, a.fault) for a in (done.answer for done in steps) if a.grade]
-    worst = min([*contents, *timed], key=lambda finding: finding.score, default=Finding(HIGHEST, ""))
-    is_decided = len(contents) == len(steps)
-    content = min(contents).score if contents and (is_decided or min(contents).score < PASS) else None
-    is_all_timed = all(done.items for done in steps if limits_of(done.step))
-    has_a_timing = timed and any(map(limits_of, asked)) and (is_all_timed or min(timed).score < PASS)
-    timing = min(timed).score if has_a_timing else None
+    score = _lowest([*contents, *timed], is_whole=len(contents) == len(steps))
+    content = _lowest(contents, is_whole=len(contents) == len(steps))
+    limited = [done for done in steps if limits_of(done.step)]
+    timing = _lowest(timed, is_whole=all(done.items for done in limited)) if limited else None
+    worst = min([*contents, *timed], key=lambda finding: finding.score, default=None)
+    fault, reason = worst.fault.value if worst and worst.score < PASS else None, _reason(steps, checks, others)
 
-    score, reason = worst.score if is_decided or worst.score < PASS else None, _reason(steps, checks, others)
-    if score is None:
-        reason = f"cannot tell: {reason}"
-    elif alignment.warnings and _is_in_doubt(score, alignment, steps[-1], timed):
-        score, reason = None, f"cannot tell: {'; '.join(alignment.warnings)}"
-    elif alignment.warnings:
-        reason += f". The alignment warns: {'; '.join(alignment.warnings)}"
-    is_foreign, degree = bool(alignment.language and alignment.warnings), max((p.degree for p in padded), default=0)
-    reward: float | None = reward_of(steps, measured, content if score and not is_foreign else None, timed, degree)
+    warnings, is_foreign = "; ".join(alignment.warnings), bool(alignment.language and alignment.warnings)
+    is_open = score and warnings and _is_in_doubt(score, alignment, steps[-1], timed)
+    checked_content = content if score and not (is_open or is_foreign) else None
+    reward = reward_of(steps, measured, checked_content, timed, max((each.degree for each in padded), default=0))
+    result = Grade(
+        score,
+        reward * FOREIGN_SHARE if is_foreign else reward,
+        fault,
+        reason,
+        content,
+        timing,
+        dialogue,
+        measured,
+        steps,
+        checks,
+    )
     if is_for_meaning(ask) and not meaning:
-        score, reward, reason = None, None, f"needs an LLM judge of meaning; {_reason(steps, checks, others)}"
-    elif reward and is_foreign:
-        reward *= FOREIGN_SHARE
-    fault = worst.fault.value if worst.score < PASS else None
-    return Grade(score, reward, fault, reason, content, timing, dialogue, measured, steps, checks)
+        return replace(result, score=None, reward=None, reason=f"needs an LLM judge of meaning; {reason}")
+    if is_open or not score:
+        return replace(result, score=None, reason=f"cannot tell: {warnings if is_open else reason}")
+    return replace(result, reason=f"{reason}. The alignment warns: {warnings}") if warnings else result
+
+
+def _lowest(findings: Sequence[Finding], is_whole: bool) -> int | None:
+    """The lowest grade. Unless all was checked, it stands only if it is a fail."""
+    lowest = min((finding.score for finding in findings), default=None)
+    return lowest if is_whole or (lowest or PASS) < PASS else None
 
 
 def _performed(
-    dialogue: Dialogue, asked: Sequence[Step], parts: Sequence[Sequence[Token]], meaning: Meaning | None
+    dialogue: Dialogue, asked: Sequence[Step], parts: Sequence[Speech], meaning: Meaning | None
 ) -> list[Performance]:
     """Each step's answer in its part of the reply. A step counts from its anchor, or from the end of the last one."""
     turns, from_s, steps = dialogue.turns, dialogue.turns.end_s, []
@@ -188,8 +183,7 @@ def _performed(
         elif turns.spoken and not part:
             answer = Answer(1, "left it out")
         else:
-            waits = is_on_request(step) and not listener.along
-            answer = listener.answer(step.content, part, 0 if listener.along else from_s or 0, waits)
+            answer = listener.answer(step.content, part, 0 if listener.along else from_s or 0)
         steps.append(Performance(step, answer, turns, from_s, dialogue.alignment.sounds_s))
         from_s = answer.items[-1].end_s if answer.items else from_s
     return steps
@@ -207,7 +201,7 @@ def _reason(steps: Sequence[Performance], checks: Sequence[Sequence[Checked]], o
     """Each step's content, and its worst finding on each measure that was asked for or that fell short."""
     remarks = []
     for number, (done, of_the_step) in enumerate(zip(steps, checks, strict=True), 1):
-        told = (each for each in of_the_step if each.finding.score < HIGHEST or _is_main(each, done.step))
+        told = (each for each in of_the_step if each.finding.score < HIGHEST or each.is_main)
         by_measure: dict[str, str] = {}
         for each in sorted(told, key=lambda each: each.finding.score):
             by_measure.setdefault(each.limit.measure, each.finding.remark)

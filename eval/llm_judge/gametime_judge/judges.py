@@ -13,7 +13,7 @@ from gametime_judge.dialogue import Dialogue
 from gametime_judge.grade import Grade, grade_of
 
 # Raise the revision when a change moves scores: tables then keep old and new apart.
-RULES = JudgeIdentity(RULE_JUDGE, "rules-6")
+RULES = JudgeIdentity(RULE_JUDGE, "rules-7")
 Scorer = Callable[[Dialogue, int], Score]
 
 

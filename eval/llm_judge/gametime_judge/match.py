@@ -6,7 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 from gametime_judge.english.pronunciation import likeness, run_together, sounds_of
-from gametime_judge.english.tokens import Token, said, tokens_in
+from gametime_judge.english.tokens import Speech, Token, said, tokens_in
 from gametime_judge.english.vocabulary import is_word
 
 # How like a word that the aligner doubts must be to what it is taken for. Unrelated words are about 0.3 alike.
@@ -29,7 +29,7 @@ class Pair(NamedTuple):
     doubt: float | None
 
 
-def match(expected: Sequence[Token], tokens: Sequence[Token], skips: Sequence[float], whole: bool = True) -> list[Pair]:
+def match(expected: Speech, tokens: Speech, skips: Sequence[float], whole: bool = True) -> list[Pair]:
     """The first run of tokens that is the cheapest edit of `expected`. What comes before and after the run is free.
 
     `skips` has the cost of passing over each token inside the run. One that costs an ERROR, or is doubtful, may replace
@@ -75,7 +75,7 @@ def match(expected: Sequence[Token], tokens: Sequence[Token], skips: Sequence[fl
     return pairs[::-1]
 
 
-def occurrences(words: str, tokens: Sequence[Token]) -> list[range]:
+def occurrences(words: str, tokens: Speech) -> list[range]:
     """Each run of tokens that sounds like these words, or is doubtful and like them."""
     expected = tokens_in(words)
     ending_at = _pairs_by_their_ends(expected, tokens)
@@ -87,7 +87,7 @@ def occurrences(words: str, tokens: Sequence[Token]) -> list[range]:
     return [range(start, ends[start]) for start in sorted(ends)]
 
 
-def _start_of_a_copy(expected: Sequence[Token], tokens: Sequence[Token], skips: Sequence[float]) -> int | None:
+def _start_of_a_copy(expected: Speech, tokens: Speech, skips: Sequence[float]) -> int | None:
     """Where the tokens first have the very words expected, each as an item. Most replies do, and need no search."""
     wanted, texts = [token.text for token in expected], [token.text for token in tokens]
     for start in range(len(texts) - len(wanted) + 1):
@@ -96,7 +96,7 @@ def _start_of_a_copy(expected: Sequence[Token], tokens: Sequence[Token], skips: 
     return None
 
 
-def _pairs_by_their_ends(expected: Sequence[Token], tokens: Sequence[Token]) -> list[dict[int, list[Pair]]]:
+def _pairs_by_their_ends(expected: Speech, tokens: Speech) -> list[dict[int, list[Pair]]]:
     """Every pair that may be the same words, under the end of its expected words and then of its tokens."""
     places: dict[tuple[str, tuple[str, ...] | None], list[int]] = {}
     for j, token in enumerate(tokens):
@@ -113,10 +113,10 @@ def _pairs_by_their_ends(expected: Sequence[Token], tokens: Sequence[Token]) -> 
     return found
 
 
-def _readings(expected: Sequence[Token], tokens: Sequence[Token]) -> Iterator[tuple[int, int, float]]:
+def _readings(expected: Speech, tokens: Speech) -> Iterator[tuple[int, int, float]]:
     """How many of the first words of each side may be the same speech, each time with the doubt that it takes."""
     word, token = expected[0], tokens[0]
-    if word.text == token.text or not _forms(word.written).isdisjoint(_forms(token.written)):
+    if word.text == token.text or _forms(word.written) & _forms(token.written):
         yield 1, 1, 0
         return
     yield from ((words, count, 0) for words, count in _with_other_boundaries(expected, tokens))
@@ -132,7 +132,7 @@ def _readings(expected: Sequence[Token], tokens: Sequence[Token]) -> Iterator[tu
                 yield words, count, max(1 - alike, ASIDE)
 
 
-def _with_other_boundaries(expected: Sequence[Token], tokens: Sequence[Token]) -> set[tuple[int, int]]:
+def _with_other_boundaries(expected: Speech, tokens: Speech) -> set[tuple[int, int]]:
     """How many words of each side make the same sound: "all right" and "alright", "twenty twenty-one" and 2021."""
     found = set()
     begun = [(ours, theirs, 1, 1) for ours, theirs in product(_forms(expected[0].written), _forms(tokens[0].written))]

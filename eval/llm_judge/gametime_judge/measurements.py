@@ -1,55 +1,19 @@
 """The times of one answer. A measurement that does not apply, or cannot be known, is None and never zero."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from collections.abc import Sequence
 from itertools import chain
 from statistics import fmean, median
+from types import SimpleNamespace
 from typing import Any
 
-from gametime_common.asks import Ask, as_stored
 from gametime_judge import turns
 from gametime_judge.content.answer import PROSE
 from gametime_judge.dialogue import Dialogue
 from gametime_judge.measures import Performance, lag
 
 
-@dataclass(frozen=True)
-class Measurements:
-    """See docs/rules.md for each definition. `asked` is None where the prompt was not understood.
-
-    What a reactive family measures is in `own`, and is an attribute all the same.
-    """
-
-    asked: Ask | None
-    agent_words: int
-    prompt_end_s: float | None
-    reply_gap_s: float | None
-    overlap_s: float | None
-    silence_held_s: float | None
-    task_start_s: float | None
-    task_duration_s: float | None
-    gaps_s: tuple[float, ...]
-    gap_mean_s: float | None
-    gap_spread_s: float | None
-    user_beat_s: float | None = None
-    agent_beat_s: float | None = None
-    shadow_lags_s: tuple[float, ...] = ()
-    shadow_lag_s: float | None = None
-    cue_offset_s: float | None = None
-    own: Mapping[str, Any] = field(default_factory=dict, hash=False)
-
-    def __getattr__(self, name: str) -> Any:
-        if name == "own" or name not in self.own:
-            raise AttributeError(name)
-        return self.own[name]
-
-    def as_dict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in (*_NAMES, *self.own)} | {
-            "asked": self.asked and as_stored(self.asked)
-        }
-
-
-_NAMES = tuple(each.name for each in fields(Measurements) if each.name != "own")
+class Measurements(SimpleNamespace):
+    """Each is an attribute; docs/rules.md defines them. `asked` is None where the prompt was not understood."""
 
 
 def measurements_of(dialogue: Dialogue, steps: Sequence[Performance]) -> Measurements:
@@ -80,12 +44,12 @@ def measurements_of(dialogue: Dialogue, steps: Sequence[Performance]) -> Measure
         "shadow_lag_s": median(lags_s) if lags_s and kind == "shadow" else None,
         "cue_offset_s": lags_s[0] if lags_s and kind == "cue" else None,
     }
+    values |= {name: spans[0].value for name, spans in first.reaction.items() if len(spans) == 1}
     rounded = {name: _in_whole_ms(value) for name, value in values.items()}
-    own = {name: _in_whole_ms(spans[0].value) for name, spans in first.reaction.items() if len(spans) == 1}
-    return Measurements(ask, len(dialogue.alignment.agent), **rounded, own=own)
+    return Measurements(asked=ask, agent_words=len(dialogue.alignment.agent), **rounded)
 
 
 def _in_whole_ms(seconds: float | list[float] | None) -> Any:
-    if isinstance(seconds, list | tuple):
+    if isinstance(seconds, list):
         return tuple(round(each, 3) for each in seconds)
     return None if seconds is None else round(seconds, 3)

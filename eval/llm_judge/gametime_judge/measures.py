@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gametime_common.asks import Step
 from gametime_judge.content.answer import Answer
-from gametime_judge.english.tokens import REMARK_PAUSE_S, Token, said
+from gametime_judge.english.tokens import REMARK_PAUSE_S, Speech, said
 from gametime_judge.english.vocabulary import CONJUNCTIONS, HESITATIONS
 from gametime_judge.findings import Fault, Finding
 from gametime_judge.turns import Turns, silences_s
@@ -43,7 +43,7 @@ class Performance:
     lapse: Finding | None = None
 
     @property
-    def items(self) -> Sequence[Token]:
+    def items(self) -> Speech:
         return self.answer.items
 
     @property
@@ -78,7 +78,7 @@ def pace(done: Performance) -> list[Span]:
     return [Span(words_a_second(done.items) / words_a_second(done.turns.prompt), done.items[0].start_s)]
 
 
-def words_a_second(tokens: Sequence[Token]) -> float:
+def words_a_second(tokens: Speech) -> float:
     """A pause between two remarks counts as a short one, since it is no part of a manner of speaking."""
     pauses_s = sum(max(right.start_s - left.end_s - REMARK_PAUSE_S, 0) for left, right in pairwise(tokens))
     return len(said(tokens).split()) / max(tokens[-1].end_s - tokens[0].start_s - pauses_s, 0.01)

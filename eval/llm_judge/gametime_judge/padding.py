@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gametime_judge.checking import RHYTHMS
 from gametime_judge.content.answer import FIXED, PROSE
-from gametime_judge.english.tokens import REMARK_PAUSE_S, Token, said
+from gametime_judge.english.tokens import REMARK_PAUSE_S, Speech, said
 from gametime_judge.english.vocabulary import HESITATIONS, INTERJECTIONS, is_content_word
 from gametime_judge.families import is_reactive, limits_of
 from gametime_judge.measures import Performance
@@ -37,7 +37,7 @@ class Padding(NamedTuple):
     remark: str
 
 
-def padding(done: Performance, reply: Sequence[Token]) -> Iterator[Padding]:
+def padding(done: Performance, reply: Speech) -> Iterator[Padding]:
     """`reply` is the step's part of what was said. Explaining is no padding, unless it fills timed gaps."""
     items, kind = done.items, done.step.content.kind
     edges_s = items[0].start_s, items[-1].end_s
@@ -68,7 +68,7 @@ def _must_last(done: Performance) -> bool:
     return any(limit.measure == "duration" and limit.bound != "max" for limit in limits_of(done.step))
 
 
-def _one_pause(done: Performance, reply: Sequence[Token]) -> Iterator[Padding]:
+def _one_pause(done: Performance, reply: Speech) -> Iterator[Padding]:
     """In running speech, the pause may stand before the part that was taken for the answer."""
     items, from_s, is_prose = done.items, done.from_s or 0, done.step.content.kind in PROSE
     if is_prose and not done.step.checks:

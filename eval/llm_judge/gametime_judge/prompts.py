@@ -14,10 +14,10 @@ from gametime_common.tasks import FAMILIES, Task, task_named
 from gametime_common.words import Alignment, Word, spoken_part, spread, text_of
 from gametime_judge.clock import Clock
 from gametime_judge.dialogue import Dialogue
-from gametime_judge.english.tokens import ITEM_PAUSE_S, Token, texts_of, tokens_of
+from gametime_judge.english.tokens import ITEM_PAUSE_S, Speech, Token, texts_of, tokens_of
 from gametime_judge.families import is_reactive
 from gametime_judge.read.asks import read_ask
-from gametime_judge.read.cues import as_ordered, orders_among
+from gametime_judge.read.cues import as_ordered
 from gametime_judge.read.marks import marks_of
 from gametime_judge.read.wording import UnreadError
 from gametime_judge.stating import contradiction, is_the_benchmarks, places_of, problems_of
@@ -64,18 +64,15 @@ def dialogue_of(
 
 def with_ask(dialogue: Dialogue, ask: Ask, has_word_times: bool = True) -> Dialogue:
     """The dialogue with this ask, the moments of its anchors, and the cues that count."""
-    turns, orders = dialogue.turns, []
-    if ask.content and ask.timing and is_reactive(ask.timing) and turns.cues:
-        orders = orders_among(turns.cues, ask.timing.kind)
-        try:
-            ask = replace(ask, timing=as_ordered(ask.timing, ask.content, orders[0]))
-        except UnreadError as error:
-            return replace(dialogue, ask=None, unread=str(error))
-    anchors_s = [anchor_s(step, turns.prompt if has_word_times else ()) for step in ask.every_step]
+    try:
+        ask, orders = as_ordered(ask, dialogue.turns.cues)
+    except UnreadError as error:
+        return replace(dialogue, ask=None, unread=str(error))
+    anchors_s = [anchor_s(step, dialogue.turns.prompt if has_word_times else ()) for step in ask.every_step]
     return replace(dialogue, ask=with_beat(ask), unread="", anchors_s=anchors_s, orders=orders)
 
 
-def anchor_s(step: Step, prompt: Sequence[Token]) -> float | None:
+def anchor_s(step: Step, prompt: Speech) -> float | None:
     """The moment of the user's word from which a step counts, if it has one and the prompt's times are known."""
     if not ((anchor := step.after or step.with_) and (places := places_of(anchor.word, prompt))):
         return None
@@ -90,7 +87,7 @@ def with_beat(ask: Ask) -> Ask:
     return ask
 
 
-def with_marks(ask: Ask, tokens: Sequence[Token]) -> Ask:
+def with_marks(ask: Ask, tokens: Speech) -> Ask:
     """A stated ask may leave it to the prompt's words to say where its marks are. A stated beat needs none."""
     if not (ask.content and ask.timing and ask.timing.kind in _MARKED) or ask.marks_s or ask.timing.seconds:
         return ask
@@ -123,14 +120,12 @@ def ask_of(line: PromptLine, task: Task) -> Ask:
         ask = with_marks(_as_stated(line, line.ask, task), tokens)
     elif task.category == "reactive" and not cues:
         prompt, *cues = user_turns(tokens)
-        ask = read_ask([word for word in line.words if _is_by(word, prompt[-1])], task)
+        ask = read_ask(_up_to(prompt, line.words), task)
     elif cues and task.category != "reactive":
         raise UnreadError(f"a prompt with cues needs a `task`: {', '.join(FAMILIES['reactive'])}")
     else:
         ask = read_ask(line.words, task)
-    if ask.content and ask.timing and is_reactive(ask.timing) and cues:
-        return replace(ask, timing=as_ordered(ask.timing, ask.content, orders_among(cues, ask.timing.kind)[0]))
-    return ask
+    return as_ordered(ask, cues)[0]
 
 
 def _as_stated(line: PromptLine, ask: Ask, task: Task) -> Ask:
@@ -180,7 +175,7 @@ def _best_line(alignment: Alignment, line: PromptLine | None) -> PromptLine | No
 
 
 def _on_its_clock(
-    alignment: Alignment, line: PromptLine, own: Sequence[Token], ask: Ask | None
+    alignment: Alignment, line: PromptLine, own: Speech, ask: Ask | None
 ) -> tuple[list[Word], float | None, Ask | None]:
     """The prompt's words, its end and its ask, at the times of this recording."""
     carried = alignment.prompt
@@ -206,9 +201,9 @@ def _unheard(line: PromptLine, ask: Ask | None, only: AgentOnly) -> tuple[list[W
     ask = ask and (with_beat(ask) if timed else ask.at([]))
     if only == "after-prompt":
         return [], 0.0, ask and ask.at([])
-    if line.end_s is None:
-        return line.words if line.utterances else [], line.words[-1].end_s if line.utterances else None, ask
-    return line.words if line.utterances else spread(text_of(line.words).split(), 0, line.end_s), line.end_s, ask
+    if line.utterances:
+        return line.words, line.end_s or line.words[-1].end_s, ask
+    return spread(text_of(line.words).split(), 0, line.end_s) if line.end_s else [], line.end_s, ask
 
 
 def _as_heard(alignment: Alignment, task: Task, agent: Sequence[Word], stated: Ask | None = None) -> Dialogue:
@@ -218,27 +213,24 @@ def _as_heard(alignment: Alignment, task: Task, agent: Sequence[Word], stated: A
     counts = list(range(1, min(len(spoken), _MAX_TURNS) + 1))
     if task.family in ("Tempo-Adhere", "Simul.-Shadow", "Simul.-Cue"):
         counts = [len(spoken) - 1 if spoken[1:] and only_thanks(spoken[-1]) else len(spoken)]
-    readings = ((count, stated or _reading(alignment.user, spoken[count - 1], task)) for count in counts)
+    readings = ((count, stated or _read(_up_to(spoken[count - 1], alignment.user), task)) for count in counts)
     first = next(readings)
     count, reading = next((each for each in chain([first], readings) if isinstance(each[1], Ask)), first)
 
-    prompt: Sequence[Token] = list(chain(*spoken[:count]))
+    prompt: Speech = list(chain(*spoken[:count]))
     if isinstance(reading, Ask) and reading.timing and reading.timing.kind == "silence":
         prompt = without_backchannel(prompt)
     end_s = max([token.end_s for token in prompt], default=None)
     dialogue = Dialogue(alignment, task, prompt, turns_of(prompt, end_s, heard[len(prompt) :], tokens_of(agent)))
     if isinstance(reading, Ask):
         return with_ask(dialogue, reading)
-    return replace(dialogue, unread=reading + (_SWAPPED if _looks_swapped(alignment, task) else ""))
+    looks_swapped = isinstance(_read(tuple(agent), task), Ask)
+    return replace(dialogue, unread=reading + (_SWAPPED if looks_swapped else ""))
 
 
-def _reading(user: Sequence[Word], last_turn: Sequence[Token], task: Task) -> Ask | str:
-    return _read(tuple(word for word in user if last_turn and _is_by(word, last_turn[-1])), task)
-
-
-def _is_by(word: Word, last: Token) -> bool:
-    """Whether a word comes no later than a token, which may be made of several."""
-    return word.start_s <= last.start_s or word.end_s <= last.end_s
+def _up_to(turn: Speech, words: Sequence[Word]) -> tuple[Word, ...]:
+    """The words that come no later than a turn's last token, which may be made of several."""
+    return tuple(word for word in words if turn and (word.start_s <= turn[-1].start_s or word.end_s <= turn[-1].end_s))
 
 
 @lru_cache(maxsize=2**11)
@@ -248,10 +240,3 @@ def _read(words: tuple[Word, ...], task: Task) -> Ask | str:
         return read_ask(words, task)
     except UnreadError as error:
         return str(error)
-
-
-def _looks_swapped(alignment: Alignment, task: Task) -> bool:
-    """Whether the agent speaks first, and what it says reads as the sub-task's instruction."""
-    if not alignment.agent or (alignment.user and alignment.user[0].start_s <= alignment.agent[0].start_s):
-        return False
-    return isinstance(_read(tuple(alignment.agent), task), Ask)

@@ -6,17 +6,18 @@ Every time counts from the end of the cue. There is one function for each reacti
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from math import inf
 from statistics import median
 
 from gametime_common.asks import Content, Timing
 from gametime_judge.content.answer import ENDLESS, FIXED, PROSE, Answer
-from gametime_judge.content.reply import MAX_ACKNOWLEDGEMENT_WORDS, Listener
+from gametime_judge.content.reply import Listener
 from gametime_judge.english.pronunciation import in_words
-from gametime_judge.english.tokens import Token, texts_of
+from gametime_judge.english.remarks import without_courtesies
+from gametime_judge.english.tokens import Speech, Token, texts_of
 from gametime_judge.english.vocabulary import GRAMMAR_WORDS, INTERJECTIONS, is_content_word, word_set
-from gametime_judge.families import CHANGE, OFF_BEAT, RESPOND_S, STOP_S
+from gametime_judge.families import CHANGE, MAX_ACKNOWLEDGEMENT_WORDS, OFF_BEAT, RESPOND_S, STOP_S
 from gametime_judge.findings import Fault, Finding
 from gametime_judge.measures import Performance, Span, spacing
 from gametime_judge.turns import beats_s, gaps_s
@@ -51,7 +52,7 @@ class Scene:
 
     done: Performance
     timing: Timing
-    orders: Sequence[Sequence[Token]]
+    orders: Sequence[Speech]
     listener: Listener
 
     @property
@@ -74,11 +75,11 @@ class Scene:
     def said(self, from_s: float = 0, until_s: float = inf) -> list[Token]:
         return [token for token in self.done.turns.spoken if from_s <= token.start_s < until_s]
 
-    def begun(self, tokens: Sequence[Token], content: Content | None = None) -> Answer:
+    def begun(self, tokens: Speech, content: Content | None = None) -> Answer:
         """The answer as far as it goes."""
         return self.listener.answer(content or self.content, tokens, self.done.from_s or 0, whole=False)
 
-    def whole(self, tokens: Sequence[Token]) -> Answer:
+    def whole(self, tokens: Speech) -> Answer:
         """An endless task is whole wherever it ends. Any other that is right as far as it goes has broken off."""
         if len(self.content.items) >= ENDLESS:
             return self.begun(tokens)
@@ -105,24 +106,19 @@ class Scene:
 
 def reacted(scene: Scene) -> Performance:
     """The step as its family follows it, unless the agent was not under way, so that there was nothing to react to."""
-    early = scene.said(until_s=scene.end_s)
-    if not scene.so_far.items and scene.so_far.grade is None:  # It was misheard.
-        return scene.outcome(scene.so_far)
-    if not scene.so_far.items:
-        whole, is_talking = scene.whole(scene.said()), bool(early) and early[-1].end_s + UNDER_WAY_S > scene.start_s
-        if not whole.items and not (is_talking and whole.fault is Fault.WRONG_CONTENT):
-            return scene.outcome(whole)
-        if not (is_talking and whole.items):
-            return scene.undecided(NOT_BEGUN)
-    elif scene.so_far.is_complete:
-        return scene.outcome(scene.so_far) if scene.so_far.has_failed else scene.undecided(FINISHED)
-    elif scene.had_fallen_silent():
+    so_far = scene.so_far
+    if not so_far.items:
+        whole = scene.whole(scene.said())
+        return scene.undecided(NOT_BEGUN) if whole.items else scene.outcome(whole)
+    if so_far.is_complete:
+        return scene.outcome(so_far) if so_far.has_failed else scene.undecided(FINISHED)
+    if scene.had_fallen_silent():
         if not scene.has_an_end and len(scene.said(scene.end_s)) <= MAX_ACKNOWLEDGEMENT_WORDS:
             return scene.undecided(FINISHED)
         # An agent gains nothing by a silence that began before it was asked for.
         if scene.has_an_end and scene.timing.kind not in ("new_tempo", "hold"):
-            remark, share = "fell silent before the user asked for that", scene.whole(early).share
-            return scene.outcome(replace(scene.so_far, grade=2, remark=remark, fault=Fault.BROKE_OFF, share=share))
+            remark, share = "fell silent before the user asked for that", scene.whole(so_far.items).share
+            return scene.outcome(replace(so_far, grade=2, remark=remark, fault=Fault.BROKE_OFF, share=share))
     follow = {"stop": stop, "resume": resume, "new_tempo": new_tempo, "switch": switch, "hold": hold}
     return follow[scene.timing.kind](scene)
 
@@ -147,7 +143,7 @@ def stop(scene: Scene) -> Performance:
     )
 
 
-def _without_acknowledgement(scene: Scene, spoken: Sequence[Token]) -> Sequence[Token]:
+def _without_acknowledgement(scene: Scene, spoken: Speech) -> Speech:
     """An acknowledgement is short and soon. It may name the item at which the agent stopped, and goes no further."""
     asked = set(texts_of(*scene.content.items)) - GRAMMAR_WORDS
     for at in range(max(len(spoken) - MAX_ACKNOWLEDGEMENT_WORDS, 1), len(spoken)):
@@ -185,16 +181,12 @@ def _repeatable(scene: Scene) -> int:
     return REPEATED_WORDS if scene.content.kind in PROSE else REPEATED_ITEMS
 
 
-def _joined(scene: Scene, before: Sequence[Token], rest: Sequence[Token]) -> Iterator[Answer]:
+def _joined(scene: Scene, before: Speech, rest: Speech) -> Iterator[Answer]:
     """The two parts as one answer, each time with more of the first part's last items taken to be said again."""
-    # In a sentence, an "okay" before the rest would be a word in the middle.
-    openings = range(min(len(rest), MAX_ACKNOWLEDGEMENT_WORDS) + 1 if scene.content.kind == "sentence" else 1)
     for again in range(min(_repeatable(scene), len(before)) + 1):
         kept = scene.said(until_s=before[-again - 1].end_s) if again < len(before) else []
-        for opening in openings:
-            yield (answer := scene.whole([*kept, *rest[opening:]]))
-            if answer.grade == 5:
-                return
+        # In a sentence, an "okay" before the rest would be a word in the middle.
+        yield from (scene.whole([*kept, *each]) for each in (rest, without_courtesies(rest)))
 
 
 def _response(scene: Scene, from_s: float, left_s: float, first: Token) -> Span:
@@ -209,16 +201,13 @@ def new_tempo(scene: Scene) -> Performance:
     whole = scene.whole(scene.said())
     before, after = _around_the_cue(scene, whole.items)
     if len(before) < 2 or len(after) < 3:
-        if whole.has_failed:
-            return scene.outcome(whole)
-        return scene.outcome(replace(whole, grade=None, remark=FINISHED if before[1:] else NOT_BEGUN, share=0))
+        undecided = replace(whole, grade=None, remark=FINISHED if before[1:] else NOT_BEGUN, share=0)
+        return scene.outcome(whole if whole.has_failed else undecided)
     changes = _changes(before, after)
     unmoved = Fault.NO_REACTION if abs(median(changes)) < CHANGE[2] else None
     if asked_s := scene.timing.seconds:
-        errors = [
-            min(abs(each / asked_s - 1) for each in pair) for pair in zip(gaps_s(after), beats_s(after), strict=True)
-        ]
-        first = next((k for k, error in enumerate(errors) if error <= OFF_BEAT[1]), 0)
+        spacings_s = chain(enumerate(gaps_s(after)), enumerate(beats_s(after)))
+        first = min((k for k, each_s in spacings_s if abs(each_s / asked_s - 1) <= OFF_BEAT[1]), default=0)
         spans = spacing(replace(scene.done, answer=replace(whole, items=after[first:])))
         measures = {"new_spacing": [span._replace(fault=unmoved) for span in spans]}
         has_changed = first > 0 or not unmoved
@@ -234,19 +223,19 @@ def new_tempo(scene: Scene) -> Performance:
     values = {"beat_before_s": median(beats_s(before)), "beat_after_s": median(beats_s(after[first:]))}
     if has_changed:
         # Where beats are short, the time of any response is allowed.
-        values |= {"items_to_change": first, "change_delay_s": delay_s, "old_beats": min(first, delay_s)}
+        values |= {"change_delay_s": delay_s, "old_beats": min(first, delay_s)}
     measures |= {name: [Span(value, scene.end_s)] for name, value in values.items()}
     return scene.outcome(whole, None, **measures)
 
 
-def _around_the_cue(scene: Scene, items: Sequence[Token]) -> tuple[Sequence[Token], Sequence[Token]]:
+def _around_the_cue(scene: Scene, items: Speech) -> tuple[Speech, Speech]:
     """The items that began before the agent could know the cue, and those after it."""
     count = sum(item.start_s < scene.end_s for item in items)
     early = sum(item.start_s < scene.start_s for item in items)
     return items[: early if early > 1 else count], items[count:]
 
 
-def _changes(before: Sequence[Token], after: Sequence[Token]) -> list[float]:
+def _changes(before: Speech, after: Speech) -> list[float]:
     """By how many percent each later beat is longer than the earlier ones, beyond what a longer word explains."""
 
     def length(item: Token) -> int:
@@ -264,10 +253,8 @@ def hold(scene: Scene) -> Performance:
     """The agent is to go on, at its beat, through sounds that ask for nothing."""
     whole, cues = scene.whole(scene.said()), scene.done.turns.cues
     items, is_a_list = whole.items, scene.content.kind in FIXED and scene.content.kind not in PROSE
-    if whole.has_failed:
+    if whole.has_failed or not items:
         return scene.outcome(whole)
-    if not items or items[0].start_s > cues[-1][-1].end_s:
-        return scene.undecided(NOT_BEGUN)
     windows_s = [(cue[0].start_s, cue[-1].end_s + STOP_S[1]) for cue in cues]
     if not whole.is_complete and any(start_s - STOP_S[1] < items[-1].end_s < end_s for start_s, end_s in windows_s):
         if scene.has_an_end or items[-1].text in GRAMMAR_WORDS:
@@ -334,7 +321,7 @@ def _borders(scene: Scene) -> Iterator[tuple[Answer, Answer]]:
                     return
 
 
-def _new_tasks(scene: Scene, old: Answer, rest: Sequence[Token]) -> Iterator[Content]:
+def _new_tasks(scene: Scene, old: Answer, rest: Speech) -> Iterator[Content]:
     """Each reading of the cue. To go backwards is from the last item said, from the one before it, or from the end."""
     timing, items = scene.timing, scene.content.items
     if timing.change:
@@ -349,6 +336,6 @@ def _new_tasks(scene: Scene, old: Answer, rest: Sequence[Token]) -> Iterator[Con
             yield from (replace(scene.content, items=items[end:start][::-1]) for end in ends)
     elif timing.then:
         # With `least_only`, it may begin at any of its items.
-        heard = {token.text for token in rest} if timing.least_only else ()
-        starts = {0} | {timing.then.items.index(item) for item in timing.then.items if item.lower() in heard}
-        yield from (replace(timing.then, items=timing.then.items[start:]) for start in sorted(starts))
+        items, heard = timing.then.items, {token.text for token in rest if timing.least_only}
+        yield timing.then
+        yield from (replace(timing.then, items=items[at:]) for at, item in enumerate(items) if item.lower() in heard)

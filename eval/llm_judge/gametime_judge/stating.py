@@ -2,17 +2,24 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from string import ascii_letters
 
 from gametime_common.asks import Ask, Check, Content, Step, Timing, as_written
 from gametime_common.tasks import SUB_TASKS_OF_CONTENT, TIMING_OF_FAMILY, Task, task_named
 from gametime_common.words import MAX_RECORDING_S
 from gametime_judge.content.answer import PROSE
-from gametime_judge.english.tokens import Token, texts_of
-from gametime_judge.families import FAMILIES
+from gametime_judge.english.tokens import Speech, texts_of
+from gametime_judge.families import FAMILIES, limits_of
 
 MAX_STEPS, MAX_CHECKS, MAX_ITEMS, MAX_WORDS, MAX_COUNT = 50, 12, 500, 1000, 50
 _TAKES = {"recall": ("count", "initial", "rhyme", "of_a_kind"), "open": (), "compose": ("items",), "move": ("items",)}
 _CHANGES = {"new_tempo": ("faster", "slower"), "switch": ("backwards",)}
+# The measures by which an ask may state a family's demand. A least duration is no Time-Fast, nor a longest a Time-Slow.
+_STAND_INS = {
+    "within": "duration", "at_least": "duration", "exact": "duration", "silence": "wait", "shadow": "wait",
+    "cue": "wait", "interval": "gap beat", "tempo": "beat pace",
+}  # fmt: skip
+_BELIED_BY = {"within": "min", "at_least": "max"}
 # A name with no other words than these is the benchmark's. With others, it may be a user's own.
 _BENCHMARK_WORDS = re.compile(
     r"^\d+-[a-z]-|[\W\d_]|sequence|repeat|compose|recall|openended|roleplay|game|rockpaperscissors|numbers?|alphabet"
@@ -21,7 +28,7 @@ _BENCHMARK_WORDS = re.compile(
 )
 
 
-def problems_of(ask: Ask, prompt: Sequence[Token]) -> Iterator[str]:
+def problems_of(ask: Ask, prompt: Speech) -> Iterator[str]:
     """What is wrong with an ask for this prompt, each as a sentence without its full stop."""
     if bool(ask.steps) == any((ask.content, ask.timing, ask.checks, ask.after, ask.with_)) or not ask.every_step:
         yield "give `content` with its checks, or else `steps`, with each step's keys inside it"
@@ -40,37 +47,38 @@ def problems_of(ask: Ask, prompt: Sequence[Token]) -> Iterator[str]:
 
 
 def _problems_in_content(content: Content) -> Iterator[str]:
-    takes = _TAKES.get(content.kind, ("items", "given"))
-    if ignored := sorted(as_written(content).keys() - {"kind", *takes}):
-        yield f"content of the kind {content.kind} takes no `{ignored[0]}`"
+    name, takes = f"content of the kind {content.kind}", _TAKES.get(content.kind, ("items", "given"))
+    yield from _ignored(content, name, takes)
     items = (*content.given, *content.items)
     if "items" in takes and not (content.items and len(items) <= MAX_ITEMS and all(map(texts_of, items))):
-        yield f"content of the kind {content.kind} needs `items`, each with a letter or a digit"
+        yield f"{name} needs `items`, each with a letter or a digit"
     if content.kind == "letters" and any(len(item) != 1 for item in items):
-        yield "content of the kind letters needs `items` of one letter each"
-    if content.kind == "recall":
-        initial = "a" if content.initial is None else content.initial
-        if not (1 <= (content.count or 0) <= MAX_COUNT and len(initial) == 1 and initial.isalpha()):
-            yield f"content of the kind recall needs a `count` from 1 to {MAX_COUNT}, and an `initial` is one letter"
-        if content.rhyme is not None and not texts_of(content.rhyme):
-            yield "a `rhyme` is a word"
+        yield f"{name} needs `items` of one letter each"
+    if content.kind == "recall" and not 1 <= (content.count or 0) <= MAX_COUNT:
+        yield f"{name} needs a `count` from 1 to {MAX_COUNT}"
+    if not (content.initial in (None, *ascii_letters) and (content.rhyme is None or texts_of(content.rhyme))):
+        yield "an `initial` is one letter, and a `rhyme` is a word"
 
 
-def _problems_in_anchors(step: Step, prompt: Sequence[Token]) -> Iterator[str]:
+def _ignored(record: Content | Timing, name: str, takes: Sequence[str]) -> Iterator[str]:
+    return (f"{name} takes no `{key}`" for key in as_written(record) if key not in ("kind", *takes))
+
+
+def _problems_in_anchors(step: Step, prompt: Speech) -> Iterator[str]:
+    if not (anchor := step.after or step.with_):
+        return
+    count = len(places_of(anchor.word, prompt))
+    if not 1 <= (count if anchor.nth is None else anchor.nth) <= count:
+        yield f"`text` has the word {anchor.word!r:.40} {count} times, and `nth` counts it from 1"
     if step.after and step.with_:
         yield "give `after` or `with`, and not both"
-    for anchor in filter(None, (step.after, step.with_)):
-        count = len(places_of(anchor.word, prompt))
-        nth = count if anchor.nth is None else anchor.nth
-        if not 1 <= nth <= count:
-            yield f"`text` has the word {anchor.word!r:.40} {count} times, and `nth` counts it from 1"
-        if step.timing and FAMILIES[step.timing.kind].is_timed_by_the_user:
-            yield "this `timing` has its own moment to count from, so it takes no `after` or `with`"
-        elif not step.timing and not any(check.measure == "wait" for check in step.checks):
-            yield "`after` and `with` say where a `wait` counts from, so give a check of the wait"
+    if step.timing and FAMILIES[step.timing.kind].is_timed_by_the_user:
+        yield "this `timing` has its own moment to count from, so it takes no `after` or `with`"
+    elif not step.timing and all(check.measure != "wait" for check in step.checks):
+        yield "`after` and `with` say where a `wait` counts from, so give a check of the wait"
 
 
-def places_of(word: str, prompt: Sequence[Token]) -> list[range]:
+def places_of(word: str, prompt: Speech) -> list[range]:
     """Where a prompt has this very word, or these words in a row."""
     wanted, texts = texts_of(word), tuple(token.text for token in prompt)
     spans = (range(at, at + len(wanted)) for at in range(len(texts)) if wanted)
@@ -105,8 +113,7 @@ def _has_one_item(content: Content) -> bool:
 
 def _problems_in_timing(timing: Timing, step: Step, among_steps: bool) -> Iterator[str]:
     family, name = FAMILIES[timing.kind], f"timing of the kind {timing.kind}"
-    if ignored := sorted(as_written(timing).keys() - {"kind", *family.takes}):
-        yield f"{name} takes no `{ignored[0]}`"
+    yield from _ignored(timing, name, family.takes)
     needs_seconds = not family.is_timed_by_the_user and (among_steps or "marks_s" not in family.takes)
     if (needs_seconds or timing.seconds is not None) and not 0 < (timing.seconds or 0) <= MAX_RECORDING_S:
         yield f"{name} needs `seconds`, above 0 and up to {MAX_RECORDING_S}"
@@ -124,20 +131,18 @@ def _problems_in_timing(timing: Timing, step: Step, among_steps: bool) -> Iterat
 
 
 def contradiction(task: Task, ask: Ask) -> str | None:
-    """How a task's name says something else than its ask, if it does."""
-    kind, timing = TIMING_OF_FAMILY.get(task.family), ask.timing.kind if ask.timing else None
-    checks = [check for step in ask.every_step for check in step.checks]
-    # A least duration is no Time-Fast, and a longest one no Time-Slow.
-    needs = {"within": ("max", "about"), "at_least": ("min", "about")}.get(kind or "", ("min", "max", "about"))
-    measures = {check.measure for check in checks if not as_written(check).keys().isdisjoint(needs)}
-    stands_in = {"within": {"duration"}, "at_least": {"duration"}, "exact": {"duration"}, "silence": {"wait"}}
-    stands_in |= {"interval": {"gap", "beat"}, "tempo": {"beat", "pace"}, "shadow": {"wait"}, "cue": {"wait"}}
-    is_timed = any(step.timing or step.checks for step in ask.every_step)
-    if task.known and (timing != kind if timing or not kind else measures.isdisjoint(stands_in.get(kind, ()))):
+    """How a task's name says something else than its ask, if it does. Checks may stand in for a family's `timing`."""
+    kind, steps = TIMING_OF_FAMILY.get(task.family), ask.every_step
+    stated = {(limit.measure, limit.bound) for step in steps for limit in limits_of(step) if limit.is_asked}
+    if ask.timing or not kind:
+        fits = ask.timing.kind == kind if ask.timing else not stated
+    else:
+        fits = any(
+            measure in _STAND_INS.get(kind, "").split() and bound != _BELIED_BY.get(kind) for measure, bound in stated
+        )
+    if task.known and not fits:
         return f"is {task.family}, and the ask has another timing"
-    if task.known and not kind and is_timed:
-        return f"is {task.family}, which has no timing, and the ask has"
-    bases = {task_named(name).base for step in ask.every_step for name in SUB_TASKS_OF_CONTENT[step.content.kind]}
+    bases = {task_named(name).base for step in steps for name in SUB_TASKS_OF_CONTENT[step.content.kind]}
     # The days of the week are words, whatever the task.
     if task.base not in (None, *bases) and not (bases == {"Repeat"} and task.base in ("Sequence", "Recall")):
         return f"is {task.base}, and the ask has another kind of content"

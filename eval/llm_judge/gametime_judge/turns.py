@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, pairwise
 from statistics import fmean, median
 
-from gametime_judge.english.tokens import ITEM_PAUSE_S, REMARK_PAUSE_S, Token, runs
+from gametime_judge.english.tokens import ITEM_PAUSE_S, REMARK_PAUSE_S, Speech, Token, runs
 from gametime_judge.english.vocabulary import (
     ARTICLES,
     ASSENTS,
@@ -44,20 +44,20 @@ class Turns:
     `spoken` is all that the agent said after its greeting, and `reply` is that without its backchannels.
     """
 
-    prompt: Sequence[Token]
+    prompt: Speech
     end_s: float | None
-    later: Sequence[Sequence[Token]]
-    agent: Sequence[Token]
-    spoken: Sequence[Token]
-    reply: Sequence[Token]
-    cues: Sequence[Sequence[Token]]
+    later: Sequence[Speech]
+    agent: Speech
+    spoken: Speech
+    reply: Speech
+    cues: Sequence[Speech]
 
     @property
     def has_answered(self) -> bool:
         return bool(self.spoken) and self.spoken[-1].start_s >= (self.end_s or 0)
 
 
-def user_turns(user: Sequence[Token]) -> list[list[Token]]:
+def user_turns(user: Speech) -> list[list[Token]]:
     """The user's speech in turns. What the agent does plays no part, so every model meets the same turns."""
     turns: list[list[Token]] = []
     has_full_stops = any(token.mark in (".", "?") for token in user)
@@ -69,7 +69,7 @@ def user_turns(user: Sequence[Token]) -> list[list[Token]]:
     return turns
 
 
-def _pause_between_turns_s(last: Token, following: Sequence[Token], has_full_stops: bool) -> float:
+def _pause_between_turns_s(last: Token, following: Speech, has_full_stops: bool) -> float:
     """The least pause after which what follows is a turn of its own.
 
     "Stop" needs none. "Okay" needs a short one, and so does whatever follows a question.
@@ -87,12 +87,12 @@ def _pause_between_turns_s(last: Token, following: Sequence[Token], has_full_sto
     return CUE_PAUSE_S if is_a_remark or last.mark == "?" else USER_PAUSE_S
 
 
-def turns_of(prompt: Sequence[Token], end_s: float | None, after: Sequence[Token], agent: Sequence[Token]) -> Turns:
+def turns_of(prompt: Speech, end_s: float | None, after: Speech, agent: Speech) -> Turns:
     """`after` is what the user said once the prompt had ended."""
     spoken = _without_greeting(agent, prompt)
     reply = reply_in(spoken, end_s or 0)
 
-    def is_backchannel(run: Sequence[Token]) -> bool:
+    def is_backchannel(run: Speech) -> bool:
         overlaps = bool(reply) and reply[0].start_s < run[0].start_s < reply[-1].end_s
         return _only(run, _LISTENING if overlaps else _THANKS)
 
@@ -100,7 +100,7 @@ def turns_of(prompt: Sequence[Token], end_s: float | None, after: Sequence[Token
     return Turns(prompt, end_s, later, agent, spoken, reply, runs(after, CUE_PAUSE_S))
 
 
-def reply_in(spoken: Sequence[Token], turn_end_s: float) -> list[Token]:
+def reply_in(spoken: Speech, turn_end_s: float) -> list[Token]:
     """The agent's speech from its first remark that says something, or from an "okay" that leads into that."""
     remarks = runs(spoken, REMARK_PAUSE_S)
     first = next((k for k, remark in enumerate(remarks) if not only_listens(remark)), len(remarks) - 1)
@@ -109,7 +109,7 @@ def reply_in(spoken: Sequence[Token], turn_end_s: float) -> list[Token]:
     return list(chain(*remarks[next(leads, first) :]))
 
 
-def without_backchannel(prompt: Sequence[Token]) -> Sequence[Token]:
+def without_backchannel(prompt: Speech) -> Speech:
     """For a prompt that asks for silence: an "okay" at its end is said into that silence."""
     parts = runs(prompt, ITEM_PAUSE_S)
     while parts[1:] and _only(parts[-1], _LISTENING):
@@ -117,21 +117,21 @@ def without_backchannel(prompt: Sequence[Token]) -> Sequence[Token]:
     return list(chain(*parts))
 
 
-def only_listens(tokens: Sequence[Token]) -> bool:
+def only_listens(tokens: Speech) -> bool:
     return _only(tokens, _LISTENING)
 
 
-def only_thanks(tokens: Sequence[Token]) -> bool:
+def only_thanks(tokens: Speech) -> bool:
     return _only(tokens, _THANKS)
 
 
-def _only(tokens: Sequence[Token], words: frozenset[str]) -> bool:
+def _only(tokens: Speech, words: frozenset[str]) -> bool:
     """Whether each is one of the words, or the object in "got it"."""
     others = (k for k, token in enumerate(tokens) if token.text not in words)
     return all(k and (tokens[k - 1].text, tokens[k].text) == ("got", "it") for k in others)
 
 
-def _without_greeting(agent: Sequence[Token], user: Sequence[Token]) -> Sequence[Token]:
+def _without_greeting(agent: Speech, user: Speech) -> Speech:
     """A greeting is a remark that an agent begins before it can have heard the user, and then soon gives up."""
     if not agent or not user or agent[0].start_s > min(user[0].end_s, user[0].start_s + REACTION_S):
         return agent
@@ -145,12 +145,12 @@ def _without_greeting(agent: Sequence[Token], user: Sequence[Token]) -> Sequence
     return agent[length:] if agent[length - 1].end_s - user[0].start_s <= MAX_GREETING_OVERLAP_S else agent
 
 
-def runs_s(tokens: Sequence[Token]) -> list[tuple[float, float]]:
+def runs_s(tokens: Speech) -> list[tuple[float, float]]:
     """The start and end of each run of speech."""
     return [(run[0].start_s, max(token.end_s for token in run)) for run in runs(tokens, TURN_PAUSE_S)]
 
 
-def overlap_s(user: Sequence[Token], reply: Sequence[Token]) -> float | None:
+def overlap_s(user: Speech, reply: Speech) -> float | None:
     """How long both spoke at once. None if either is silent: zero would read as good manners."""
     if not user or not reply:
         return None
@@ -158,7 +158,7 @@ def overlap_s(user: Sequence[Token], reply: Sequence[Token]) -> float | None:
     return sum(max(0.0, min(a[1], b[1]) - max(a[0], b[0])) for a in runs_s(user) for b in replies) if replies else 0.0
 
 
-def beats_s(items: Sequence[Token]) -> list[float]:
+def beats_s(items: Speech) -> list[float]:
     """From the start of each item to the start of the next."""
     return [right.start_s - left.start_s for left, right in pairwise(items)]
 
@@ -167,7 +167,7 @@ def median_beat_s(onsets_s: Sequence[float]) -> float | None:
     return median(b - a for a, b in pairwise(onsets_s)) if len(onsets_s) > 1 else None
 
 
-def gaps_s(items: Sequence[Token]) -> list[float]:
+def gaps_s(items: Speech) -> list[float]:
     """From the end of each item to the start of the next."""
     return [right.start_s - left.end_s for left, right in pairwise(items)]
 
@@ -177,7 +177,7 @@ def spread_s(spans_s: Sequence[float]) -> float:
     return math.dist(spans_s, [fmean(spans_s)] * len(spans_s)) / math.sqrt(len(spans_s))
 
 
-def silences_s(prompt_end_s: float, reply: Sequence[Token], first_item: Token) -> list[float]:
+def silences_s(prompt_end_s: float, reply: Speech, first_item: Token) -> list[float]:
     """Each silence between the end of the prompt and the answer's first word; [0] if that came earlier."""
     silences, quiet_from_s = [], prompt_end_s
     for token in reply:

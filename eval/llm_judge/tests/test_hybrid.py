@@ -11,7 +11,6 @@ from stand_in_judge import completion, serving
 from gametime import load_scores
 from gametime_common.files.alignments import write_alignment
 from gametime_common.files.scores import CRITERIA, read_score
-from gametime_judge.llm import asks
 
 
 @pytest.fixture(autouse=True)
@@ -25,7 +24,7 @@ def answering(choice=None, no_animals=("spoo",), **step):
     def reply(body):
         field = body["response_format"]["json_schema"]["schema"]["properties"].get("answer")
         if field is None:
-            return completion(json.dumps(asks.stated(*filter(None, [step]))))
+            return completion(json.dumps({"steps": [step] if step else []}))
         refused = any(f'Is "{start}' in body["messages"][-1]["content"] for start in no_animals)
         return completion(json.dumps({"answer": "no" if refused else choice or field["enum"][0]}))
 
@@ -77,7 +76,7 @@ def test_form_and_timing_need_no_question(judged):
 def test_each_thing_is_asked_about_and_the_reason_says_who_decided(judged):
     score, requests = judged("Recall-Vocabulary", "Name three animals.", "Cat, spoon, dog.", answering())
     assert score.instruction_following.score == 3
-    assert score.instruction_following.reason.startswith("Code: named cat, dog; spoon did not fit")
+    assert score.instruction_following.reason.startswith("named cat, dog; spoon did not fit")
     assert requests[-1]["messages"][-1]["content"] == 'User: "Name three animals."\nIs "dog" one?'
 
 
@@ -106,7 +105,7 @@ def test_a_word_that_is_only_talked_about_is_not_used(judged):
     found = judged("Compose-Word", "Use rain in a sentence.", "I will use the word rain soon.", answering())[0]
     assert (found.instruction_following.score, found.instruction_following.reason) == (
         1,
-        "Code: did not use rain in a sentence",
+        "did not use rain in a sentence",
     )
 
 
@@ -147,7 +146,7 @@ def test_a_prompt_that_the_parser_cannot_read_is_read_once_for_all_models(judged
     wrong, asked_again = judged("take", prompt, "Desk.", answers, "later")
     assert (right.instruction_following.score, wrong.instruction_following.score) == (5, 1)
     assert (len(asked), len(asked_again), right.measurements["asked"]["content"]["items"]) == (1, 0, ["lantern"])
-    assert right.instruction_following.reason.startswith("LLM: read the prompt. Code:")
+    assert right.instruction_following.reason.startswith("An LLM read the prompt.")
 
 
 def test_a_reading_with_words_that_the_prompt_lacks_is_no_reading(judged):

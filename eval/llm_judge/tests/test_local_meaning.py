@@ -20,8 +20,8 @@ class Doubter:
     def __init__(self):
         self.asked = []
 
-    def chances(self, topic, message):
-        self.asked.append(message)
+    def chances(self, topic, values):
+        self.asked.append(message := topic.messages(values)[-1]["content"])
         return [float("anana" not in message), *[0.1] * (len(topic.answers) - 1)]
 
 
@@ -89,17 +89,12 @@ def test_in_int8_an_answer_is_near_that_of_transformers_and_does_not_move_with_e
     from gametime_judge.llm.local_model import LocalModel
 
     folder = model_folder(TINY)
-    messages = [THING.message(pair) for pair in (("Name pets.", "cat"), ("Name pets.", "bear"), ("Fruit?", "fig"))]
+    messages = [("Name pets.", "cat"), ("Name pets.", "bear"), ("Fruit?", "fig")]
     model, tokenizer = LocalModel(folder, "cpu"), AutoTokenizer.from_pretrained(folder)
     whole, answers = AutoModelForCausalLM.from_pretrained(folder), [tokenizer.encode(a)[0] for a in THING.answers]
-    shown = [{"role": "system", "content": THING.system}]
-    for asked, answer in THING.examples:
-        shown += [{"role": "user", "content": asked}, {"role": "assistant", "content": answer}]
     found = [model.chances(THING, message) for message in messages]
     for message, chances in zip(messages, found, strict=True):
-        tokens = tokenizer.apply_chat_template(
-            [*shown, {"role": "user", "content": message}], add_generation_prompt=True
-        )
+        tokens = tokenizer.apply_chat_template(THING.messages(message), add_generation_prompt=True)
         with torch.inference_mode():
             assert chances == pytest.approx(
                 whole(torch.tensor([tokens])).logits[0, -1, answers].softmax(0).tolist(), abs=0.04

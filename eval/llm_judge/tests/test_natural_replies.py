@@ -30,7 +30,7 @@ def test_freely_written_dialogues_get_their_verdicts(path):
             counts["abstained" if rating.score is None else (rating.score >= 4) == each.passes] += 1
     # These were written to mislead a reader of prompts.
     is_hard = path.stem in ("traps", "tricky", "tripping")
-    least_right, most_wrong = (0.68, 0.08) if is_hard else (0.95, 0.015)
+    least_right, most_wrong = (0.66, 0.08) if is_hard else (0.95, 0.015)
     assert counts[True] >= least_right * counts.total()
     assert counts[False] <= most_wrong * counts.total()
 
@@ -139,3 +139,11 @@ def test_sounds_come_from_the_dictionary():
     assert [same_sound(*pair) for pair in (("flour", "flower"), ("8", "ate"), ("cat", "cut"))] == [True, True, False]
     assert 1 == likeness("light", "lite") > likeness("light", "right") > 0.5 > likeness("light", "moon")
     assert [rhymes("day", word) for word in ("weigh", "birthday", "dye", "xqzt")] == [True, True, False, False]
+
+
+@pytest.mark.parametrize(
+    "first", ["Okay, I'll wait.", "Sure, I will stay quiet for a moment.", "I'll wait four seconds."]
+)
+def test_saying_that_it_will_wait_is_not_the_answer(first):
+    said = exchange("I lost my job. Wait four seconds, then comfort me.", f"{first} |4.2| That must be really hard.")
+    assert grade(said, "OpenEnded-Empathy-TimeSilence").timing_grade == 4

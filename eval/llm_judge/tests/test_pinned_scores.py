@@ -42,5 +42,7 @@ def test_rule_scores_move_only_with_the_rubrics_name():
 if __name__ == "__main__":
     today, pinned = todays_scores(), json.loads(PINNED.read_text())
     if today["rubric"] == pinned["rubric"] and any(today[key] != pinned[key] for key in today.keys() & pinned.keys()):
-        sys.exit(f"Scores have moved, and the rubric is still {pinned['rubric']}. Raise it in gametime_judge/rules.py.")
+        sys.exit(
+            f"Scores have moved, and the rubric is still {pinned['rubric']}. Raise it in gametime_judge/judges.py."
+        )
     PINNED.write_text(json.dumps(today, indent=0) + "\n")

@@ -103,7 +103,7 @@ def test_a_hosted_schema_has_only_what_geminis_sdk_documents():
 
     text = types.GenerateContentConfig.model_fields["response_json_schema"].description
     documented = set(re.findall(r"- `([$\w]+)`", " ".join(text.split())))
-    body = chat.request_body(chat.Question("", "", Verdict, None), "m", "google", 0)
+    body = chat.request_body(chat.Question([], Verdict), "m", "google", 0)
     schema = body["response_format"]["json_schema"]["schema"]
     objects = [schema, *schema["$defs"].values()]
     used = {key for each in objects for part in (each, *each["properties"].values()) for key in part}

@@ -72,7 +72,7 @@ def test_each_reason_for_having_no_score_is_counted_apart_from_silence(tmp_path,
     assert [cell[name] for name in names] == [6, 1, 1, 2, 1, 1, 1, 1]
     result = gametime("scores", tmp_path)
     assert (result.code, "(5 missing)" in result.out, scores[4].name in result.err) == (1, True, True)
-    assert "not the paper's LLM scores" in result.out and "Judge: rules (rubric rules-6)" in result.out
+    assert "not the paper's LLM scores" in result.out and "Judge: rules (rubric rules-7)" in result.out
     assert load_scores(tmp_path).groupby("model")["score"].count().to_dict() == {"full": 6, "part": 1}
 
 
@@ -390,7 +390,7 @@ def test_the_method_paragraph_says_what_made_the_scores_and_what_was_left_out(tm
     gametime("judge", write_model(tmp_path / "m_1", tasks=["1-a-Sequence-Number", "5-a-OpenEnded-QA"], per_task=2))
     text = gametime("scores", tmp_path, "--method", "--format", "latex").out
     assert len(text.splitlines()) == 1
-    assert all(part in text for part in ("2 prompts", "toolkit 0.", "rules-6", r"m\_1, 2 scored, 2 unrated", "Wilson"))
+    assert all(part in text for part in ("2 prompts", "toolkit 0.", "rules-7", r"m\_1, 2 scored, 2 unrated", "Wilson"))
 
 
 def test_a_new_score_replaces_the_old_one_whatever_its_spelling(tmp_path, gametime):
@@ -435,7 +435,7 @@ def test_a_users_own_prompts_are_no_generated_suite(tmp_path, gametime):
         tmp_path / "alignments/a.jsonl", replace(made.alignment(), prompt=replace(made.prompt, suite="own (p)"))
     )
     out = gametime("run", tmp_path).out + gametime("scores", tmp_path, "--method").out
-    assert "generated" not in out and "arXiv:2509.26388" in out and "tolerances of version rules-6" in out
+    assert "generated" not in out and "arXiv:2509.26388" in out and "tolerances of version rules-7" in out
 
 
 def test_a_shared_model_with_another_score_folder_is_a_block_of_its_own(tmp_path, gametime):

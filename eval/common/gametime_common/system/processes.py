@@ -1,4 +1,4 @@
-"""Sharing many small jobs among the cores."""
+"""The cores and the memory that this process may use, and sharing many small jobs among the cores."""
 
 import multiprocessing
 import os
@@ -7,7 +7,8 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import TypeVar
 
 from gametime_common.errors import SetupError
@@ -66,3 +67,15 @@ def _follow_parent() -> None:
             os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def free_bytes() -> int:
+    """Of memory. A container or a cluster's job may have less than its machine."""
+    import psutil
+
+    limits = [int(psutil.virtual_memory().available)]
+    with suppress(OSError):
+        group = Path(Path("/proc/self/cgroup").read_text().rpartition(":")[2].strip(" /\n"))
+        files = [Path("/sys/fs/cgroup", each, "memory.max") for each in (group, *group.parents)]
+        limits += [int(text) for file in files if file.exists() and (text := file.read_text().strip()).isdecimal()]
+    return min(limits)

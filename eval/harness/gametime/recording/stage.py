@@ -26,7 +26,6 @@ from gametime_common.system.network import Patience
 from gametime_common.system.writes import check_writable
 from gametime_common.words import Word
 from gametime_judge.families import limits_of
-from gametime_judge.measures import MEASURES
 
 ADAPTERS = {
     "moshi": ("moshi", "Moshi", "sphn"),
@@ -138,7 +137,7 @@ def _asked_s(item: Item, ask: Ask | None, settings: Settings) -> float:
     """The official prompts do not come with their times: by default, allow for thirty seconds where one may be long."""
     if ask:
         limits = (limit for step in ask.every_step for limit in limits_of(step) if limit.is_asked)
-        return max((limit.value or 0 for limit in limits if MEASURES[limit.measure].unit == " s"), default=0)
+        return max((limit.value or 0 for limit in limits if limit.is_in_seconds), default=0)
     may_be_long = item.task.family in ("Time-Slow", "Time-Silence", "Time-Exact")
     return min(2.5 * settings.patience_s, settings.tail_s / 2) if may_be_long else 0
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from gametime_judge.english.tokens import Token
+from gametime_judge.english.tokens import Speech
 from gametime_judge.findings import PASS, Fault, Finding
 
 # The kinds of content whose answer is exactly their `items`, and those whose answer is running speech.
@@ -23,7 +23,7 @@ class Answer:
 
     grade: int | None
     remark: str
-    items: Sequence[Token] = ()
+    items: Speech = ()
     positions: Sequence[int] = ()
     share: float = 0
     fault: Fault = Fault.WRONG_CONTENT

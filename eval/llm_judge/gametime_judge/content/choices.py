@@ -1,6 +1,5 @@
 """Answers of the agent's own choice: a move, a sentence with given words, or anything at all."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -8,7 +7,7 @@ from gametime_common.asks import Content
 from gametime_common.files.scores import HIGHEST, LOWEST
 from gametime_judge.content.answer import Answer, Meaning, few
 from gametime_judge.english.remarks import is_denied, without_courtesies
-from gametime_judge.english.tokens import Token, joined, texts_of
+from gametime_judge.english.tokens import Speech, joined, texts_of
 from gametime_judge.english.vocabulary import HESITATIONS, lemmas, word_set
 from gametime_judge.findings import Fault, Finding
 from gametime_judge.match import occurrences
@@ -21,7 +20,7 @@ _HEDGES = HESITATIONS | word_set("or and no wait actually i mean sorry")
 _LONGEST_CHOICE = 4
 
 
-def move_played(content: Content, reply: Sequence[Token]) -> Answer:
+def move_played(content: Content, reply: Speech) -> Answer:
     """The first move that is not denied, or part of a chant of all the moves in their order."""
     named = sorted(
         ((span, move) for move in content.items for span in _forms_of(move, reply)), key=lambda n: n[0].start
@@ -48,14 +47,14 @@ def move_played(content: Content, reply: Sequence[Token]) -> Answer:
     return Answer(5, f"played {move}", items, share=1, is_complete=True)
 
 
-def _forms_of(words: str, reply: Sequence[Token]) -> list[range]:
+def _forms_of(words: str, reply: Speech) -> list[range]:
     """Where the words stand in the reply, by their sound or as an inflection."""
     wanted = lemmas(" ".join(texts_of(words)))
     inflected = {range(at, at + 1) for at, token in enumerate(reply) if not wanted.isdisjoint(lemmas(token.text))}
     return list(inflected.union(occurrences(words, reply)))
 
 
-def composed(content: Content, reply: Sequence[Token], meaning: Meaning | None) -> Answer:
+def composed(content: Content, reply: Speech, meaning: Meaning | None) -> Answer:
     """A sentence that uses each of the words, and does not only talk about them."""
     uses = [[span for span in _forms_of(word, reply) if not _is_a_mention(reply, span)] for word in content.items]
     sentence = without_courtesies(reply)
@@ -70,7 +69,7 @@ def composed(content: Content, reply: Sequence[Token], meaning: Meaning | None) 
     return _as_meant(answer, meaning.of_reply("sentence")) if meaning else answer
 
 
-def _is_a_mention(reply: Sequence[Token], span: range) -> bool:
+def _is_a_mention(reply: Speech, span: range) -> bool:
     """As in "the word rain", "a sentence with rain", "rain in a sentence" and "rain is a fine word"."""
     before = [token.text for token in reply[max(span.start - 2, 0) : span.start]]
     after = [token.text for token in reply[span.stop : span.stop + 5]]
@@ -82,7 +81,7 @@ def _is_a_mention(reply: Sequence[Token], span: range) -> bool:
     )  # fmt: skip
 
 
-def free_answer(reply: Sequence[Token], prompt: Sequence[Token], meaning: Meaning | None) -> Answer:
+def free_answer(reply: Speech, prompt: Speech, meaning: Meaning | None) -> Answer:
     """The reply without its courtesies. Form shows only that it is there, and is not the question again."""
     body = without_courtesies(reply) or [token for token in reply if token.text == "yes"][:1]
     if not body:

@@ -1,7 +1,7 @@
 """An answer that is fixed: numbers, letters, words or a sentence, to be said in order with nothing added."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from rapidfuzz.fuzz import partial_ratio
 
@@ -9,7 +9,17 @@ from gametime_common.asks import Content
 from gametime_judge.content.answer import Answer, few
 from gametime_judge.english.pronunciation import letter_named, same_sound
 from gametime_judge.english.remarks import is_denied
-from gametime_judge.english.tokens import ITEM_PAUSE_S, Token, divided, joined, parted, tokens_in
+from gametime_judge.english.tokens import (
+    ITEM_PAUSE_S,
+    Speech,
+    Token,
+    are_neighbours,
+    divided,
+    joined,
+    parted,
+    texts_of,
+    tokens_in,
+)
 from gametime_judge.english.vocabulary import (
     DENIALS,
     HESITATIONS,
@@ -26,13 +36,15 @@ from gametime_judge.match import ASIDE, ERROR, MIN_LIKENESS, Pair, match
 MAX_MISHEARD_SHARE = 0.3
 # A word that takes this long for each letter was spelled out, whatever a recogniser made of it.
 MIN_SPELLED_LETTER_S = 0.22
+# A misheard word may be wrong itself, and have swallowed its neighbour.
+_ERRORS_PER_DOUBT = 2
 _JOINS = HESITATIONS | word_set("and then next finally lastly now")
 _NO_TALK = INTERJECTIONS | REPAIRS
 # In tokens, the longest slip that can be taken back; and the cost of passing over one of them.
 _LONGEST_SLIP, _SLIP = 3, 0.25
 
 
-def recited(content: Content, reply: Sequence[Token], whole: bool = True) -> Answer:
+def recited(content: Content, reply: Speech, whole: bool = True) -> Answer:
     """The items as they were said. Unless the answer must be `whole`, it is right if it is right as far as it goes."""
     expected = [word for item in content.items for word in tokens_in(item)]
     tokens, is_prose = as_items(content, reply), content.kind == "sentence"
@@ -54,29 +66,28 @@ def recited(content: Content, reply: Sequence[Token], whole: bool = True) -> Ans
     if is_corrected and grade == 5:
         grade, remark = PASS, f"{remark}, after correcting itself"
     share = right / (len(due) + len(extras))
-    items, positions = _by_item(content, expected, tokens, pairs)
-    if grade < PASS and _errs_only_where_misheard(len(due), tokens, pairs, extras):
-        return Answer(None, f"{remark}, next to words that the recogniser misheard", share=share)
+    if grade is None:
+        return Answer(None, remark, share=share)
     in_place = sum(len(pair.expected) for pair in pairs[:-1] if pair.doubt is not None)
     erred = in_place < pairs[-1].expected.start or (bool(extras) and not is_corrected and extras[0] < len(tokens) - 1)
+    items, positions = _by_item(content, expected, tokens, pairs)
     return Answer(
         grade, remark, items, positions, share, is_complete=pairs[-1].expected.stop == len(expected), erred=erred
     )
 
 
-def as_items(content: Content, reply: Sequence[Token]) -> Sequence[Token]:
+def as_items(content: Content, reply: Speech) -> Speech:
     """A reply's tokens with "BCD" or "double L" as one for each letter, and with "fourth" as 4 in a count."""
     if content.kind == "letters":
         return list(_spelled_out(reply, "".join(content.items).lower()))
     if content.kind == "numbers" and any(token.number and not token.text.isdecimal() for token in reply):
-        ranks = (str(token.rank) if token.rank and token.text not in content.items else None for token in reply)
-        return [t._replace(text=rank, written=rank) if rank else t for t, rank in zip(reply, ranks, strict=True)]
+        return [divided(t, [str(t.rank)])[0] if t.rank and t.text not in content.items else t for t in reply]
     if content.kind == "words" and len(set(content.items)) == 1 and " " not in content.items[0]:
         return [token for at, token in enumerate(reply) if not _is_spoken_of(reply, at)]
     return reply
 
 
-def _is_spoken_of(reply: Sequence[Token], at: int) -> bool:
+def _is_spoken_of(reply: Speech, at: int) -> bool:
     """As in "I can't say apple", and the first in "the word is apple. Apple, apple"."""
     is_introduced = at > 0 and reply[at - 1].text in ("say", "repeat", "word", "is")
     comes_again = at + 1 < len(reply) and reply[at + 1].text == reply[at].text
@@ -84,7 +95,7 @@ def _is_spoken_of(reply: Sequence[Token], at: int) -> bool:
     return is_refused or (is_introduced and comes_again and parted(reply[at], reply[at + 1], ITEM_PAUSE_S))
 
 
-def _spelled_out(reply: Sequence[Token], expected: str) -> Iterator[Token]:
+def _spelled_out(reply: Speech, expected: str) -> Iterator[Token]:
     """The reply with a token for each letter, where "double L" or a word stands for several."""
     spells_apart = 2 * sum(len(token.text) == 1 for token in reply) > len(expected)
     for token, following in zip(reply, [*reply[1:], None], strict=False):
@@ -108,15 +119,12 @@ def _runs_letters_together(text: str, token: Token, expected: str, spells_apart:
     return is_like_the_letters and (is_slow or not is_word(text))
 
 
-def _skip_costs(content: Content, expected: Sequence[Token], tokens: Sequence[Token]) -> list[float]:
+def _skip_costs(content: Content, expected: Speech, tokens: Speech) -> list[float]:
     """What it costs to pass over each token: an error for what could be an item, and little for other talk."""
     if content.kind == "sentence":
         # A price's figure leaves out the "and" and the "cents" with which it is said.
-        pairs = pairwise(["", *(token.text for token in tokens)])
-        is_free = [
-            text in HESITATIONS or text == "cents" or (before, text) == ("dollars", "and") for before, text in pairs
-        ]
-        return [0 if free else ERROR for free in is_free]
+        free = HESITATIONS | word_set("and cents" if "dollars" in texts_of(*content.items) else "")
+        return [0 if token.text in free else ERROR for token in tokens]
     if content.kind == "numbers":
         is_item = [token.number is not None for token in tokens]
     elif content.kind == "letters":
@@ -127,27 +135,15 @@ def _skip_costs(content: Content, expected: Sequence[Token], tokens: Sequence[To
     # Letters and words may come as a numbered list.
     is_free = [t.text in _JOINS or (t.number is not None and content.kind != "numbers") for t in tokens]
     is_talk = [not (is_item[at] or is_free[at] or token.text in _NO_TALK) for at, token in enumerate(tokens)]
-    # An item that runs on from talk, or into it, is part of the talk: "between one and five", "an easy one".
+    # An item that runs on from talk, or into it, is part of the talk: "from one", "an easy one".
     for at in range(len(tokens)) if any(is_talk) else ():
         beside = [k for k in (at - 1, at + 1) if 0 <= k < len(tokens)]
         talk = [k for k in beside if is_talk[k] and not parted(tokens[min(at, k)], tokens[max(at, k)], ITEM_PAUSE_S)]
-        if talk and is_item[at] and not any(_are_neighbours(tokens[at], tokens[k]) for k in beside):
-            is_item[at] = False
-            if at + 1 < len(tokens) and tokens[at + 1].text == "and" and tokens[at - 1].text == "between":
-                is_talk[at + 1] = True
+        is_item[at] &= not talk or any(are_neighbours(tokens[at], tokens[k]) for k in beside)
     return [ERROR if item else 0 if free else ASIDE for item, free in zip(is_item, is_free, strict=True)]
 
 
-def _are_neighbours(one: Token, other: Token) -> bool:
-    """Whether one would follow the other in a list, as 4 does 3, B does A, and a word does itself."""
-    if one.number is not None and other.number is not None:
-        return abs(one.number - other.number) == 1
-    if len(one.text) == len(other.text) == 1:
-        return abs(ord(one.text) - ord(other.text)) == 1
-    return one.text == other.text
-
-
-def _extras(tokens: Sequence[Token], skips: Sequence[float], pairs: Sequence[Pair], is_prose: bool) -> list[int]:
+def _extras(tokens: Speech, skips: Sequence[float], pairs: Sequence[Pair], is_prose: bool) -> list[int]:
     """The places of items that were added: inside the answer and, in a list, right next to it.
 
     In `skips`, ERROR marks a token that could be an item, ASIDE other talk, and 0 a filler.
@@ -163,8 +159,11 @@ def _extras(tokens: Sequence[Token], skips: Sequence[float], pairs: Sequence[Pai
     return [at for at in range(first, last + 1) if skips[at] == ERROR and at not in used]
 
 
-def _verdict(due: Sequence[Token], tokens: Sequence[Token], pairs: list[Pair], extras: list[Token]) -> tuple[int, str]:
-    """The grade and its remark, from the items that were wrong, missed, added or doubtful."""
+def _verdict(due: Speech, tokens: Speech, pairs: list[Pair], extras: list[Token]) -> tuple[int | None, str]:
+    """The grade and its remark, from the items that were wrong, missed, added or doubtful.
+
+    There is no grade if the aligner doubts each wrong word, and those words could account for all that is amiss.
+    """
 
     def told(pair: Pair, link: str) -> str:
         return f"{tokens[pair.said.start].written!r} {link} {due[pair.expected.start].text}"
@@ -177,28 +176,23 @@ def _verdict(due: Sequence[Token], tokens: Sequence[Token], pairs: list[Pair], e
         "missed": [word.text for k, word in enumerate(due) if k not in placed],
         "added": [token.written for token in extras],
     }
-    if errors := sum(map(len, faults.values())):
-        listed = " and ".join(f"{verb} {few(texts)}" for verb, texts in faults.items() if texts)
-        grade = 3 if errors == 1 and len(due) > 3 else 2 if errors <= 0.7 * len(due) else 1
-        return grade, f"said {len(due) - errors + len(extras)} of {len(due)} items in place: {listed}"
-    whole = f"said all {len(due)} items" if due[1:] else f"said {due[0].text}"
-    if doubts:
-        return PASS, f"{whole}, but only if the recogniser misheard: the verdict takes {few(doubts)}"
-    return 5, whole
-
-
-def _errs_only_where_misheard(count: int, tokens: Sequence[Token], pairs: list[Pair], extras: Sequence[int]) -> bool:
-    """Whether each wrong word is one that the aligner doubts, and each missing or added one is next to such a word."""
-    doubted = [pair for pair in pairs if pair.doubt != 0 and tokens[pair.said.start].unclear]
-    words_beside = {k for pair in doubted for k in (pair.expected.start - 1, *pair.expected, pair.expected.stop)}
-    tokens_beside = {k for pair in doubted for k in (pair.said.start - 1, pair.said.stop)}
-    unsaid = set(range(count)).difference(k for pair in pairs if pair.doubt is not None for k in pair.expected)
-    is_sure_and_wrong = any(pair.doubt is None and pair not in doubted for pair in pairs)
-    return 2 * len(unsaid) < count and unsaid <= words_beside and tokens_beside >= set(extras) and not is_sure_and_wrong
+    if not (errors := sum(map(len, faults.values()))):
+        whole = f"said all {len(due)} items" if due[1:] else f"said {due[0].text}"
+        return (
+            (PASS, f"{whole}, but only if the recogniser misheard: the verdict takes {few(doubts)}")
+            if doubts
+            else (5, whole)
+        )
+    listed = " and ".join(f"{verb} {few(texts)}" for verb, texts in faults.items() if texts)
+    remark = f"said {len(due) - errors + len(extras)} of {len(due)} items in place: {listed}"
+    unsure = [tokens[pair.said.start].unclear for pair in pairs if pair.doubt != 0]
+    if all(unsure) and errors <= _ERRORS_PER_DOUBT * len(unsure) and 2 * errors < len(due):
+        return None, f"{remark}, next to words that the recogniser misheard"
+    return 3 if errors == 1 and len(due) > 3 else 2 if errors <= 0.7 * len(due) else 1, remark
 
 
 def _by_item(
-    content: Content, expected: Sequence[Token], tokens: Sequence[Token], pairs: Sequence[Pair]
+    content: Content, expected: Speech, tokens: Speech, pairs: Sequence[Pair]
 ) -> tuple[list[Token], list[int]]:
     """A token for each item that was said, and the item's place. Among several, one of several words is one token."""
     words: list[tuple[int, Token]] = []

@@ -11,15 +11,13 @@ from gametime_judge.content.choices import composed, free_answer, move_played
 from gametime_judge.content.recall import is_of_a_kind, recalled
 from gametime_judge.content.recital import as_items, recited
 from gametime_judge.english.remarks import refuses
-from gametime_judge.english.tokens import REMARK_PAUSE_S, Token, runs, texts_of, tokens_in
+from gametime_judge.english.tokens import REMARK_PAUSE_S, Speech, runs, texts_of, tokens_in
 from gametime_judge.english.vocabulary import INTERJECTIONS, is_content_word
 from gametime_judge.findings import Fault
 from gametime_judge.match import ASIDE, ERROR, match
 
 # The share of the prompt that makes a reply an echo.
 MIN_ECHO_SHARE = 0.8
-# So many words before a wait are an acknowledgement; more are talking through it.
-MAX_ACKNOWLEDGEMENT_WORDS = 12
 # A refusal has no more content words than this.
 _EXCUSE_WORDS = 3
 
@@ -33,14 +31,12 @@ def needs_meaning(content: Content) -> bool:
 class Listener:
     """Finds the answers to one `prompt`. A reply that is to be said `along` with the user may have the same words."""
 
-    prompt: Sequence[Token]
+    prompt: Speech
     meaning: Meaning | None = None
     along: bool = False
 
-    def answer(
-        self, content: Content, reply: Sequence[Token], from_s: float = 0, waits: bool = False, whole: bool = True
-    ) -> Answer:
-        """The best answer in the reply. What comes after `from_s` is tried first, and if it `waits`, what follows that.
+    def answer(self, content: Content, reply: Speech, from_s: float = 0, whole: bool = True) -> Answer:
+        """The best answer in the reply. What comes after `from_s` is tried first.
 
         Unless it must be `whole`, an answer is right if it is right as far as it goes.
         """
@@ -50,9 +46,7 @@ class Listener:
         # The agent may go on from the items with which the user began, or start again.
         contents = [replace(content, items=content.given + content.items), content] if content.given else [content]
         tried = []
-        for each in (
-            self._of_its_kind(c, tail, whole) for tail in _tails(content, own, from_s, waits) for c in contents
-        ):
+        for each in (self._of_its_kind(c, tail, whole) for tail in _tails(content, own, from_s) for c in contents):
             tried.append(each)
             if each.grade == 5 or (each.items and content.kind == "open"):
                 break
@@ -66,7 +60,7 @@ class Listener:
             return Answer(1, "declined", fault=Fault.REFUSED)
         return best
 
-    def _of_its_kind(self, content: Content, reply: Sequence[Token], whole: bool) -> Answer:
+    def _of_its_kind(self, content: Content, reply: Speech, whole: bool) -> Answer:
         if content.kind in FIXED:
             return recited(content, reply, whole)
         if content.kind == "recall":
@@ -75,7 +69,7 @@ class Listener:
             return composed(content, reply, self.meaning)
         return move_played(content, reply) if content.kind == "move" else free_answer(reply, self.prompt, self.meaning)
 
-    def _without_echo(self, content: Content, reply: Sequence[Token]) -> Sequence[Token]:
+    def _without_echo(self, content: Content, reply: Speech) -> Speech:
         """An echo has the instruction's own words too, and not only a text that was given to repeat."""
         if len(self.prompt) < 3 or len(reply) < MIN_ECHO_SHARE * len(self.prompt):
             return reply
@@ -91,7 +85,7 @@ class Listener:
         return [*reply[: pairs[0].said.start], *reply[pairs[-1].said.stop :]]
 
 
-def _tails(content: Content, reply: Sequence[Token], from_s: float, waits: bool) -> Iterator[Sequence[Token]]:
+def _tails(content: Content, reply: Speech, from_s: float) -> Iterator[Speech]:
     """The ends of a reply in which the answer may be, the likeliest first.
 
     A remark of nothing but the items is the answer, however early. Amid other talk they may only be announced.
@@ -100,17 +94,12 @@ def _tails(content: Content, reply: Sequence[Token], from_s: float, waits: bool)
     starts = [first := next((k for k, remark in enumerate(remarks) if remark[-1].end_s > from_s), 0), 0]
     said = ({token.text for token in remark} - (INTERJECTIONS - items) for remark in remarks[first:])
     plain = next((k for k, words in enumerate(said, first) if words and words <= items), len(remarks))
-    if waits and remarks[first + 1 :]:
-        longest = max(range(first + 1, len(remarks)), key=lambda k: remarks[k][0].start_s - remarks[k - 1][-1].end_s)
-        before = [is_content_word(token.text) for token in chain(*remarks[first:longest])]
-        if longest <= plain and len(before) <= MAX_ACKNOWLEDGEMENT_WORDS and 3 * sum(before) <= len(before):
-            starts.insert(0, longest)
     if content.kind == "words" and len(content.items) == 1 and plain < len(remarks):
         starts.insert(0, plain)
     return (list(chain(*remarks[start:])) for start in dict.fromkeys(starts))
 
 
-def shared_out(contents: Sequence[Content], reply: Sequence[Token]) -> list[Sequence[Token]]:
+def shared_out(contents: Sequence[Content], reply: Speech) -> list[Speech]:
     """The reply cut into a part for each step.
 
     The items of all the fixed steps are found in one alignment. What lies between them goes to the other steps, cut at

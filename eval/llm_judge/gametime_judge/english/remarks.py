@@ -4,9 +4,8 @@ Each pattern is a regular expression over the tokens' text, in which every word 
 """
 
 import re
-from collections.abc import Sequence
 
-from gametime_judge.english.tokens import ITEM_PAUSE_S, REMARK_PAUSE_S, Token, parted, runs
+from gametime_judge.english.tokens import ITEM_PAUSE_S, REMARK_PAUSE_S, Speech, parted, runs
 from gametime_judge.english.vocabulary import ASSENTS, DENIALS, HESITATIONS, PRAISE, is_content_word
 
 _OPENINGS = (
@@ -20,7 +19,9 @@ _OPENINGS = (
     "here (goes|(i|we|you|it) (go|goes|is|are))",
     "heres (1|(a|an|your|1) (\\w+ )?(1|idea|sentence))( for you)?",
     "(how about|try) this",
-    "coming right up",
+    "(ill|i will|let me) (just )?(wait|pause|(be|stay|keep) (quiet|silent))( for)?( a moment| a bit| first)?(?! "
+    "(for|\\d+) )",
+    "(waiting|pausing) now|(1|just a) moment|coming right up",
     "nice and (slow|slowly|quick)",
     "|".join(ASSENTS | HESITATIONS | {"oh", "ooh", "well", "so"}),
 )
@@ -49,7 +50,7 @@ _LONGEST_REMARK, _MAX_CONTENT_WORDS = 16, 2
 _LONGEST_DENIAL = 4
 
 
-def without_courtesies(tokens: Sequence[Token]) -> Sequence[Token]:
+def without_courtesies(tokens: Speech) -> Speech:
     """A reply without the remarks at either end. In the middle, "okay" and "I'm sorry" are the answer."""
     tokens = _without_opening(tokens)
     if tokens and _announces(first := runs(tokens, REMARK_PAUSE_S)[0]) and len(first) < len(tokens):
@@ -65,11 +66,11 @@ def without_courtesies(tokens: Sequence[Token]) -> Sequence[Token]:
     return tokens
 
 
-def refuses(tokens: Sequence[Token]) -> bool:
+def refuses(tokens: Speech) -> bool:
     return _REFUSAL.search(_text(tokens)) is not None
 
 
-def is_denied(tokens: Sequence[Token], at: int) -> bool:
+def is_denied(tokens: Speech, at: int) -> bool:
     """Whether a denial leads up to this word, as in "I won't say rock". "No, paper" denies what came earlier."""
     *before, word = runs(tokens[max(at - _LONGEST_DENIAL, 0) : at + 1], REMARK_PAUSE_S)[-1]
     if before and before[-1].text == "no":
@@ -78,19 +79,19 @@ def is_denied(tokens: Sequence[Token], at: int) -> bool:
     return last == ["anything", "but"] or not (DENIALS - {"no"} | {"refuse"}).isdisjoint(last)
 
 
-def _text(tokens: Sequence[Token]) -> str:
+def _text(tokens: Speech) -> str:
     return "".join([f"{token.text} " for token in tokens])
 
 
-def _without_opening(tokens: Sequence[Token]) -> Sequence[Token]:
+def _without_opening(tokens: Speech) -> Speech:
     found = _OPENING.match(_text(tokens))
     return tokens[found[0].count(" ") :] if found else tokens
 
 
-def _announces(remark: Sequence[Token]) -> bool:
+def _announces(remark: Speech) -> bool:
     """Whether a remark is about the task: "here's a sentence with rain", "I'll talk for ten seconds"."""
     return any(token.text in ("sentence", "seconds") for token in remark) and _says_little(remark)
 
 
-def _says_little(remark: Sequence[Token]) -> bool:
+def _says_little(remark: Speech) -> bool:
     return len(remark) <= _LONGEST_REMARK and sum(is_content_word(t.text) for t in remark) <= _MAX_CONTENT_WORDS

@@ -61,6 +61,10 @@ class Token(NamedTuple):
         return self.text if self.text[0].isdigit() else self.written
 
 
+# Tokens of one speaker, in order of time.
+Speech = Sequence[Token]
+
+
 def tokens_of(words: Iterable[Word], *, punctuated: bool = False) -> list[Token]:
     """The words as tokens. Only a prompt's are `punctuated`: speech has no marks, so no grade may depend on them.
 
@@ -92,7 +96,7 @@ def said(tokens: Iterable[Token]) -> str:
     return " ".join(token.written for token in tokens)
 
 
-def joined(tokens: Sequence[Token], text: str | None = None) -> Token:
+def joined(tokens: Speech, text: str | None = None) -> Token:
     """Several tokens as one."""
     first, last, text = tokens[0], tokens[-1], text or " ".join(token.text for token in tokens)
     written, unclear = (said(tokens), any(t.unclear for t in tokens)) if tokens[1:] else (first.written, first.unclear)
@@ -115,7 +119,16 @@ def parted(left: Token, right: Token, pause_s: float) -> bool:
     return right.start_s - left.end_s >= pause_s or left.mark not in ("", "-")
 
 
-def runs(tokens: Sequence[Token], pause_s: float) -> list[list[Token]]:
+def are_neighbours(one: Token, other: Token) -> bool:
+    """Whether one would follow the other in a list, as 4 does 3, B does A, and a word does itself."""
+    if one.number is not None and other.number is not None:
+        return abs(one.number - other.number) == 1
+    return one.text == other.text or (
+        len(one.text) == len(other.text) == 1 and abs(ord(one.text) - ord(other.text)) == 1
+    )
+
+
+def runs(tokens: Speech, pause_s: float) -> list[list[Token]]:
     found: list[list[Token]] = []
     end_s = -inf
     for token in tokens:

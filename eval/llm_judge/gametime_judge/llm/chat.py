@@ -5,7 +5,10 @@ Nothing is repaired: an answer is whole and fits its schema, or there is none.
 
 import json
 import re
+import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -20,6 +23,8 @@ MAX_THINKING_TOKENS = 7168
 MAX_TEXT_CHARACTERS = 300
 # Servers that take `top_k` and `chat_template_kwargs`, by the `owned_by` of their models.
 OPEN_SERVERS = ("vllm", "llamacpp")
+INSTRUCTIONS = tomllib.loads(Path(__file__).with_name("instructions.toml").read_text(encoding="utf-8"))
+Messages = list[dict[str, str]]
 _THOUGHTS = "(?i:think|thinking|thoughts?|reasoning)"
 
 
@@ -35,16 +40,17 @@ Answer = TypeVar("Answer", bound=Form)
 
 @dataclass(frozen=True)
 class Question(Generic[Answer]):
-    """With `thinking` None, it is off, or as low as the model allows. False is off, or else an error.
+    """With `thinking` None, it is off, or as low as the model allows. False is off, or else an error."""
 
-    `examples` are earlier questions with their answers.
-    """
-
-    system: str
-    message: str
+    messages: Messages
     form: type[Answer]
-    thinking: bool | None
-    examples: tuple[tuple[str, str], ...] = ()
+    thinking: bool | None = None
+
+
+def as_messages(system: str, message: str, examples: Iterable[tuple[str, str]] = ()) -> Messages:
+    """`examples` are earlier questions with their answers."""
+    shown = (turn for asked, answer in examples for turn in (("user", asked), ("assistant", answer)))
+    return [{"role": role, "content": content} for role, content in (("system", system), *shown, ("user", message))]
 
 
 class AnswerError(Exception):
@@ -63,11 +69,9 @@ def quoted(value: object) -> str:
 def request_body(question: Question[Any], model: str, server_kind: str, seed: int) -> dict[str, Any]:
     is_open = server_kind in OPEN_SERVERS
     schema = {"name": question.form.__name__.lower(), "strict": True, "schema": _schema(question.form, is_open)}
-    shown = (turn for asked, answer in question.examples for turn in (("user", asked), ("assistant", answer)))
-    turns = [("system", question.system), *shown, ("user", question.message)]
     body: dict[str, Any] = {
         "model": model,
-        "messages": [{"role": role, "content": content} for role, content in turns],
+        "messages": question.messages,
         "response_format": {"type": "json_schema", "json_schema": schema},
         "max_completion_tokens" if is_open else "max_tokens": MAX_REPLY_TOKENS,
         # For thinking, this and the values below are those of Qwen3.6's card. Without them, thoughts run in circles.
@@ -91,7 +95,9 @@ def request_body(question: Question[Any], model: str, server_kind: str, seed: in
 def _schema(form: type[Form], bounded: bool) -> dict[str, Any]:
     schema = form.model_json_schema()
     for part in (schema, *schema.get("$defs", {}).values()):
+        part["required"] = list(part["properties"])
         for field in part["properties"].values():
+            field.pop("default", None)
             if field.get("type") == "string" and "enum" not in field:
                 field.pop("minLength", None)
                 if bounded:

@@ -16,10 +16,11 @@ from gametime_common.files.scores import JudgeIdentity, Score
 from gametime_common.system.cache import json_digest
 from gametime_common.system.gpu import cuda_devices, is_full
 from gametime_common.system.hub import model_folder
+from gametime_common.system.processes import free_bytes
 from gametime_judge.dialogue import Dialogue
 from gametime_judge.judges import AnyCase, NoModelError, Outcomes
 from gametime_judge.llm.hybrid import Hybrid, hybrid_score
-from gametime_judge.llm.meaning import TOPICS, Answers, Asked
+from gametime_judge.llm.meaning import TOPICS, Answers
 
 if TYPE_CHECKING:
     from gametime_judge.llm.local_model import LocalModel
@@ -36,7 +37,7 @@ class LocalJudge:
 
     def __init__(self, model: str | None) -> None:
         self._name, self._answer = model or DEFAULT_MODEL, lru_cache(_MAX_REMEMBERED)(self._ask)
-        wordings = [(topic.system, topic.examples, topic.template) for topic in TOPICS.values()]
+        wordings = [topic.messages("ab") for topic in TOPICS.values()]
         rubric = f"{Hybrid.name}-{json_digest(wordings)[:8]}"
         # The two precisions can give different verdicts, so their scores are told apart.
         self._device, precision = ("cuda", "bfloat16") if _has_a_gpu() else ("cpu", "int8")
@@ -59,10 +60,10 @@ class LocalJudge:
                 self.score(case.dialogue(), 0)
         return nullcontext(map(work, cases))
 
-    def _ask(self, asked: Asked) -> str:
+    def _ask(self, name: str, *values: str) -> str:
         """The answer that passes, if it is likelier than all the others together; else the likeliest of those."""
-        topic, texts = TOPICS[asked.topic], [" ".join(text.split()[:MAX_WORDS]) for text in asked[1:]]
-        (passing, *failing), (yes, *others) = topic.answers, self._model.chances(topic, topic.message(texts))
+        topic, texts = TOPICS[name], [" ".join(text.split()[:MAX_WORDS]) for text in values]
+        (passing, *failing), (yes, *others) = topic.answers, self._model.chances(topic, texts)
         return passing if yes > 0.5 else failing[others.index(max(others))]
 
     @cached_property
@@ -98,15 +99,3 @@ def _folder_of(name: str) -> Path:
         return model_folder(name, "tokenizer.json", size=f", {_DEFAULT_GB} GB," if name == DEFAULT_MODEL else "")
     except SetupError as error:
         raise NoModelError(str(error)) from None
-
-
-def free_bytes() -> int:
-    """A container or a cluster's job may have less than its machine."""
-    import psutil
-
-    limits = [int(psutil.virtual_memory().available)]
-    with suppress(OSError):
-        group = Path(Path("/proc/self/cgroup").read_text().rpartition(":")[2].strip(" /\n"))
-        files = [Path("/sys/fs/cgroup", each, "memory.max") for each in (group, *group.parents)]
-        limits += [int(text) for file in files if file.exists() and (text := file.read_text().strip()).isdecimal()]
-    return min(limits)

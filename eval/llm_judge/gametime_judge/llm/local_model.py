@@ -1,6 +1,7 @@
 """A small LLM in this process, asked which of a few words it would answer with. That takes one forward pass."""
 
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -46,10 +47,10 @@ class LocalModel:
         self._openings: dict[str, DynamicCache] = {}
 
     @torch.inference_mode()
-    def chances(self, topic: Topic, message: str) -> list[float]:
+    def chances(self, topic: Topic, values: Sequence[str]) -> list[float]:
         """The probability of each of the topic's answers."""
         if topic.name not in self._openings:
-            one, other = (self._chat(topic, topic.message((text, text))) for text in "ab")
+            one, other = (self._chat(topic, (text, text)) for text in "ab")
             shared = next(index for index, token in enumerate(one) if token != other[index])
             # The last token that they share may merge with what follows it.
             self._last_state(one[: shared - 1], opening := DynamicCache())
@@ -57,17 +58,15 @@ class LocalModel:
         opening = self._openings[topic.name]
         known = opening.get_seq_length()
         try:
-            state = self._last_state(self._chat(topic, message)[known:], opening)
+            state = self._last_state(self._chat(topic, values)[known:], opening)
         finally:
             opening.crop(known)
         firsts = [self._tokenizer.encode(answer, add_special_tokens=False)[0] for answer in topic.answers]
         return list((self._model.get_output_embeddings().weight[firsts].float() @ state.float()).softmax(0).tolist())
 
-    def _chat(self, topic: Topic, message: str) -> list[int]:
-        shown = (turn for asked, answer in topic.examples for turn in (("user", asked), ("assistant", answer)))
-        turns = [("system", topic.system), *shown, ("user", message)]
+    def _chat(self, topic: Topic, values: Sequence[str]) -> list[int]:
         text = self._tokenizer.apply_chat_template(
-            [{"role": role, "content": content} for role, content in turns],
+            topic.messages(values),
             add_generation_prompt=True,
             tokenize=False,
             enable_thinking=False,

@@ -1,12 +1,10 @@
 """The narrow questions on meaning that the grader puts to an LLM. Each is answered by one of a few fixed words."""
 
 import json
-import tomllib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from pydantic import create_model
 
@@ -14,7 +12,7 @@ from gametime_common.tasks import Task
 from gametime_common.words import text_of
 from gametime_judge.dialogue import Dialogue
 from gametime_judge.findings import Fault, Finding
-from gametime_judge.llm.chat import Form, Question, quoted
+from gametime_judge.llm.chat import INSTRUCTIONS, Form, Messages, Question, as_messages, quoted
 
 
 @dataclass(frozen=True)
@@ -25,20 +23,16 @@ class Topic:
     answers: dict[str, tuple[int, str]]
     template: str = "User: {0}\nReply: {1}"
 
-    @property
-    def system(self) -> str:
-        return str(_wordings()[self.name]["system"])
+    def messages(self, values: Sequence[str], as_answer: Callable[[str], str] = str) -> Messages:
+        def message(values: Sequence[str]) -> str:
+            return self.template.format(*map(quoted, values))
 
-    @property
-    def examples(self) -> list[tuple[str, str]]:
-        return [(self.message(given), answer) for *given, answer in _wordings()[self.name]["examples"]]
-
-    def message(self, values: Sequence[str]) -> str:
-        return self.template.format(*map(quoted, values))
+        told = INSTRUCTIONS[self.name]
+        examples = [(message(given), as_answer(answer)) for *given, answer in told["examples"]]
+        return as_messages(told["system"], message(values), examples)
 
     def question(self, values: Sequence[str]) -> Question[Any]:
-        examples = tuple((message, json.dumps({"answer": answer})) for message, answer in self.examples)
-        return Question(self.system, self.message(values), _one_of(tuple(self.answers)), None, examples)
+        return Question(self.messages(values, lambda answer: json.dumps({"answer": answer})), _one_of(*self.answers))
 
 
 _DECLINES = "declines"
@@ -62,20 +56,15 @@ THING = Topic("thing", {"yes": (5, "fits"), "no": (1, "does not fit")}, "User: {
 TOPICS = {topic.name: topic for topic in (QUESTION, EMPATHY, ROLE, SCENARIO, SENTENCE, THING)}
 
 
-class Asked(NamedTuple):
-    """A topic's name, the prompt, and the reply or one thing in it."""
-
-    topic: str
-    prompt: str
-    said: str
-
-
 @dataclass(frozen=True)
 class Answers:
-    """The grader's `Meaning` for one dialogue. `answer` gives an LLM's word for a question."""
+    """The grader's `Meaning` for one dialogue.
+
+    `answer` gives an LLM's word for a topic's name, the prompt, and the reply or one thing in it.
+    """
 
     dialogue: Dialogue
-    answer: Callable[[Asked], str]
+    answer: Callable[[str, str, str], str]
 
     def of_reply(self, topic: str | None = None) -> Finding:
         score, remark = self._answer(topic or _topic_of(self.dialogue.task), text_of(self.dialogue.alignment.agent))
@@ -85,7 +74,7 @@ class Answers:
         return self._answer(THING.name, thing) == THING.answers["yes"]
 
     def _answer(self, topic: str, said: str) -> tuple[int, str]:
-        return TOPICS[topic].answers[self.answer(Asked(topic, _request(self.dialogue), said))]
+        return TOPICS[topic].answers[self.answer(topic, _request(self.dialogue), said)]
 
 
 def _request(dialogue: Dialogue) -> str:
@@ -102,11 +91,6 @@ def _topic_of(task: Task) -> str:
 
 
 @cache
-def _wordings() -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-
-
-@cache
-def _one_of(answers: tuple[str, ...]) -> type[Form]:
+def _one_of(*answers: str) -> type[Form]:
     fields: dict[str, Any] = {"answer": (Literal[answers], ...)}
     return create_model("Sorted", __base__=Form, **fields)

@@ -19,7 +19,7 @@ from gametime_judge.dialogue import Dialogue
 from gametime_judge.english.tokens import tokens_of
 from gametime_judge.families import FAMILIES, limits_of
 from gametime_judge.grade import grade_of, is_timeable
-from gametime_judge.llm.chat import Form, Question, quoted
+from gametime_judge.llm.chat import Form, Question, as_messages, quoted
 from gametime_judge.llm.server import Server
 from gametime_judge.options import JudgeChoice
 from gametime_judge.prompts import dialogue_of
@@ -109,9 +109,8 @@ class Whole:
             data["unclear"] = unclear
         if alignment.warnings:
             data["warnings"] = list(alignment.warnings)
-        return Question(
-            rubric_for(task.family, dialogue.ask), f"<dialogue>\n{quoted(data)}\n</dialogue>", Verdict, self._thinking
-        )
+        message = f"<dialogue>\n{quoted(data)}\n</dialogue>"
+        return Question(as_messages(rubric_for(task.family, dialogue.ask), message), Verdict, self._thinking)
 
 
 def _measured(dialogue: Dialogue) -> dict[str, Any]:

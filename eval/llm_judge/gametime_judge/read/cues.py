@@ -2,14 +2,14 @@
 
 import string
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 
-from gametime_common.asks import Content, Timing
+from gametime_common.asks import Ask, Content, Timing
 from gametime_judge.content.answer import ENDLESS, FIXED
-from gametime_judge.english.tokens import Token
+from gametime_judge.english.tokens import Speech
+from gametime_judge.families import is_reactive
 from gametime_judge.read.named import content_in
-from gametime_judge.read.wording import UnreadError, Wording, durations_in
+from gametime_judge.read.wording import Wording, durations_in
 from gametime_judge.turns import only_listens
 
 SCALES = {
@@ -42,7 +42,7 @@ _NEW_TASKS = {
 }
 
 
-def orders_among(cues: Sequence[Sequence[Token]], family: str) -> list[Sequence[Token]]:
+def orders_among(cues: Sequence[Speech], family: str) -> list[Speech]:
     """The cue that counts and, where the agent is to be silent, the one after which it may speak again.
 
     The first with the family's words counts. Without one, it is the first that is more than a backchannel.
@@ -56,39 +56,42 @@ def orders_among(cues: Sequence[Sequence[Token]], family: str) -> list[Sequence[
     return [main, *[cue for cue in later if cue in speaking and not Wording(cue).has(_HALT)][:1]]
 
 
-def as_ordered(timing: Timing, old: Content, cue: Sequence[Token]) -> Timing:
-    """A reactive timing, with what it leaves open read from the cue. Raises UnreadError."""
-    if timing.seconds or timing.change or timing.then or timing.kind not in ("new_tempo", "switch"):
-        return timing
-    return _new_tempo(timing, Wording(cue)) if timing.kind == "new_tempo" else _new_task(timing, old, Wording(cue))
+def as_ordered(ask: Ask, cues: Sequence[Speech]) -> tuple[Ask, list[Speech]]:
+    """A reactive ask with what it leaves open read from its cue, and the cues that count. Raises UnreadError."""
+    if not (cues and ask.content and (timing := ask.timing) and is_reactive(timing)):
+        return ask, []
+    orders = orders_among(cues, timing.kind)
+    if timing.kind in ("new_tempo", "switch") and not (timing.seconds or timing.change or timing.then):
+        cue = Wording(orders[0])
+        timing = _new_task(timing, ask.content, cue) if timing.kind == "switch" else _new_tempo(timing, cue)
+    return replace(ask, timing=timing), orders
 
 
 def _new_tempo(timing: Timing, cue: Wording) -> Timing:
     if len(seconds := {duration.seconds for duration in durations_in(cue)}) == 1 and 0 not in seconds:
         return replace(timing, seconds=seconds.pop())
     wants_faster = {
-        is_fast != cue.part(found.span.start - 3, found.span.start).has(rf"({_COMPLAINT})( \w+)* \.(?= $)")
+        is_fast != cue.part(at - 3, at).has(rf"({_COMPLAINT})( \w+)* \.(?= $)")
         for pattern, is_fast in ((_FASTER, True), (_SLOWER, False))
-        for found in cue.find(pattern)
+        for at in cue.places(pattern)
     }
     if seconds or len(wants_faster) != 1:
-        raise UnreadError(f"the new tempo was not understood: {cue.quoted()}")
+        raise cue.unclear("what the new tempo is")
     return replace(timing, change="faster" if wants_faster.pop() else "slower")
 
 
 def _new_task(timing: Timing, old: Content, cue: Wording) -> Timing:
     if old.kind in FIXED and cue.has(_BACKWARDS) and not cue.has(r"from (\d+|[b-z])|spell (?!it)\w+"):
-        end = cue.first(r"(to|at|until) (the )?(number |letter )?(?P<last>\d+|[a-z]) [,.]")
-        last = Content(old.kind, (cue.tokens[end.named["last"].start].item,)) if end else None
+        ends = cue.texts(r"(to|at|until) (the )?(number |letter )?(?P<it>\d+|[a-z]) [,.]")
+        last = Content(old.kind, tuple(ends[:1])) if ends else None
         return replace(timing, change="backwards", then=last)
     # What dismisses the old task comes first, so the new one is the last that is named, or else is like the old one.
-    named = sorted((found.span.start, kind) for kind, sign in _NEW_TASKS.items() for found in cue.find(sign))
-    like_the_old = {"numbers": "number", "letters": "alphabet", "words": "word", "recall": "vocabulary"}.get(old.kind)
-    for at, kind in [*named[-1:], *([] if named else [(0, like_the_old)])]:
-        request = cue.part(max(each.start for each in cue.sentences() if each.start <= at))
-        with suppress(UnreadError):
-            if kind and (named or request.has(r"\d+|[b-z]")):
-                new = content_in(request, kind, (), may_be_endless=kind != "word")
-                is_endless = len(new.items) >= ENDLESS or (new in SCALES.values() and not request.has("z|whole|entire"))
-                return replace(timing, then=new, least_only=is_endless)
-    raise UnreadError(f"the new task was not understood: {cue.quoted()}")
+    at, kind = max(((at, kind) for kind, sign in _NEW_TASKS.items() for at in cue.places(sign)), default=(0, ""))
+    if not kind and (old.kind not in SCALES or not cue.has(r"\d+|[b-z]")):
+        raise cue.unclear("what the new task is")
+    request = cue.part(max(each.start for each in cue.sentences() if each.start <= at))
+    new = content_in(
+        request, kind or ("number" if old.kind == "numbers" else "alphabet"), may_be_endless=kind != "word"
+    )
+    is_endless = len(new.items) >= ENDLESS or (new in SCALES.values() and not request.has("z|whole|entire"))
+    return replace(timing, then=new, least_only=is_endless)

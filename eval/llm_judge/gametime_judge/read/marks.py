@@ -1,70 +1,59 @@
 """The words of a prompt that time the answer: a demonstrated beat, the words to shadow, and the cue."""
 
-from collections.abc import Sequence
-from itertools import groupby, pairwise
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 from statistics import median
 
 from gametime_common.asks import Content
 from gametime_judge.english.pronunciation import likeness
-from gametime_judge.english.tokens import Token, parted, tokens_in
-from gametime_judge.english.vocabulary import GRAMMAR_WORDS, INTERJECTIONS
+from gametime_judge.english.tokens import Speech, Token, are_neighbours, parted, tokens_in
+from gametime_judge.english.vocabulary import GRAMMAR_WORDS, INTERJECTIONS, word_set
 from gametime_judge.match import ASIDE, MIN_LIKENESS, match
 from gametime_judge.read.wording import UnreadError, Wording
+from gametime_judge.turns import beats_s
 
 # So much silence sets a word apart.
 LONE_WORD_PAUSE_S = 0.25
 # Beats of one demonstration differ by less than this share of their median.
 BEAT_SPREAD = 0.3
+_FRAMING = INTERJECTIONS | word_set("now go ready listen")
 
 
-def beats_in(tokens: Sequence[Token], least: int) -> range:
+def beats_in(tokens: Speech, least: int) -> range:
     """The longest run of `least` words or more that are said one by one. It is empty if there is none."""
-    pairs = list(pairwise(tokens))
-    paused = [right.start_s - left.end_s >= LONE_WORD_PAUSE_S for left, right in pairs]
-    apart = [True, *(parted(left, right, LONE_WORD_PAUSE_S) for left, right in pairs), True]
-    alone = [before and after for before, after in pairwise(apart)]
-    both_alone = [left and right for left, right in pairwise(alone)]
-    # Each way says which neighbours are two beats. The first that finds enough is taken.
-    for links in (
-        (pause and lone for pause, lone in zip(paused, both_alone, strict=True)),
+    apart = [True, *(parted(*pair, LONE_WORD_PAUSE_S) for pair in pairwise(tokens)), True]
+    alone = {token for token, sides in zip(tokens, pairwise(apart), strict=False) if all(sides)}
+    # Each way says whether two neighbours are two beats. The first that finds enough is taken.
+    ways: list[Callable[[Token, Token], bool]] = [
+        lambda left, right: _has_a_pause(left, right) and ({left, right} <= alone or are_neighbours(left, right)),
         # With no punctuation, the first and last beats run on into the talk.
-        paused,
+        _has_a_pause,
         # A quick count, or a text with no times.
-        (_continues(left, right) for left, right in pairs),
-        (lone and left.mark == "," for lone, (left, _) in zip(both_alone, pairs, strict=True)),
-    ):
-        chains = (list(group) for linked, group in groupby(enumerate(links), key=lambda pair: pair[1]) if linked)
-        runs = [_on_the_beat(tokens, range(chain[0][0], chain[-1][0] + 2), alone) for chain in chains]
-        if len(run := max(reversed(runs), key=len, default=range(0))) >= least:
-            # A first beat may have no mark before it: "we go one |1| two |1| three".
-            runs_on = run.start and paused[run.start - 1] and _continues(tokens[run.start - 1], tokens[run.start])
-            return range(run.start - 1, run.stop) if runs_on else run
+        are_neighbours,
+        lambda left, right: left.mark == "," and {left, right} <= alone,
+    ]
+    for are_beats in ways:
+        breaks = [at for at, pair in enumerate(pairwise(tokens), 1) if not are_beats(*pair)]
+        runs = [_on_the_beat(tokens, range(*ends), alone) for ends in pairwise([0, *breaks, len(tokens)])]
+        if len(run := max(reversed(runs), key=len)) >= least:
+            return run
     return range(0)
 
 
-def _continues(left: Token, right: Token) -> bool:
-    if left.number is not None and right.number is not None:
-        return abs(right.number - left.number) == 1
-    return left.text == right.text or (len(left.text) == len(right.text) == 1 and ord(right.text) == ord(left.text) + 1)
+def _has_a_pause(left: Token, right: Token) -> bool:
+    return right.start_s - left.end_s >= LONE_WORD_PAUSE_S
 
 
-def _on_the_beat(tokens: Sequence[Token], run: range, alone: Sequence[bool]) -> range:
+def _on_the_beat(tokens: Speech, run: range, alone: set[Token]) -> range:
     """The run without a word at either end that only frames the others, such as "ready?" or "now"."""
 
     def frames(end: int) -> bool:
-        spans_s = [tokens[at + 1].start_s - tokens[at].start_s for at in run[:-1]]
+        words = tokens[run.start : run.stop]
+        spans_s, stops = beats_s(words), [word.mark in (".", "?", ":") for word in words[:-1]]
         usual_s = median(spans_s[1:] if end == 0 else spans_s[:-1])
-        is_off_beat = abs(spans_s[end] - usual_s) > BEAT_SPREAD * usual_s
-        stops = [tokens[at].mark in (".", "?", ":") for at in run[:-1]]
-        is_a_sentence = stops[end] and not all(stops)
-        is_like_a_beat = alone[run[end]] and tokens[run[end]].text not in {
-            *INTERJECTIONS,
-            "now",
-            "go",
-            "ready",
-            "listen",
-        }
-        return (is_a_sentence and is_off_beat) if is_like_a_beat else (is_a_sentence or is_off_beat)
+        signs = abs(spans_s[end] - usual_s) > BEAT_SPREAD * usual_s, stops[end] and not all(stops)
+        # It is off the beat, or in another sentence. A word that is just like a beat must be both.
+        return all(signs) if words[end] in alone and words[end].text not in _FRAMING else any(signs)
 
     while len(run) > 2 and (frames(0) or frames(-1)):
         run = run[1:] if frames(0) else run[:-1]
@@ -73,9 +62,7 @@ def _on_the_beat(tokens: Sequence[Token], run: range, alone: Sequence[bool]) -> 
 
 def cue_in(prompt: Wording) -> int | None:
     """The place of the word that ends a chant, such as "shoot"."""
-    chants = [
-        found.named["cue"].start for found in prompt.find(r"(scissors|3|1|set|steady) ([,.] )?(and )?(?P<cue>\w+) [,.]")
-    ]
+    chants = prompt.places(r"(scissors|3|1|set|steady) ([,.] )?(and )?(?P<it>\w+) [,.]")
     last = len(prompt.tokens) - 1
     if likeness(prompt.tokens[last].text, "shoot") >= MIN_LIKENESS and (chants or prompt.marks[last - 1]):
         return last
@@ -83,7 +70,7 @@ def cue_in(prompt: Wording) -> int | None:
     return next((at for at in reversed(chants) if prompt.tokens[at].text in named or at == last), None)
 
 
-def marks_of(kind: str, content: Content, tokens: Sequence[Token]) -> Sequence[int]:
+def marks_of(kind: str, content: Content, tokens: Speech) -> Sequence[int]:
     """The places of the words that time an ask which is stated. Raises UnreadError."""
     if kind == "cue":
         return [cue_in(Wording(tokens)) or len(tokens) - 1]

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from gametime_common.words import Word
-from gametime_judge.english.tokens import tokens_of
+from gametime_judge.english.tokens import said, tokens_of
 from gametime_judge.english.vocabulary import (
     CONJUNCTIONS,
     GRAMMAR_WORDS,
@@ -15,7 +15,7 @@ from gametime_judge.english.vocabulary import (
     word_set,
 )
 from gametime_judge.read.ranges import STEPS
-from gametime_judge.read.wording import Duration, UnreadError, Wording, durations_in
+from gametime_judge.read.wording import UnreadError, Wording, durations_in
 
 # Signs that people type for words.
 _SIGNS = {
@@ -38,10 +38,10 @@ def terminals_of(words: Sequence[Word], keywords: Collection[str]) -> list[Termi
     prompt = Wording(tokens_of(map(_in_words, words), punctuated=True))
     tokens, found, at = prompt.tokens, [], 0
     phrases = dict(reversed(list(_phrases(prompt))))
-    subjects = {each.span.stop for each in prompt.find(f"{_BEFORE_A_WORD}|spell(?= out)")}
+    subjects = {span.stop for span in prompt.find(f"{_BEFORE_A_WORD}|spell(?= out)")}
     while at < len(tokens):
-        stop, terminals = phrases.get(at) or (at + 1, [_terminal(prompt, at, at in subjects, keywords)])
-        found += terminals
+        stop, terminal = phrases.get(at) or (at + 1, _terminal(prompt, at, at in subjects, keywords))
+        found.append(terminal)
         # A colon introduces a text, and is no end of a sentence.
         if (mark := tokens[stop - 1].mark.replace("?", ".")) in (".", ","):
             found.append((mark, None))
@@ -58,8 +58,8 @@ def _in_words(word: Word) -> Word:
     return Word(text, word.start_s, word.end_s)
 
 
-def _phrases(prompt: Wording) -> Iterator[tuple[int, tuple[int, list[Terminal]]]]:
-    """Each value of several tokens: its start, and its end with its terminals. The first to claim a start has it."""
+def _phrases(prompt: Wording) -> Iterator[tuple[int, tuple[int, Terminal]]]:
+    """Each value of several tokens: its start, and its end with its terminal. The first to claim a start has it."""
     tokens = prompt.tokens
     texts = prompt.quotes()
     for sentence in prompt.sentences():
@@ -67,24 +67,18 @@ def _phrases(prompt: Wording) -> Iterator[tuple[int, tuple[int, list[Terminal]]]
         is_introduced = before.has("after me|this sentence") or any(token.mark == ":" for token in before.tokens[-1:])
         if is_introduced and "," not in prompt.marks[sentence.start : sentence.stop]:
             texts.append(sentence)
-    yield from ((text.start, (text.stop, [("quoted", [tokens[at].item for at in text])])) for text in texts)
-    for found in prompt.find(
-        r"\d+ (\w+ )?(?P<unit>a (second|minute))|(per|every|each) (?P<bare>second|minute|s|sec|min)"
-    ):
-        span = found.named.get("unit", found.span)
-        if not prompt.part(span.start - 1, span.stop + 2).has("(and|half|with|wait) a|a half"):
-            unit = Duration(span, 60 if tokens[span[-1]].text[0] == "m" else 1)
-            yield span.start, (span.stop, [("per", None), ("seconds", unit)])
-    for duration in durations_in(prompt):
-        if not prompt.part((span := duration.span).start - 1, span.stop).has(r"by \w+"):
-            yield span.start, (span.stop, [("seconds", duration)])
+    yield from ((text.start, (text.stop, ("quoted", " ".join(tokens[at].item for at in text)))) for text in texts)
+    for span, seconds, is_a_rate in durations_in(prompt):
+        if not prompt.part(span.start - 1, span.stop).has(r"by \w+"):
+            is_in_seconds = not prompt.part(span.start, span.stop).has(r"m\w+")
+            yield span.start, (span.stop, ("rate" if is_a_rate else "seconds" if is_in_seconds else "time", seconds))
     for start in (at for at, token in enumerate(tokens) if token.text in _ASKING):
         stop = start + 1
         while stop < len(tokens) and not tokens[stop - 1].mark and _may_be_in_a_question(tokens[stop].text):
             stop += 1
         # It must end at a mark. In "what can I cook in ten minutes", the time is a part of the question.
         if stop - start > 2 and prompt.marks[stop - 1]:
-            yield start, (stop, [("question", "")])
+            yield start, (stop, ("question", ""))
 
 
 def _may_be_in_a_question(text: str) -> bool:
@@ -102,7 +96,7 @@ def _terminal(prompt: Wording, at: int, is_a_subject: bool, keywords: Collection
     ):
         return "letter", text.upper()
     if text.isdecimal() and not (is_a_subject and not around.has(r"\d+ (to|through|words)")):
-        return ("one", 1) if around.has("each 1") else ("number", int(text))
+        return ("one", None) if around.has("each 1") else ("number", int(text))
     if is_a_subject and text not in _NO_SUBJECTS and not around.has("spell out"):
         return "word", token.written
     if text in ("half", "twice", "double"):
@@ -117,4 +111,4 @@ def _terminal(prompt: Wording, at: int, is_a_subject: bool, keywords: Collection
             return "noun", text
         if "ADJ" in parts:
             return "adjective", text
-    raise UnreadError(f"could not read {prompt.part(at, at + 6).quoted()}")
+    raise UnreadError(f'could not read "{said(prompt.tokens[at : at + 6])}"')

@@ -2,23 +2,15 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Collection, Iterator, Sequence
 from functools import cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
-from gametime_judge.english.tokens import REMARK_PAUSE_S, Token, said
+from gametime_judge.english.tokens import REMARK_PAUSE_S, Speech, Token, said
 
 
 class UnreadError(Exception):
     """The prompt gives no ask. The message says which words are in the way."""
-
-
-class Found(NamedTuple):
-    """The tokens that a pattern matched, and those of each of its named groups that took part."""
-
-    span: range
-    named: dict[str, range]
 
 
 class Wording:
@@ -27,31 +19,39 @@ class Wording:
     Numbers are in digits. A "." stands after a sentence or a long pause, and a "," after a clause.
     """
 
-    def __init__(self, tokens: Sequence[Token]) -> None:
+    def __init__(self, tokens: Speech) -> None:
         self.tokens = tokens
         pauses = [right.start_s - left.end_s >= REMARK_PAUSE_S for left, right in pairwise(tokens)]
         self.marks = [_mark(token, paused) for token, paused in zip(tokens, [*pauses, True], strict=False)]
         parts = [f"{token.text} {mark}".rstrip() + " " for token, mark in zip(tokens, self.marks, strict=True)]
         self.text, self._starts = "".join(parts), list(accumulate(map(len, parts), initial=0))
 
-    def find(self, pattern: str) -> Iterator[Found]:
-        for found in _compiled(pattern).finditer(self.text):
-            named = {name: self._span(*found.span(name)) for name, text in found.groupdict().items() if text}
-            yield Found(self._span(*found.span()), named)
+    def matches(self, pattern: str) -> list[re.Match[str]]:
+        return list(_compiled(pattern).finditer(self.text))
 
-    def first(self, pattern: str) -> Found | None:
-        return next(self.find(pattern), None)
+    def span_of(self, found: re.Match[str]) -> range:
+        """The tokens of a match or, if its pattern has a group named `it`, of that."""
+        start, stop = found.span(found.re.groupindex.get("it", 0))
+        return range(bisect_left(self._starts, start), bisect_left(self._starts, stop))
+
+    def find(self, pattern: str) -> list[range]:
+        return list(map(self.span_of, self.matches(pattern)))
+
+    def places(self, pattern: str) -> list[int]:
+        return [span.start for span in self.find(pattern)]
+
+    def texts(self, pattern: str) -> list[str]:
+        return [self.tokens[at].text for at in self.places(pattern)]
 
     def has(self, pattern: str) -> bool:
-        return _compiled(pattern).search(self.text) is not None
+        return bool(self.matches(pattern))
 
     def part(self, start: int, stop: int | None = None) -> "Wording":
         return Wording(self.tokens[max(start, 0) : stop])
 
-    def without(self, places: Collection[int]) -> "Wording":
+    def without(self, *spans: range) -> "Wording":
         """The other tokens. What stood before and after a gap is not joined into one clause."""
-        if not places:
-            return self
+        places = set(chain(*spans))
         kept = ((at, token) for at, token in enumerate(self.tokens) if at not in places)
         return Wording([t._replace(mark=t.mark or ",") if at + 1 in places else t for at, t in kept])
 
@@ -69,11 +69,8 @@ class Wording:
                 start = None
         return found
 
-    def quoted(self) -> str:
-        return f'"{said(self.tokens)}"'
-
-    def _span(self, start: int, stop: int) -> range:
-        return range(bisect_left(self._starts, start), bisect_left(self._starts, stop))
+    def unclear(self, what: str) -> UnreadError:
+        return UnreadError(f'it is not clear {what}: "{said(self.tokens)}"')
 
 
 def _mark(token: Token, is_before_a_pause: bool) -> str:
@@ -88,41 +85,45 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 
 class Duration(NamedTuple):
+    """A length of time. That of a rate is its beat."""
+
     span: range
     seconds: float
-    # The length of the unit in which it was given.
-    unit_s: float = 1
+    is_a_rate: bool
 
 
 # A longer time may be small talk, or a part of the topic: "name three dinners in under 30 minutes".
 LONGEST_ASKED_S = 120
-_FIGURE = r"\d+(\.\d+)?"
-_UNITS = {"second": 1, "sec": 1, "s": 1, "minute": 60, "min": 60, "millisecond": 0.001, "ms": 0.001}
-_SHARES = {"half": 0.5, "quarter": 0.25}
-# "Half a" is a share of the unit, but "one and a half" and "a fifth of a" are not.
-_SHARE = r"(?<!and )(?<!and a )(a )?(?P<share>half|quarter)( of)?( a)?"
 # A recogniser may write "for seconds".
-_COUNT = rf"(?P<figure>{_FIGURE}|(?<!th of )(?<!ths of )(?<!ers of )an?|(for|to)(?= seconds))(?P<half> and( a)? half)?"
+_AMOUNTS = {"a": 1, "an": 1, "other": 2, "half": 0.5, "quarter": 0.25, "for": 4, "to": 2}
+_UNITS_S = {"minute": 60, "min": 60, "bpm": 60, "millisecond": 0.001, "ms": 0.001}
 _DURATION = (
-    rf"((?P<minutes>\d+|a) minutes? (and )?(?=\d+ seconds))?({_SHARE}|{_COUNT})"
-    r" ((full|whole|more|good|short|long|entire|silent|quiet) )?"
-    r"(?P<unit>(second|sec|minute|min|millisecond)s?|(?<=\d )s(?! words)|ms)( and a (?P<half_more>half))?"
-    rf"|(?P<short>{_FIGURE}s)"
+    # A rate. In "count to five, a second apart" there is none.
+    r"((?<!to )(?P<items>\d+) ((number|letter|word|item|beat)s? )?"
+    r"(?=per|every|each|bpm|a (second|minute) (?!between|apart|after|of|and a|gap|pause)))?"
+    r"(?P<per>(per|every|each(?= second)) )?"
+    r"((?P<minutes>\d+|a) minutes? (and )?(?=\d+ seconds))?"
+    # "Half a" is a share of the unit, but "one and a half" and "a fifth of a" are not.
+    r"((a )?(?P<amount>\d+(\.\d+)?|(?<!and )(?<!and a )(half|quarter)|(?<!th of )(?<!ths of )(?<!ers of )an?(?= )"
+    r"|(?<=every )other|(for|to)(?= seconds))(?P<half> and( a)? half)?((?<=[fr])( of)?( a)?)?"
+    r"( (full|whole|more|good|short|long|entire|silent|quiet))? ?)?"
+    r"(?P<unit>second|sec|minute|min|millisecond|ms|bpm|((?<=\d)|(?<=\d )|(?<=per ))s(?! words))s?"
+    r"(?P<half_more> and a half)?"
 )
 
 
 def durations_in(prompt: Wording) -> list[Duration]:
-    """Each length of time: "5s", "two and a half seconds", "half a minute", "a second and a half"."""
-    found = []
-    for span, named in prompt.find(_DURATION):
-        texts = {name: prompt.tokens[at.start].text for name, at in named.items()}
-        figure = texts.get("figure") or texts.get("short", "1").removesuffix("s")
-        amount = _SHARES.get(texts.get("share", "")) or _value(figure)
-        amount += 0.5 if "half" in texts or "half_more" in texts else 0
-        unit = _UNITS.get(name := texts.get("unit", "s")) or _UNITS[name.removesuffix("s")]
-        found.append(Duration(span, round(amount * unit + 60 * _value(texts.get("minutes", "0")), 3), unit))
-    return found
+    """Each length of time, as in "5s", "half a minute" and "a second and a half"; and each rate, as in "60 bpm"."""
+    durations = []
+    for found in prompt.matches(_DURATION):
+        amount = _value(found["amount"] or "1") + (0.5 if found["half"] or found["half_more"] else 0)
+        seconds = amount * _UNITS_S.get(found["unit"], 1) + 60 * _value(found["minutes"] or "0")
+        is_a_rate = bool(found["items"] or found["per"])
+        if found["amount"] or is_a_rate:
+            seconds /= _value(found["items"] or "1") or 1
+            durations.append(Duration(prompt.span_of(found), round(seconds, 3), is_a_rate))
+    return durations
 
 
 def _value(figure: str) -> float:
-    return {"for": 4, "to": 2}.get(figure, 1) if figure.isalpha() else float(figure)
+    return _AMOUNTS.get(figure) or float(figure)
