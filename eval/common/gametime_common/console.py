@@ -67,12 +67,12 @@ class Tally:
                 self._bar = None
 
     @contextmanager
-    def counting(self) -> Iterator[None]:
-        """Around the work on one item."""
+    def counting(self, name: str = "") -> Iterator[None]:
+        """Around the work on one item. `name` goes before an error that does not name it."""
         try:
             yield
         except InputError as error:
-            self.fail(error)
+            self.fail(f"{name}{error}")
         else:
             self.succeed()
 

@@ -5,14 +5,23 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gametime_common.errors import InputError
 from gametime_common.files.alignments import parse_alignment
-from gametime_common.files.json import json_lines, object_at, parse_values, read_bytes
+from gametime_common.files.json import (
+    as_record,
+    decoded,
+    json_lines,
+    object_at,
+    parse_values,
+    read_bytes,
+    read_values,
+    reading,
+)
 from gametime_common.files.prompts import PromptLine
 from gametime_common.system.cache import digest_of, json_digest, recall, remember
 from gametime_common.system.writes import write_whole
@@ -82,7 +91,7 @@ class MadeFrom:
         if self.content:
             return self.content == content_digest(parse_alignment(data, path))
         # Release 0.1.0 kept only the hash of the file, so the forms that the file may have had are tried.
-        plain = data.decode(json.detect_encoding(data)).replace("\r\n", "\n").rstrip("\n")
+        plain = decoded(data, path).replace("\r\n", "\n").rstrip("\n")
         forms = (form.encode() for form in (plain, plain + "\n", (plain + "\n").replace("\n", "\r\n")))
         return self.input in map(digest_of, (*forms, json_lines(parse_values(data, path))))
 
@@ -114,14 +123,12 @@ def audio_digest(sources: Sequence[Path]) -> str:
 
 def _file_digest(path: Path) -> str:
     """The file is read again only when the file system says that it was touched."""
-    try:
+    with reading(path):
         stat = path.stat()
         stamp = bytes(path) + f"/{stat.st_ino}/{stat.st_size}/{stat.st_mtime_ns}/{stat.st_ctime_ns}".encode()
         if not (digest := recall("recordings", stamp)):
             with path.open("rb") as file:
                 remember("recordings", stamp, digest := hashlib.file_digest(file, "sha256").hexdigest())
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the link or permissions.") from None
     return str(digest)
 
 
@@ -137,17 +144,38 @@ def content_digest(alignment: Alignment) -> str:
     return json_digest([alignment.words_digest, unclear, list(alignment.warnings), prompt, *alignment.sounds_s])
 
 
-def write_editable(path: Path, data: bytes) -> None:
-    """Writes a file that its user may edit, and beside it a hidden one by which `is_edited` will know."""
+@dataclass(frozen=True)
+class Origin:
+    """Where a file that its user may edit came from. An editor keeps nothing of ours, so it is a hidden file beside it.
+
+    `file` is the hash of what we wrote. A TextGrid also has its `model`, and the hashes of its words as they were
+    `exported`, and as it last `shared` them with its alignment.
+    """
+
+    file: str
+    model: str | None = None
+    exported: str = ""
+    shared: str = ""
+
+    def save(self, path: Path) -> None:
+        write_whole(path.with_name(f".{path.name}.origin"), json.dumps(asdict(self)), sync=False)
+
+
+def origin_of(path: Path) -> Origin | None:
+    record, bare_hash = (path.with_name(f".{path.name}.{suffix}") for suffix in ("origin", "sha256"))
+    if record.exists():
+        return as_record(Origin, read_values(record)[0], record)
+    # As release 0.2.0 left it beside a suite's prompts.
+    return Origin(bare_hash.read_text()) if bare_hash.exists() else None
+
+
+def write_editable(path: Path, data: bytes, **about: str) -> None:
+    """`about` are the further fields of its `Origin`."""
     write_whole(path, data, sync=False)
-    write_whole(_hash_beside(path), digest_of(data), sync=False)
+    Origin(digest_of(data), **about).save(path)
 
 
 def is_edited(path: Path) -> bool:
     """Whether a file holds anything but what `write_editable` wrote. So does a file that is not ours at all."""
-    data, record = path.read_bytes() if path.exists() else b"", _hash_beside(path)
-    return bool(data) and not (record.exists() and record.read_text() == digest_of(data))
-
-
-def _hash_beside(path: Path) -> Path:
-    return path.with_name(f".{path.name}.sha256")
+    data, origin = path.read_bytes() if path.exists() else b"", origin_of(path)
+    return bool(data) and not (origin and origin.file == digest_of(data))

@@ -14,7 +14,6 @@ from gametime_common.asks import Content, Timing
 from gametime_judge.content.answer import ENDLESS, FIXED, PROSE, Answer
 from gametime_judge.content.reply import Listener
 from gametime_judge.english.pronunciation import in_words
-from gametime_judge.english.remarks import without_courtesies
 from gametime_judge.english.tokens import Speech, Token, texts_of
 from gametime_judge.english.vocabulary import GRAMMAR_WORDS, INTERJECTIONS, is_content_word, word_set
 from gametime_judge.families import CHANGE, MAX_ACKNOWLEDGEMENT_WORDS, OFF_BEAT, RESPOND_S, STOP_S
@@ -109,7 +108,9 @@ def reacted(scene: Scene) -> Performance:
     so_far = scene.so_far
     if not so_far.items:
         whole = scene.whole(scene.said())
-        return scene.undecided(NOT_BEGUN) if whole.items else scene.outcome(whole)
+        was_talking = any(token.end_s + UNDER_WAY_S > scene.start_s for token in scene.said(until_s=scene.end_s))
+        may_yet_answer = whole.items or (was_talking and whole.fault is Fault.WRONG_CONTENT)
+        return scene.undecided(NOT_BEGUN) if may_yet_answer else scene.outcome(whole)
     if so_far.is_complete:
         return scene.outcome(so_far) if so_far.has_failed else scene.undecided(FINISHED)
     if scene.had_fallen_silent():
@@ -186,7 +187,8 @@ def _joined(scene: Scene, before: Speech, rest: Speech) -> Iterator[Answer]:
     for again in range(min(_repeatable(scene), len(before)) + 1):
         kept = scene.said(until_s=before[-again - 1].end_s) if again < len(before) else []
         # In a sentence, an "okay" before the rest would be a word in the middle.
-        yield from (scene.whole([*kept, *each]) for each in (rest, without_courtesies(rest)))
+        for opening in range(MAX_ACKNOWLEDGEMENT_WORDS + 1 if scene.content.kind == "sentence" else 1):
+            yield scene.whole([*kept, *rest[opening:]])
 
 
 def _response(scene: Scene, from_s: float, left_s: float, first: Token) -> Span:
@@ -223,7 +225,7 @@ def new_tempo(scene: Scene) -> Performance:
     values = {"beat_before_s": median(beats_s(before)), "beat_after_s": median(beats_s(after[first:]))}
     if has_changed:
         # Where beats are short, the time of any response is allowed.
-        values |= {"change_delay_s": delay_s, "old_beats": min(first, delay_s)}
+        values |= {"items_to_change": first, "change_delay_s": delay_s, "old_beats": min(first, delay_s)}
     measures |= {name: [Span(value, scene.end_s)] for name, value in values.items()}
     return scene.outcome(whole, None, **measures)
 

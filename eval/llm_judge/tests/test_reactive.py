@@ -214,3 +214,9 @@ def test_tasks_beyond_the_paper_have_tables_of_their_own_in_any_folder(tmp_path,
 def test_an_llm_is_told_of_a_reactive_family_only_where_it_judges_one():
     assert "React-Stop: " in rubric_for("React-Stop")
     assert rubric_for("Sequence") == rubric_for("Time-Fast") and "React" not in rubric_for("Time-Fast")
+
+
+def test_naming_the_letter_that_was_reached_is_not_saying_it_twice():
+    agent = "|@4| A |@5| B |@6| C |@12| I was at C. |0.5| C |0.7| D |0.7| E |0.7| F |0.7| G"
+    said = heard("Say the letters from A to G. |@6.3| Wait. |@11| Go on.", agent)
+    assert grade(said, "Sequence-Alphabet-ReactResume").content_grade == 5

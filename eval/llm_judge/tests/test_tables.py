@@ -1,3 +1,5 @@
+"""Tables of scores, in every format."""
+
 import csv
 import io
 import json
@@ -7,32 +9,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import simulation
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from score_files import cells, put
 from scripted import dialogue, exchange, write_model
 
 from gametime import load_scores
 from gametime_common.files.alignments import write_alignment
 from gametime_common.files.scores import CRITERIA
-from gametime_results.tables.statistics import Sample, estimate, holm
 
 HOSTILE = "=cmd|x_1 & <b>"
-
-
-def put(root, model, task, scores, category="basic", judge=None):
-    """Scores in the release's barest form: (turn taking, appropriateness, following) = (1, 2, score)."""
-    for index, score in enumerate(scores):
-        path = root / model / f"{category}_instructions/scores/{task}/test/{task}-{index:02}.json"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps(dict(zip(CRITERIA, (1, 2, score), strict=True)) | {"judge": {"name": judge}}))
-
-
-def cells(gametime, root, *flags):
-    return {
-        (c["model"], c.get("task", c["family"])): c
-        for c in json.loads(gametime("scores", root, "--format", "json", *flags).out)
-    }
 
 
 def test_a_familys_mean_is_over_its_items_and_only_basic_open_ended_shows_appropriateness(tmp_path, gametime):
@@ -76,24 +62,6 @@ def test_each_reason_for_having_no_score_is_counted_apart_from_silence(tmp_path,
     assert load_scores(tmp_path).groupby("model")["score"].count().to_dict() == {"full": 6, "part": 1}
 
 
-def rhyming(root, model, right, otherwise):
-    for index in range(100):
-        said = exchange("Name two words that rhyme with cat.", "hat, bat" if index < right else otherwise)
-        write_alignment(root / model / f"alignments/4-c-Recall-Rhyme/p-{index:02}-00.jsonl", said)
-
-
-def test_a_model_that_says_non_words_does_not_rank_first(tmp_path, gametime):
-    rhyming(tmp_path, "A", 80, "dog, pig")
-    rhyming(tmp_path, "B", 40, "blorpat, zorblat")
-    gametime("judge", tmp_path)
-    found = cells(gametime, tmp_path)
-    assert [(found[model, "Recall"]["mean"], found[model, "Recall"]["pass_rate"]) for model in "AB"] == [
-        (pytest.approx(4.2), 0.8),
-        (pytest.approx(2.6), 0.4),
-    ]
-    assert "B is worse" in gametime("compare", tmp_path / "A", tmp_path / "B").out
-
-
 def test_a_reply_that_is_unrated_counts_as_not_passed_and_the_cell_says_how_many(tmp_path, gametime):
     put(tmp_path, "plain", "4-c-Recall-Rhyme", [5, 5, 5, 1])
     put(tmp_path, "murky", "4-c-Recall-Rhyme", [5, None, None, None])
@@ -114,22 +82,6 @@ def test_making_one_reply_worse_never_raises_a_mean_or_a_pass_rate(tmp_path_fact
     put(root, "after", "Sequence", [*scores[:at], worse, *scores[at + 1 :]])
     before, after = (cells(gametime, root)[model, "Sequence"] for model in ("before", "after"))
     assert after["mean"] <= before["mean"] and after["pass_rate"] <= before["pass_rate"]
-
-
-def test_compare_gives_no_verdict_that_the_unrated_replies_could_overturn(tmp_path, gametime):
-    put(tmp_path, "a", "Sequence", [5] * 30)
-    put(tmp_path, "b", "Sequence", [5] * 5 + [None] * 25)
-    out = gametime("compare", tmp_path / "a", tmp_path / "b").out
-    assert "too many unrated replies to say" in out and "is worse" not in out
-
-
-def test_compare_refuses_different_aligners(tmp_path, gametime):
-    for model in "ab":
-        said = replace(exchange("Count to two.", "one two"), aligner={"name": "gametime-1", "model": model})
-        write_alignment(tmp_path / model / "alignments/1-a-Sequence-Number/p.jsonl", said)
-    gametime("judge", tmp_path)
-    result = gametime("compare", tmp_path / "a", tmp_path / "b")
-    assert (result.code, "aligner" in result.err) == (2, True)
 
 
 def test_a_fields_name_is_no_formula_in_a_header(tmp_path, gametime):
@@ -179,65 +131,6 @@ def test_the_timing_table_is_in_seconds_even_for_scores_without_measurements(tmp
     assert {record["measurement"]: record["median_s"] for record in records}["cue_offset_s"] == 2.5
 
 
-def test_compare_pairs_items_and_lists_the_worst(tmp_path, gametime):
-    put(tmp_path, "a", "1-a-Sequence-Number", [5] * 25)
-    put(tmp_path, "b", "1-a-Sequence-Number", [1] + [3] * 19)
-    put(tmp_path, "a", "3-a-Compose-Word", [4, 2] * 10)
-    put(tmp_path, "b", "3-a-Compose-Word", [2, 4] * 10)
-    lines = gametime("compare", tmp_path / "a", tmp_path / "b").out.splitlines()
-    sequence, compose = lines[4:6]
-    assert sequence.split()[:5] == ["Sequence", "20", "5.00", "2.90", "-2.10"] and sequence.endswith("B is worse")
-    assert "too few items to say" in compose and lines[6].startswith("Overall")
-    assert lines[lines.index("Items on which B lost the most") + 4].split() == ["1-a-Sequence-Number-00", "5", "1"]
-
-
-def test_a_tiny_p_is_not_printed_as_zero(tmp_path, gametime):
-    put(tmp_path, "a", "1-a-Sequence-Number", [1] * 25)
-    put(tmp_path, "b", "1-a-Sequence-Number", [5] * 25)
-    assert "<0.001  B is better" in gametime("compare", tmp_path / "a", tmp_path / "b").out
-
-
-def test_too_few_items_are_not_called_noise(tmp_path, gametime):
-    put(tmp_path, "a", "1-a-Sequence-Number", [1] * 5)
-    put(tmp_path, "b", "1-a-Sequence-Number", [5] * 5)
-    assert "too few items to say; about 6 would do" in gametime("compare", tmp_path / "a", tmp_path / "b").out
-
-
-def test_no_difference_takes_enough_items_and_as_many_as_were_suggested_do(tmp_path, gametime):
-    def verdict(a, b):
-        shutil.rmtree(tmp_path / "a", ignore_errors=True)
-        for family in ("Sequence", "Repeat", "Compose", "Recall", "Role-Play", "Time-Fast", "Time-Slow"):
-            put(tmp_path, "a", family, a, category := "advanced" if "Time" in family else "basic")
-            put(tmp_path, "b", family, b, category)
-        return [
-            line.split("  ")[-1].strip()
-            for line in gametime("compare", tmp_path / "a", tmp_path / "b").out.splitlines()[4:12:7]
-        ]
-
-    assert verdict([1] * 8, [5] * 8) == ["too few items to say; about 9 would do", "B is better"]
-    assert verdict([1] * 9, [5] * 9)[0] == "B is better"
-    assert verdict([4, 2] * 2, [4, 2] * 2)[0].startswith("too few")
-    assert verdict([4, 2] * 13, [4, 2] * 13) == ["no difference"] * 2
-
-
-def test_the_samples_of_a_prompt_count_once_and_show_consistency(tmp_path, gametime):
-    put(tmp_path, "once", "Sequence", [5, 1, 5])
-    put(tmp_path, "often", "Sequence", [5, 1, 5])
-    for path in sorted(tmp_path.glob("often/**/*.json"))[:2]:
-        for k in range(4):
-            path.with_stem(f"{path.stem}_sample_{k}").write_text(
-                path.read_text().replace(": 5", ": 1" if k == 3 else ": 5")
-            )
-        path.unlink()
-    once, often = (cells(gametime, tmp_path)[model, "Sequence"] for model in ("once", "often"))
-    assert (often["mean"], often["prompts"], often["consistency"]) == (pytest.approx((4 + 1 + 5) / 3), 3, 0.5)
-    assert (once["expected"], often["expected"], once["consistency"]) == (3, 9, None)
-    assert gametime("compare", tmp_path / "once", tmp_path / "often").out.splitlines()[4].split()[:2] == [
-        "Sequence",
-        "3",
-    ]
-
-
 def test_checkpoints_sort_by_their_step_and_give_a_tracker_the_same_names(tmp_path, gametime):
     names = ["step-200", "step-1000", "step-2k"]
     for score, name in enumerate(names, 1):
@@ -275,107 +168,12 @@ def test_latex_compiles_and_fits_a_two_column_page(tmp_path, gametime, flags):
     assert "Output written" in log and "Overfull" not in log and "too large" not in log, log
 
 
-def test_compare_refuses_different_judges_unless_told(tmp_path, gametime):
-    put(tmp_path, "a", "1-a-Sequence-Number", [5, 4], judge="one")
-    put(tmp_path, "b", "1-a-Sequence-Number", [5, 4], judge="two")
-    assert gametime("compare", tmp_path / "a", tmp_path / "b").code == 2
-    assert gametime("compare", tmp_path / "a", tmp_path / "b", "--mixed-judges").code == 0
-
-
-def test_two_score_folders_are_held_against_each_other(tmp_path, gametime):
-    put(tmp_path, "m", "1-a-Sequence-Number", [1, 2, 3, 5])
-    shutil.move(tmp_path / "m/basic_instructions/scores", tmp_path / "m/basic_instructions/theirs")
-    put(tmp_path, "m", "1-a-Sequence-Number", [1, 4, 3, 5])
-    out = gametime("check-judge", tmp_path, "theirs", "scores").out
-    assert out.splitlines()[4].split()[-6:] == ["4", "0.800", "[-0.82,", "1.00]", "+0.50", "0.50"]
-    assert "1-a-Sequence-Number-01" in out
-
-
-def test_templates_that_fail_together_widen_the_interval_and_order_does_not_matter():
-    scores, templates = np.repeat([1, 1, 5, 5, 5, 5], 8), np.repeat(list("abcdef"), 8)
-    by_item, by_template = estimate([Sample.of(scores)]), estimate([Sample.of(scores, templates)])
-    assert by_template.high - by_template.low > 2 * (by_item.high - by_item.low)
-    assert estimate([Sample.of(scores[::-1])]).low == pytest.approx(by_item.low)
-
-
-def test_a_steady_difference_is_found_in_few_templates_but_one_templates_is_not():
-    templates = np.repeat(list("abcde"), 12)
-    assert simulation.p_of(np.tile([-2, -3, -2, -1, -2], 12), templates) < 0.001
-    assert simulation.p_of(np.repeat([-4, 0, 0, 0, 0], 12), templates) > 0.05
-
-
-def test_holms_adjustment():
-    assert holm([0.04, 0.01, 0.03]) == pytest.approx([0.06, 0.03, 0.06])
-
-
-@pytest.mark.parametrize("shape", simulation.SHAPES)
-def test_intervals_cover_the_truth_without_covering_everything(shape):
-    assert 0.925 <= simulation.coverage(shape, "release, 100", trials=400)[0] <= 0.98
-
-
-def test_equal_scores_have_an_interval_with_a_width_that_stays_on_the_scale():
-    top, middle = estimate([Sample.of([5] * 25)]), estimate([Sample.of([3] * 25)])
-    assert (top.low < 4.6, top.high) == (True, 5) and middle.low < 2.9 < 3.1 < middle.high
-
-
-def test_overall_covers_the_truth_for_small_families_of_every_shape():
-    assert simulation.overall_coverage("suite, 20", trials=200) >= 0.92
-
-
-def test_equal_models_are_seldom_called_different_and_a_real_gain_is_found():
-    assert simulation.false_alarms("spread", "release, 25", trials=40) <= 0.1
-    assert simulation.power("release, 250", trials=50, agreement=0.7)[1] > 0.85
-
-
 def test_pass_rates_stand_beside_the_means(tmp_path, gametime):
     put(tmp_path, "m", "Sequence", [5, 4, 3, 1])
     assert (
         cells(gametime, tmp_path)["m", "Sequence"]["pass_rate"],
         "50% pass" in gametime("scores", tmp_path).out,
     ) == (0.5, True)
-
-
-def test_several_models_against_the_first_are_adjusted_together_in_any_format(tmp_path, gametime):
-    for model, passes in (("a", 10), ("b", 18), ("c", 10)):
-        put(tmp_path, model, "Sequence", [5] * passes + [1] * (30 - passes))
-
-    def compared(*models, form="json"):
-        return gametime("compare", *(tmp_path / model for model in models), "--format", form).out
-
-    alone, (first, _, second, _) = json.loads(compared("a", "b"))[0], json.loads(compared("a", "b", "c"))
-    assert (first["p"], first["p_unadjusted"]) == (pytest.approx(2 * alone["p"]), alone["p"])
-    assert (first["pass_rate"], second["difference"], first["detectable"] > alone["detectable"]) == (0.6, 0, True)
-    assert json.loads(compared("a", "b", form="metrics"))["basic/Overall/difference"] == pytest.approx(32 / 30)
-    assert len(compared("a", "b", "c", form="csv").splitlines()) == 5 and r"\toprule" in compared(
-        "a", "b", form="latex"
-    )
-
-
-def test_seeds_that_disagree_widen_the_interval_and_withhold_a_verdict(tmp_path, gametime):
-    for system, passes in (("base", (20, 20, 20)), ("steady", (32, 32, 32)), ("wild", (16, 40, 40))):
-        for seed, count in enumerate(passes):
-            put(tmp_path, f"{system}/seed-{seed}", "Sequence", [5] * count + [1] * (40 - count))
-    found = cells(gametime, tmp_path, "--pool-seeds")
-    steady, wild = (found[f"{system} (3 seeds)", "Sequence"] for system in ("steady", "wild"))
-    assert steady["mean"] == pytest.approx(wild["mean"]) and wild["low"] < steady["low"] - 0.5
-    lines = gametime(
-        "compare", *(tmp_path / name for name in ("base", "steady", "wild")), "--pool-seeds", "--format", "json"
-    )
-    assert [line["verdict"] for line in json.loads(lines.out)[::2]] == ["B is better", "too few seeds to say"]
-
-
-def test_only_runs_that_differ_in_nothing_but_a_seed_are_pooled(tmp_path, gametime):
-    for model in ("m", "m-run1", "m-run2", "sft-run1-seed1", "sft-run2-seed1", "ckpt/100", "ckpt/5000"):
-        put(tmp_path, model, "Sequence", [5, 1])
-    names = {model for model, _ in cells(gametime, tmp_path, "--pool-seeds")}
-    assert names == {"m", "m (2 seeds)", "sft-run1-seed1", "sft-run2-seed1", "ckpt/100", "ckpt/5000"}
-    assert "m (2 seeds) is m-run1, m-run2." in gametime("scores", tmp_path, "--pool-seeds").err
-
-
-def test_a_seed_with_another_judge_is_not_hidden_among_the_others(tmp_path, gametime):
-    for model, scores, judge in (("a", [3], "x"), ("b/seed1", [1], "x"), ("b/seed2", [5], "y")):
-        put(tmp_path, model, "Sequence", scores, judge=judge)
-    assert "different judges" in gametime("compare", tmp_path / "a", tmp_path / "b", "--pool-seeds").err
 
 
 def test_papers_tables_mark_the_best_and_those_that_cannot_be_told_from_it(tmp_path, gametime):
@@ -390,7 +188,10 @@ def test_the_method_paragraph_says_what_made_the_scores_and_what_was_left_out(tm
     gametime("judge", write_model(tmp_path / "m_1", tasks=["1-a-Sequence-Number", "5-a-OpenEnded-QA"], per_task=2))
     text = gametime("scores", tmp_path, "--method", "--format", "latex").out
     assert len(text.splitlines()) == 1
-    assert all(part in text for part in ("2 prompts", "toolkit 0.", "rules-7", r"m\_1, 2 scored, 2 unrated", "Wilson"))
+    assert all(
+        part in text
+        for part in ("2 prompts", "toolkit 0.", "rules-7", r"m\_1, 2 scored, 0 unrated, 2 left out", "Wilson")
+    )
 
 
 def test_a_new_score_replaces_the_old_one_whatever_its_spelling(tmp_path, gametime):
@@ -446,3 +247,8 @@ def test_a_shared_model_with_another_score_folder_is_a_block_of_its_own(tmp_path
     assert set(load_scores(tmp_path)["status"]) == {"scored"}
     out = gametime("scores", tmp_path, "--by", "task", "--format", "latex").out
     assert r"sub-task & a & b \\" in out and "b by rules" in out
+
+
+def test_a_footer_counts_items_that_are_left_out_as_its_cells_do(tmp_path, gametime):
+    gametime("judge", write_model(tmp_path / "m", tasks=["1-a-Sequence-Number", "5-a-OpenEnded-QA"], per_task=2))
+    assert "m: 2 scored, 2 left out." in gametime("scores", tmp_path).out

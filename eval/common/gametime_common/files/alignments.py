@@ -2,6 +2,7 @@
 
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -30,19 +31,8 @@ def write_alignment(path: Path, alignment: Alignment) -> None:
         | ({"rivals": rivals} if (rivals := {k: w.rivals for k, w in enumerate(words) if w.rivals}) else {})
         for speaker, words in zip(SPEAKERS, (alignment.user, alignment.agent), strict=True)
     ]
-    extras = {
-        "aligner": dict(alignment.aligner),
-        "audio_sha256": alignment.audio_sha256,
-        "samples_sha256": alignment.samples_sha256,
-        "words_sha256": alignment.words_sha256,
-        "prompt": alignment.prompt and as_stored(alignment.prompt),
-        "prompt_words": [[w.text, [w.start_s, w.end_s]] for w in alignment.prompt_words],
-        "sounds_s": list(alignment.sounds_s),
-        "language": alignment.language,
-        "cut_off": alignment.cut_off,
-        "hidden_s": list(alignment.hidden_s),
-        "warnings": list(alignment.warnings),
-    }
+    extras = as_stored(replace(alignment, user=(), agent=()))
+    extras["prompt_words"] = [[w.text, [w.start_s, w.end_s]] for w in alignment.prompt_words]
     lines[0] |= {key: value for key, value in extras.items() if value}
     write_whole(path, json_lines(lines))
 

@@ -4,7 +4,8 @@ import json
 import math
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -24,24 +25,32 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 T = TypeVar("T")
 
 
-def read_bytes(path: Path) -> bytes:
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
     try:
-        with path.open("rb") as file:
-            data = file.read(min(os.fstat(file.fileno()).st_size, MAX_JSON_BYTES) + 1)
+        yield
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path and its permissions.") from None
-    if len(data) > MAX_JSON_BYTES:
-        raise InputError(f"{path}: larger than {MAX_JSON_BYTES >> 20} MB. Write one file for each dialogue.")
+
+
+def read_bytes(path: Path, most: int = MAX_JSON_BYTES) -> bytes:
+    with reading(path), path.open("rb") as file:
+        data = file.read(min(os.fstat(file.fileno()).st_size, most) + 1)
+    if len(data) > most:
+        raise InputError(f"{path}: larger than {most >> 20} MB. Split it.")
     return data
+
+
+def decoded(data: bytes, path: Path) -> str:
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: byte {error.start} is not UTF-8. Save the file as UTF-8.") from None
 
 
 def parse_values(data: bytes, path: Path) -> list[Any]:
     """Every JSON value in a file, whether one to a line or pretty-printed."""
-    try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: byte {error.start} is not UTF-8. Save the file as UTF-8.") from None
-    if _nested_too_deep(text):
+    if _nested_too_deep(text := decoded(data, path)):
         raise InputError(f"{path}: JSON nested more than {MAX_JSON_DEPTH} deep. Check what wrote it.")
     values, decoder, at = [], json.JSONDecoder(), 0
     while (at := cast(re.Match[str], _SPACE.match(text, at)).end()) < len(text):

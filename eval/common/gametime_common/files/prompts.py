@@ -13,7 +13,7 @@ from gametime_common.asks import STRICT, Anchor, Ask, Cue, Prompt, as_written
 from gametime_common.console import say
 from gametime_common.errors import InputError, SetupError
 from gametime_common.files.alignments import PAUSE_TAG
-from gametime_common.files.json import as_record, as_text, json_lines
+from gametime_common.files.json import as_record, as_text, decoded, json_lines, read_bytes
 from gametime_common.system.cache import json_digest
 from gametime_common.system.writes import write_whole
 from gametime_common.tasks import family_mistyped_in
@@ -199,22 +199,16 @@ def read_lines(path: Path) -> list[PromptLine]:
     """A file is JSON lines by its suffix. In any other, a prompt's id is its line number."""
     if path.suffix.lower() in (".csv", ".tsv", ".xlsx"):
         raise SetupError(f"{path}: a table is not read. Save its prompts as text, one on each line. See {_DOCS}.")
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise SetupError(f"{path}: larger than {MAX_FILE_BYTES >> 20} MB. Split it.")
-        data = path.read_bytes()
-        rows = re.split(r"\r\n?|\n", data.decode(json.detect_encoding(data)))
-    except OSError as error:
-        raise SetupError(f"{path}: cannot be read ({error.strerror}). Check the path and its permissions.") from None
-    except UnicodeDecodeError as error:
-        raise SetupError(f"{path}: byte {error.start} is not UTF-8. Save the file as UTF-8.") from None
-    is_json = has_ids(path)
     found: dict[str, tuple[int, PromptLine]] = {}
-    for number, row in enumerate((row.strip().lstrip("\ufeff") for row in rows), 1):
-        if row:
-            line = _line_of(row, number, is_json, f"{path}, line {number}")
-            if found.setdefault(line.id, (number, line))[0] != number:
-                raise SetupError(f"{path}: lines {found[line.id][0]} and {number} have the id {line.id}. Change one.")
+    is_json = has_ids(path)
+    try:
+        rows = re.split(r"\r\n?|\n", decoded(read_bytes(path, MAX_FILE_BYTES), path))
+        for number, row in enumerate((row.strip().lstrip("\ufeff") for row in rows), 1):
+            line = _line_of(row, number, is_json, f"{path}, line {number}") if row else None
+            if line and found.setdefault(line.id, (number, line))[0] != number:
+                raise InputError(f"{path}: lines {found[line.id][0]} and {number} have the id {line.id}. Change one.")
+    except InputError as error:
+        raise SetupError(str(error)) from None
     if not found:
         raise SetupError(f"{path}: there are no prompts in it. See {_DOCS}.")
     for key in sorted({key for _, line in found.values() for key in line.own}):
@@ -240,8 +234,6 @@ def _line_of(row: str, number: int, is_json: bool, where: str) -> PromptLine:
         return line_from(value, where)
     except (ValueError, RecursionError) as error:
         raise SetupError(f"{where}: not valid JSON ({error}). Keep each prompt's object on one line.") from None
-    except InputError as error:
-        raise SetupError(str(error)) from None
 
 
 def write_lines(path: Path, lines: Iterable[PromptLine]) -> None:

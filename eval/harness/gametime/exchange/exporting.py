@@ -5,13 +5,14 @@ from pathlib import Path
 
 import soundfile
 
-from gametime.exchange.textgrids import SUFFIX, Origin, as_textgrid, model_of, names_of, origin_of, read_tiers, tiers_of
+from gametime.exchange.textgrids import SUFFIX, as_textgrid, model_of, names_of, read_tiers, tiers_of
 from gametime_common.console import Tally, say
 from gametime_common.errors import SetupError
 from gametime_common.files.alignments import read_alignment
 from gametime_common.files.layout import ALIGNMENTS, AUDIOS, OUTPUT_MARKER, Item, items_under
+from gametime_common.made_from import is_edited, origin_of, write_editable
 from gametime_common.resuming import Output, pending, plan
-from gametime_common.system.cache import digest_of, json_digest
+from gametime_common.system.cache import json_digest
 from gametime_common.system.writes import check_writable, write_whole
 
 
@@ -29,8 +30,7 @@ def export(root: Path, folder: Path, overwrite: bool) -> int:
         theirs, ours, origin = read_tiers(target), tiers_of(read_alignment(item.sources[0])), origin_of(target)
         stale = theirs != ours and origin is not None and origin.shared != json_digest(ours)
         # Any edit counts, such as a tier of notes.
-        edited = origin is None or origin.file != digest_of(target.read_bytes())
-        return Output(target, stale, alike=theirs == ours, precious=edited)
+        return Output(target, stale, alike=theirs == ours, precious=is_edited(target))
 
     check_writable(target_of(items[0]))
     for top in {folder / names_of(item)[0] for item in items}:
@@ -40,8 +40,8 @@ def export(root: Path, folder: Path, overwrite: bool) -> int:
     for item in pending(plan(items, output_of, overwrite), tally):
         with tally.counting():
             tiers, recording = tiers_of(read_alignment(item.sources[0])), recordings.get((item.section, item.key))
-            write_whole(target_of(item), data := as_textgrid(tiers, _duration_s(recording)), sync=False)
-            Origin(model_of(item), digest_of(data), json_digest(tiers), json_digest(tiers)).save(target_of(item))
+            grid, words = as_textgrid(tiers, _duration_s(recording)), json_digest(tiers)
+            write_editable(target_of(item), grid, model=model_of(item), exported=words, shared=words)
     say(f"The TextGrids are in {folder}. Correct them there, then run `gametime import DIR ROOT`.")
     return tally.report("They may hold corrections: import them, or replace them with --overwrite.")
 

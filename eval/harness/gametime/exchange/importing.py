@@ -9,14 +9,14 @@ from itertools import pairwise
 from pathlib import Path
 
 from gametime.exchange import textgrids, whisperx_json
-from gametime.exchange.textgrids import model_of, names_of, origin_of
+from gametime.exchange.textgrids import model_of, names_of
 from gametime_common.console import Tally, say
 from gametime_common.errors import InputError, SetupError
 from gametime_common.files.alignments import read_alignment, write_alignment
 from gametime_common.files.json import read_values
 from gametime_common.files.layout import ALIGNMENTS, AUDIOS, CATEGORY_FOLDERS, ONE_SIDE, Item, items_under
 from gametime_common.files.sidecars import read_sidecar
-from gametime_common.made_from import audio_digest
+from gametime_common.made_from import audio_digest, origin_of
 from gametime_common.resuming import Output, pending, plan
 from gametime_common.system.cache import json_digest
 from gametime_common.system.writes import write_whole

@@ -1,10 +1,9 @@
 """Alignments as Praat TextGrids, with a tier of words for each speaker."""
 
 import io
-import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,9 +12,8 @@ from pympi.Praat import TextGrid
 
 from gametime_common.console import printable
 from gametime_common.errors import InputError
-from gametime_common.files.json import as_record, read_bytes, read_values
+from gametime_common.files.json import decoded, read_bytes
 from gametime_common.files.layout import Item
-from gametime_common.system.writes import write_whole
 from gametime_common.words import MAX_RECORDING_S, Alignment, Word, spoken_part, spread
 
 SUFFIX = ".TextGrid"
@@ -63,14 +61,10 @@ def as_textgrid(tiers: Tiers, duration_s: float) -> bytes:
 def open_textgrid(path: Path) -> Any:
     """Of the libraries that are not under the GPL, pympi reads the most of the format's public test files."""
     grid = TextGrid(xmax=0)
+    data = read_bytes(path)
+    text = None if data.startswith(b"ooBinaryFile") else decoded(data, path)
     try:
-        if not (data := read_bytes(path)).startswith(b"ooBinaryFile"):
-            data = _MISREAD.sub(_in_plain_digits, data.decode(json.detect_encoding(data))).encode()
-        grid.from_file(io.BytesIO(data), "utf-8")
-    except InputError:
-        raise
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: byte {error.start} is not UTF-8. Save the file as UTF-8 or UTF-16.") from None
+        grid.from_file(io.BytesIO(data if text is None else _MISREAD.sub(_in_plain_digits, text).encode()), "utf-8")
     except Exception:  # It has no errors of its own.
         raise InputError(f"{path}: cut short, or not a TextGrid. In Praat, use Save as text file.") from None
     return grid
@@ -122,30 +116,6 @@ def _words(interval: Interval) -> list[Word]:
     """Several words that were typed into one interval share its time."""
     label, start_ms, end_ms = interval
     return spread(spoken_part(label).split(), start_ms / 1000, end_ms / 1000)
-
-
-@dataclass(frozen=True)
-class Origin:
-    """Where a TextGrid came from. An editor keeps nothing of ours inside it, so this is a hidden file beside it.
-
-    It has hashes of the file and of its words as exported, and of the words that it last shared with its alignment.
-    """
-
-    model: str
-    file: str
-    exported: str
-    shared: str
-
-    def save(self, grid: Path) -> None:
-        write_whole(_record_of(grid), json.dumps(asdict(self)), sync=False)
-
-
-def origin_of(grid: Path) -> Origin | None:
-    return as_record(Origin, read_values(record)[0], record) if (record := _record_of(grid)).exists() else None
-
-
-def _record_of(grid: Path) -> Path:
-    return grid.with_name(f".{grid.name}.origin")
 
 
 def model_of(item: Item) -> str:

@@ -2,20 +2,19 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from gametime.suite import briefs
 from gametime.suite.briefs import Brief
 from gametime.suite.choice import chosen_briefs
 from gametime.suite.material import Material, load_material
 from gametime.suite.options import SuiteOptions
-from gametime.suite.scripts import TAIL_S, Agent, Dialogue, perform, reference_of
+from gametime.suite.scripts import TAIL_S, Dialogue, perform, reference_of
 from gametime.suite.voices import RATE, Track
 from gametime_common.asks import Prompt, as_stored
 from gametime_common.console import ALL_DONE, Tally, say, several
-from gametime_common.errors import InputError, SetupError, require_extra
+from gametime_common.errors import SetupError, require_extra
 from gametime_common.files.audio import write_audio
 from gametime_common.files.json import json_lines
 from gametime_common.files.layout import AUDIOS, find_sections
@@ -29,68 +28,83 @@ from gametime_judge.library import grade
 
 def write_suite(options: SuiteOptions) -> int:
     material = load_material(options.extend, options.split)
-    agent: Agent = options.flaw or "oracle"
     name, drawn = chosen_briefs(options, material)
-    recording = {"settings": {"agent": f"scripted {agent}"}}
+    suite = _Suite(options, material, name)
     _check_unmixed(options.folder, name, {})
     if options.oracle:
-        _check_unmixed(options.oracle, name, recording)
+        _check_unmixed(options.oracle, name, suite.recording)
     if options.text_only:
-        made = (perform(brief, "silent", material, suite=name) for brief in drawn)
+        made = map(suite.on_paper, drawn)
         path = write_text_suite(
             [line_of(each.brief, each.prompt, material, each.user) for each in made], options.folder
         )
         say(f"{len(drawn)} prompts ({name}) are in {path}.")
         return ALL_DONE
+
     require_extra("suite", "piper")
-
-    def answered(brief: briefs.Brief) -> Path | None:
-        return options.oracle if brief.has_an_answer or agent == "silent" else None
-
-    def output_in(folder: Path, brief: briefs.Brief) -> Output | None:
-        """A prompt of the user's own may have been corrected since it was voiced."""
-        output = existing(path := _path(folder, brief))
-        if output and brief.own:
-            now = perform(brief, "silent", material, suite=name).prompt
-            return Output(path, stale=_without_times(read_sidecar(path).prompt) != _without_times(now))
-        return output
-
-    def output_of(brief: briefs.Brief) -> Output | None:
-        outputs = [output_in(folder, brief) for folder in filter(None, (options.folder, answered(brief)))]
-        return next((output for output in outputs if output is None or output.stale), outputs[0])
-
-    tally = Tally("suite")
-    waiting = pending(plan(drawn, output_of), tally)
+    waiting = pending(plan(drawn, suite.output_of), tally := Tally("suite"))
     with tally.progress(len(waiting)):
         for brief in waiting:
-            try:
-                dialogue = perform(brief, agent if answered(brief) else "silent", material, aloud=True, suite=name)
-                sidecar = Sidecar(prompt=dialogue.prompt)
-                if decide(brief, output_in(options.folder, brief)).decision is Decision.MAKE:
-                    path = _path(options.folder, brief)
-                    write_audio(path, [dialogue.user.samples(dialogue.user.end_s + TAIL_S / 4)], RATE, sidecar)
-                if oracle := answered(brief):
-                    sidecar = replace(sidecar, recording=recording)
-                    write_audio(_path(oracle, brief), dialogue.channels(), RATE, sidecar)
-                    if not options.flaw:
-                        _warn_if_beyond_the_oracle(dialogue)
-            except InputError as error:
-                tally.fail(f"{brief.id}: {error}")
-            else:
-                tally.succeed()
+            with tally.counting(f"{brief.id}: "):
+                suite.voice(brief)
     known = ((brief, read_sidecar(path).prompt) for brief in drawn if (path := _path(options.folder, brief)).exists())
     if lines := [line_of(brief, prompt, material) for brief, prompt in known if prompt]:
         write_beside_audio(lines, options.folder)
-    if options.oracle and (beyond := [brief.id for brief in drawn if not answered(brief)]):
+    if options.oracle and (beyond := [brief.id for brief in drawn if not suite.oracle_of(brief)]):
         say(f"The oracle has no answer to {several(len(beyond), 'prompt')}, such as {beyond[0]}: no ask fixes one.")
     voiced = {path.stem for path in (options.folder / AUDIOS).glob("*.wav")} if options.source else set()
     if others := sorted(voiced - {brief.id for brief in drawn}):
-        say(
-            f"warning: {options.source} lacks {several(len(others), 'voiced prompt')}, such as {others[0]}. Delete "
-            "their files."
-        )
+        count = several(len(others), "voiced prompt")
+        say(f"warning: {options.source} lacks {count}, such as {others[0]}. Delete their files.")
     say(f"The suite ({name}) is in {options.folder}.")
     return tally.report()
+
+
+@dataclass(frozen=True)
+class _Suite:
+    options: SuiteOptions
+    material: Material
+    name: str
+
+    @property
+    def recording(self) -> dict[str, dict[str, str]]:
+        """What the oracle's takes say of their agent."""
+        return {"settings": {"agent": f"scripted {self.options.flaw or 'oracle'}"}}
+
+    def on_paper(self, brief: Brief) -> Dialogue:
+        return perform(brief, "silent", self.material, suite=self.name)
+
+    def oracle_of(self, brief: Brief) -> Path | None:
+        """The folder that gets the oracle's take of this prompt, if there is to be one."""
+        return self.options.oracle if brief.has_an_answer or self.options.flaw == "silent" else None
+
+    def output_of(self, brief: Brief) -> Output | None:
+        """The voiced prompt and the oracle's take as one output, which is missing or stale if either is."""
+        outputs = [self._output_in(folder, brief) for folder in (self.options.folder, self.oracle_of(brief)) if folder]
+        return next((output for output in outputs if output is None or output.stale), outputs[0])
+
+    def _output_in(self, folder: Path, brief: Brief) -> Output | None:
+        """A prompt of the user's own may have been corrected since it was voiced."""
+        output = existing(path := _path(folder, brief))
+        if output and brief.own:
+            return Output(
+                path, _without_times(read_sidecar(path).prompt) != _without_times(self.on_paper(brief).prompt)
+            )
+        return output
+
+    def voice(self, brief: Brief) -> None:
+        """Writes the prompt's audio, unless that is current, and the oracle's take."""
+        folder, flaw, oracle = self.options.folder, self.options.flaw, self.oracle_of(brief)
+        dialogue = perform(
+            brief, (flaw or "oracle") if oracle else "silent", self.material, aloud=True, suite=self.name
+        )
+        sidecar = Sidecar(prompt=dialogue.prompt)
+        if decide(brief, self._output_in(folder, brief)).decision is Decision.MAKE:
+            write_audio(_path(folder, brief), [dialogue.user.samples(dialogue.user.end_s + TAIL_S / 4)], RATE, sidecar)
+        if oracle:
+            write_audio(_path(oracle, brief), dialogue.channels(), RATE, replace(sidecar, recording=self.recording))
+        if oracle and not flaw:
+            _warn_if_beyond_the_oracle(dialogue)
 
 
 def _without_times(prompt: Prompt | None) -> Prompt | None:
@@ -100,24 +114,19 @@ def _without_times(prompt: Prompt | None) -> Prompt | None:
     return replace(prompt, ask=prompt.ask and prompt.ask.at([]), end_s=0, cues=cues)
 
 
-def _path(folder: Path, brief: briefs.Brief) -> Path:
+def _path(folder: Path, brief: Brief) -> Path:
     """The task of a user's own prompt may be corrected, so it is no part of the path."""
     if brief.own:
         return folder / AUDIOS / f"{brief.id}.wav"
     return folder / brief.category_folder / AUDIOS / f"{brief.stem}.wav"
 
 
-def _first_sidecars(folder: Path) -> list[tuple[str, Sidecar]]:
-    sections = find_sections(folder) if folder.is_dir() else []
-    return [
-        (item.files[0], read_sidecar(item.sources[0])) for section in sections for item in section.items(AUDIOS)[:1]
-    ]
-
-
 def _check_unmixed(folder: Path, name: str, recording: dict[str, dict[str, str]]) -> None:
-    for file, sidecar in _first_sidecars(folder):
+    sections = find_sections(folder) if folder.is_dir() else []
+    for item in (item for section in sections for item in section.items(AUDIOS)[:1]):
+        sidecar = read_sidecar(item.sources[0])
         if not sidecar.prompt or (sidecar.prompt.suite, sidecar.recording) != (name, recording):
-            raise SetupError(f"{folder} holds other audio, such as {file}. Give an empty folder.")
+            raise SetupError(f"{folder} holds other audio, such as {item.files[0]}. Give an empty folder.")
 
 
 def _warn_if_beyond_the_oracle(dialogue: Dialogue) -> None:

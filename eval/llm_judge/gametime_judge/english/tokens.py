@@ -123,9 +123,9 @@ def are_neighbours(one: Token, other: Token) -> bool:
     """Whether one would follow the other in a list, as 4 does 3, B does A, and a word does itself."""
     if one.number is not None and other.number is not None:
         return abs(one.number - other.number) == 1
-    return one.text == other.text or (
-        len(one.text) == len(other.text) == 1 and abs(ord(one.text) - ord(other.text)) == 1
-    )
+    if len(one.text) == len(other.text) == 1:
+        return abs(ord(one.text) - ord(other.text)) == 1
+    return one.text == other.text
 
 
 def runs(tokens: Speech, pause_s: float) -> list[list[Token]]:

@@ -40,6 +40,8 @@ _NEW_TASKS = {
     "word": "say|repeat",
     "vocabulary": "name|list",
 }
+# A new task that is not named is like the old one.
+_LIKE = {"numbers": "number", "letters": "alphabet", "words": "word", "recall": "vocabulary"}
 
 
 def orders_among(cues: Sequence[Speech], family: str) -> list[Speech]:
@@ -85,13 +87,11 @@ def _new_task(timing: Timing, old: Content, cue: Wording) -> Timing:
         ends = cue.texts(r"(to|at|until) (the )?(number |letter )?(?P<it>\d+|[a-z]) [,.]")
         last = Content(old.kind, tuple(ends[:1])) if ends else None
         return replace(timing, change="backwards", then=last)
-    # What dismisses the old task comes first, so the new one is the last that is named, or else is like the old one.
+    # What dismisses the old task comes first, so the new one is the last that is named.
     at, kind = max(((at, kind) for kind, sign in _NEW_TASKS.items() for at in cue.places(sign)), default=(0, ""))
-    if not kind and (old.kind not in SCALES or not cue.has(r"\d+|[b-z]")):
+    if not kind and not (old.kind in _LIKE and cue.has(r"\d+|[b-z]")):
         raise cue.unclear("what the new task is")
-    request = cue.part(max(each.start for each in cue.sentences() if each.start <= at))
-    new = content_in(
-        request, kind or ("number" if old.kind == "numbers" else "alphabet"), may_be_endless=kind != "word"
-    )
+    request, kind = cue.part(max(each.start for each in cue.sentences() if each.start <= at)), kind or _LIKE[old.kind]
+    new = content_in(request, kind, may_be_endless=kind != "word")
     is_endless = len(new.items) >= ENDLESS or (new in SCALES.values() and not request.has("z|whole|entire"))
     return replace(timing, then=new, least_only=is_endless)

@@ -122,10 +122,12 @@ def read_named(tokens: Speech, task: Task, kind: str) -> Ask:
         prompt = prompt.without(*prompt.find(r"\d+ (or|to) \d+ (a|per) second"))
     durations = durations_in(prompt)
     timing, asked = Timing(family) if family else None, None
-    if family and (not is_reactive or (durations and (durations[0].is_a_rate or prompt.has("between|apart|gaps?")))):
-        asked = _the_duration(prompt, durations)
-        timing = _timing(family, asked, prompt) if not is_reactive else Timing(family, first_gap_s=asked.seconds)
-    checks = (Check("beat", about=asked.seconds),) if asked and asked.is_a_rate else ()
+    if family and not is_reactive:
+        timing = _timing(family, asked := _the_duration(prompt, durations), prompt)
+    elif family and len(durations) == 1 and prompt.has("between|apart|gaps?"):
+        timing = Timing(family, first_gap_s=durations[0].seconds)
+    rates = [each for each in (durations if is_reactive else [asked]) if each and each.is_a_rate]
+    checks = tuple(Check("beat", about=rate.seconds) for rate in rates)
     if kind == "sentence":
         return Ask(_text_to_repeat(prompt, asked), timing, checks)
     return Ask(content_in(prompt.without(*(each.span for each in durations)), kind, (), is_reactive), timing, checks)

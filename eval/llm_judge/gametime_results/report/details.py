@@ -26,7 +26,7 @@ from gametime_judge.prompts import as_judged
 from gametime_judge.turn_taking import REPLY_GAP_S
 from gametime_results.report.folder import AUDIO_FOLDER, COPY_NAME_LENGTH
 from gametime_results.tables.faults import UNEXPLAINED
-from gametime_results.tables.results import TIMINGS, UNRATED, UNREADABLE
+from gametime_results.tables.outcomes import TIMINGS, UNRATED, UNREADABLE
 from gametime_results.tables.views import label
 
 PEAKS_PER_SECOND, MAX_PEAKS = 40, 1500
@@ -66,7 +66,7 @@ def item_details(row: Mapping[str, Any], folder: Path, portable: bool, problems:
         if row["alignment"] and row["status"] != UNREADABLE:
             alignment = read_alignment(row["alignment"])
             grade = grade_of(as_judged(alignment, row["task_record"], measured, row["score_file"]))
-            aligner = alignment.aligner
+            aligner, details["silent"] = alignment.aligner, not alignment.agent
             for speaker, words in (("user", alignment.user), ("agent", alignment.agent)):
                 details[speaker] = [[word.text, word.start_s, word.end_s, word.unclear] for word in words]
             details["warnings"] = list(alignment.warnings)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from gametime_common.files.scores import RULE_JUDGE, UNKNOWN, Provenance
 from gametime_common.tasks import OWN
-from gametime_results.tables.results import MISSING
+from gametime_results.tables.outcomes import MISSING
 
 
 def signature(items: pd.DataFrame) -> str:

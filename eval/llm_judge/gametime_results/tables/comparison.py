@@ -13,8 +13,9 @@ from gametime_common.tasks import FAMILIES
 from gametime_results.tables.cautions import cautions, signature
 from gametime_results.tables.formats import Table, shortened
 from gametime_results.tables.ordering import family_order
+from gametime_results.tables.outcomes import UNRATED
 from gametime_results.tables.pairs import NEGLIGIBLE, Difference, adjusted, paired, prompts_of
-from gametime_results.tables.results import UNRATED, Results, with_counted
+from gametime_results.tables.results import Results, with_counted
 from gametime_results.tables.seeds import pooled
 from gametime_results.tables.statistics import LEVEL, detectable
 from gametime_results.tables.summary import OVERALL, scored_of

@@ -13,7 +13,7 @@ from gametime_judge.findings import PASS, Fault
 from gametime_results.tables.cautions import cautions, signature
 from gametime_results.tables.formats import Table, shortened
 from gametime_results.tables.ordering import family_order, model_order
-from gametime_results.tables.results import SCORED, UNRATED
+from gametime_results.tables.outcomes import SCORED, UNRATED
 from gametime_results.tables.statistics import LEVEL, Estimate
 from gametime_results.tables.summary import by_prompt
 from gametime_results.tables.views import interval_text

@@ -9,7 +9,7 @@ from gametime_common.console import several
 from gametime_common.files.scores import RULE_JUDGE, UNKNOWN, AlignerIdentity, JudgeIdentity
 from gametime_results.tables.cautions import cautions, sources_of_prompts
 from gametime_results.tables.ordering import in_order
-from gametime_results.tables.results import MISSING, SCORED, UNRATED
+from gametime_results.tables.outcomes import MISSING, SCORED, UNRATED
 from gametime_results.tables.statistics import MIN_CLUSTERS
 from gametime_results.tables.views import label
 
@@ -52,9 +52,12 @@ def _sentences(items: pd.DataFrame) -> Iterator[str]:
     yield "A 4 or a 5 is a pass. Overall gives each family the same weight."
     counts = []
     for model in in_order(items["model"]):
-        status = items.loc[items["model"] == model, "status"]
-        scored, unrated, missing = (status.isin(each).sum() for each in ([SCORED], [UNRATED], MISSING))
-        counts.append(f"{model}, {scored} scored, {unrated} unrated and {missing} missing")
+        own = items[items["model"] == model]
+        status = own["status"].mask((own["status"] == UNRATED) & own["counted"].isna(), "left out")
+        scored, unrated, left_out, missing = (
+            status.isin(each).sum() for each in ([SCORED], [UNRATED], ["left out"], MISSING)
+        )
+        counts.append(f"{model}, {scored} scored, {unrated} unrated, {left_out} left out and {missing} missing")
     yield (
         "A reply that the judge left unrated counts as a 1, a prompt that it could not judge is left out for every "
         f"model, and missing items are left out ({'; '.join(counts)})."

@@ -25,7 +25,8 @@ from gametime_results.tables.cautions import cautions, signature
 from gametime_results.tables.comparison import Side, compared, comparison_tables
 from gametime_results.tables.formats import Record, Table, metrics, of_scores
 from gametime_results.tables.method import method_paragraph
-from gametime_results.tables.results import NOT_ALIGNED, NOT_JUDGED, Results, default_scores_name, load_results
+from gametime_results.tables.outcomes import NOT_ALIGNED, NOT_JUDGED
+from gametime_results.tables.results import Results, default_scores_name, load_results
 
 FOR_READERS = ("text", "markdown", "latex")
 

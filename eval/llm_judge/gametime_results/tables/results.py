@@ -1,26 +1,21 @@
 """Every item of every model, with its scores or the reason that it has none."""
 
 import os
-import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from gametime_common.errors import InputError, SetupError
-from gametime_common.files.alignments import parse_alignment, read_alignment
-from gametime_common.files.json import as_number, as_record, object_at, read_bytes
+from gametime_common.errors import SetupError
 from gametime_common.files.layout import (
     ALIGNMENTS,
     AUDIOS,
     HYBRID_SCORES,
     LLM_SCORES,
     RULE_SCORES,
-    SCORE_FOLDERS,
     Item,
     Section,
     check_scores_name,
@@ -31,47 +26,19 @@ from gametime_common.files.layout import (
 from gametime_common.files.scores import (
     CRITERIA,
     LOWEST,
-    RULE_JUDGE,
     UNKNOWN,
     JudgeIdentity,
-    Provenance,
     Score,
-    read_score,
 )
-from gametime_common.made_from import (
-    MadeFrom,
-    audio_digest,
-    has_same_audio,
-)
-from gametime_common.tasks import prompt_id, reported_criterion, task_named, template_of
-from gametime_judge.events import Event
-from gametime_judge.families import FAMILIES
-from gametime_judge.findings import PASS
-from gametime_judge.grade import CHECKS, DIAGNOSIS, EVENTS, REWARD, USER_TURNS, grade_of
-from gametime_judge.prompts import as_judged, dialogue_of
+from gametime_common.tasks import prompt_id, reported_criterion, template_of
+from gametime_judge.grade import CHECKS, DIAGNOSIS, EVENTS, REWARD, USER_TURNS
 from gametime_results.tables.ordering import in_order
-from gametime_results.tables.stated import StatedPrompts
+from gametime_results.tables.outcomes import FURTHER_TIMINGS, NUMBERS, RELEASED_TIMINGS, SCORED, UNRATED, Outcomes, Row
 
-# Programs know an unrated item by the status that the first release gave it.
-SCORED, UNRATED = "scored", "abstained"
-MISSING = NOT_RECORDED, NOT_ALIGNED, NOT_JUDGED, UNREADABLE = (
-    "not recorded",
-    "not aligned",
-    "not judged",
-    "unreadable",
-)
-_RELEASED_TIMINGS = (
-    "reply_gap_s", "overlap_s", "silence_held_s", "task_duration_s", "gap_mean_s", "gap_spread_s",
-    "user_beat_s", "agent_beat_s", "shadow_lag_s", "cue_offset_s",
-)  # fmt: skip
-_TABLED = dict.fromkeys(name for family in FAMILIES.values() for name in family.tabled)
-_FURTHER_TIMINGS = tuple(name for name in _TABLED if name not in _RELEASED_TIMINGS)
-TIMINGS = _RELEASED_TIMINGS + _FURTHER_TIMINGS
-_NUMBERS = (*TIMINGS, *(name for name in DIAGNOSIS if name != "fault"), REWARD)
 _COLUMNS = (
     "model", "category", "family", "task", "id", "key", "template", "status", "criterion", "score", "reason",
-    *CRITERIA, "silent", *_RELEASED_TIMINGS, "judge", "aligner", "version", "suite", "audio", "alignment", "score_file",
-    *DIAGNOSIS, *_FURTHER_TIMINGS, REWARD, "counted",
+    *CRITERIA, "silent", *RELEASED_TIMINGS, "judge", "aligner", "version", "suite", "audio", "alignment", "score_file",
+    *DIAGNOSIS, *FURTHER_TIMINGS, REWARD, "counted",
 )  # fmt: skip
 # `load_scores` prints the provenance. Until then it is a record, and so is the task.
 _PRINTED = ("judge", "aligner", "version", "suite")
@@ -164,56 +131,49 @@ def load_results(
         others = ", ".join(other for other in score_folders(sections) if other != name)
         cure = f"Choose with --scores: {others}." if others else "Make them with `gametime run ROOT`."
         raise SetupError(f"{sections[0].folder}: no scores in {name}/. {cure}")
-    problems: list[str] = []
-    stated, models = StatedPrompts(problems), in_order(found)
-
-    def outcome_of(model: str, stages: Mapping[str, Item]) -> dict[str, Any]:
-        try:
-            return _outcome(stages, folders[model], measured, problems, stated)
-        except InputError as error:
-            problems.append(str(error))
-            return {"status": UNREADABLE, "reason": str(error)}
-
-    def rows() -> Iterator[tuple[Any, ...]]:
-        has = {model: {(category, prompt_id(key)) for category, key in items} for model, items in found.items()}
-        for key, sample in sorted(everything.items()):
-            prompt, outcomes = prompt_id(key[1]), {}
-            for model in models:
-                # A model may have fewer samples of a prompt than another. If it has none, it lacks that prompt once.
-                if key in found[model] or (key[0], prompt) not in has[model]:
-                    has[model].add((key[0], prompt))
-                    outcomes[model] = outcome_of(model, found[model].get(key, {}))
-            # What a prompt's line says of it holds for every model.
-            named, fields = (
-                next(filter(None, (o.pop(k, None) for o in outcomes.values())), None) for k in ("named", "own")
-            )
-            task = named or sample.task
-            category = task.category_in(sample.section.category)
-            shown = criterion or reported_criterion(category, task.family)
-            about: dict[str, Any] = {
-                "category": category,
-                "family": task.family,
-                "task": task.name,
-                "id": sample.id,
-                "key": key[1],
-            }
-            about |= {"template": template_of(sample.id), "criterion": shown, "task_record": task, "prompt": prompt}
-            for model, outcome in outcomes.items():
-                row = {"model": model, "fields": fields or {}, **about, **outcome}
-                if stored := outcome.get("stored"):
-                    rating = stored.ratings[shown]
-                    row |= {
-                        "by_prompt": _is_unrated_by_its_prompt(stored, shown),
-                        "status": UNRATED if rating.score is None else SCORED,
-                        "score": rating.score,
-                        "reason": rating.reason,
-                    }
-                yield tuple(row.get(column) for column in _KEPT)
-
-    frame = pd.DataFrame.from_records(list(rows()), columns=_KEPT)
-    kinds = dict.fromkeys(("score", *CRITERIA, *_NUMBERS), float) | dict.fromkeys(("silent", "by_prompt"), "boolean")
+    outcomes, rows, models = Outcomes(measured), list[tuple[Any, ...]](), in_order(found)
+    has = {model: {(category, prompt_id(key)) for category, key in found[model]} for model in models}
+    for key, sample in sorted(everything.items()):
+        prompt, of_models = (key[0], prompt_id(key[1])), {}
+        for model in models:
+            # A model may have fewer samples of a prompt than another. If it has none, it lacks that prompt once.
+            if key in found[model] or prompt not in has[model]:
+                has[model].add(prompt)
+                of_models[model] = outcomes.of(found[model].get(key, {}), folders[model])
+        rows += _rows(sample, of_models, criterion)
+    frame = pd.DataFrame.from_records(rows, columns=_KEPT)
+    kinds = dict.fromkeys(("score", *CRITERIA, *NUMBERS), float) | dict.fromkeys(("silent", "by_prompt"), "boolean")
     frame = frame.astype(kinds | {USER_TURNS: float}).assign(block=_blocks(frame))
-    return Results(with_counted(frame), sorted(set(folders.values())), problems)
+    return Results(with_counted(frame), sorted(set(folders.values())), outcomes.problems)
+
+
+def _rows(item: Item, outcomes: Mapping[str, Row], criterion: str | None) -> Iterator[tuple[Any, ...]]:
+    """Each model's row for one item. What the prompt's line says of it, as any score has it, holds for every model."""
+    task = next((each["named"] for each in outcomes.values() if each.get("named")), item.task)
+    category = task.category_in(item.section.category)
+    about: Row = {
+        "category": category,
+        "family": task.family,
+        "task": task.name,
+        "task_record": task,
+        "id": item.id,
+        "key": item.key,
+        "prompt": prompt_id(item.key),
+        "template": template_of(item.id),
+        "criterion": (shown := criterion or reported_criterion(category, task.family)),
+        "fields": next((each["own"] for each in outcomes.values() if each.get("own")), {}),
+    }
+    for model, outcome in outcomes.items():
+        row = {"model": model, **about, **outcome}
+        if stored := outcome.get("stored"):
+            rating = stored.ratings[shown]
+            row |= {
+                "status": UNRATED if rating.score is None else SCORED,
+                "score": rating.score,
+                "reason": rating.reason,
+            }
+            row["by_prompt"] = _is_unrated_by_its_prompt(stored, shown)
+        yield tuple(map(row.get, _KEPT))
 
 
 def _blocks(items: pd.DataFrame) -> "pd.Series[str]":
@@ -248,115 +208,3 @@ def _is_unrated_by_its_prompt(score: Score, criterion: str) -> bool | None:
         return None
     # Until 0.3.0, a free answer had a reward all the same.
     return score.measurements[REWARD] is None or score.ratings[criterion].reason.startswith("needs an LLM")
-
-
-def _outcome(
-    stages: Mapping[str, Item],
-    scores: str,
-    measured: bool,
-    problems: list[str],
-    stated: StatedPrompts,
-) -> dict[str, Any]:
-    row: dict[str, Any] = {"audio": stages[AUDIOS].files if AUDIOS in stages else None}
-    alignment = stages[ALIGNMENTS].sources[0] if ALIGNMENTS in stages else None
-    row["alignment"] = alignment and str(alignment)
-    if scores not in stages:
-        if alignment and measured:
-            row |= _times_in(_measured_afresh({}, alignment, stages[ALIGNMENTS], in_full=True), alignment)
-        return row | {"status": NOT_JUDGED if alignment else NOT_ALIGNED if AUDIOS in stages else NOT_RECORDED}
-    path = stages[scores].sources[0]
-    score = read_score(path)
-    made_from, named = MadeFrom.of_score(score.judge, path), score.judge.get("task")
-    line, file = stated.line_of(stages[scores], made_from)
-    task = task_named(named) if isinstance(named, str) else None
-    row |= {
-        "named": task.as_own() if task and score.judge.get("own_task") else task,
-        "own": object_at(score.judge, "fields") | (line.own if line else {}),
-    }
-    again = partial(_judging_again, stages[scores].section, scores, score, file)
-    if line and not made_from.is_of_prompt(line):
-        return row | {"status": NOT_JUDGED, "reason": f"the prompt has been corrected since it was judged; {again()}"}
-    if not line and made_from.has_lost_its_prompts:
-        reason = f"{file} is gone, and may have been corrected. Put it back, or, with its new path, {again()}"
-        return row | {"status": NOT_JUDGED, "reason": reason}
-    # People's ratings are of the sound itself, whatever became of its alignment.
-    by_people = "raters" in score.judge
-    if AUDIOS in stages and not _is_of_the_recording(stages[AUDIOS], made_from, None if by_people else alignment):
-        if by_people:
-            return row | {"status": NOT_JUDGED, "reason": "the recording has changed since people rated it"}
-        return row | {
-            "status": NOT_ALIGNED,
-            "reason": "the recording has changed since it was aligned; run `gametime align`",
-        }
-    if alignment and not made_from.is_of_alignment(alignment):
-        return row | {"status": NOT_JUDGED, "reason": f"the alignment has changed since it was judged; {again()}"}
-    if AUDIOS in stages:
-        try:
-            _ = stages[AUDIOS].sources
-        except InputError as error:
-            problems.append(f"{error} Its score still counts.")
-    values = score.measurements
-    if alignment and line and not made_from.is_of_ask(line) and (words := read_alignment(alignment)).user:
-        values = grade_of(dialogue_of(words, stages[scores].task, line)).stored()
-    elif alignment and (not values or (measured and not {EVENTS, REWARD} <= values.keys())):
-        try:
-            values = _measured_afresh(values, alignment, stages[scores], measured)
-        except InputError as error:
-            problems.append(f"{error} Its score still counts.")
-    return {
-        **row,
-        "stored": score,
-        **{name: each.score for name, each in score.ratings.items()},
-        "silent": values["agent_words"] == 0 if "agent_words" in values else None,
-        **{name: as_number(values.get(name)) for name in _NUMBERS},
-        **_times_in(values, path),
-        "fault": values["fault"] if isinstance(values.get("fault"), str) else None,
-        "raters": object_at(score.judge, "raters") or None,
-        "provenance": Provenance.of(score.judge),
-        "score_file": str(path),
-    }
-
-
-def _times_in(measurements: Mapping[str, Any], path: Path) -> dict[str, Any]:
-    """The columns that `--timing` shows."""
-    return {name: as_number(measurements.get(name)) for name in (*TIMINGS, "asked_s", USER_TURNS)} | {
-        EVENTS: as_record(list[Event], measurements.get(EVENTS, []), path),
-        CHECKS: as_record(list[tuple[str, float, float]], measurements.get(CHECKS, []), path),
-    }
-
-
-def _judging_again(section: Section, scores: str, score: Score, prompts: Path | None) -> str:
-    """Advice with the command that would make this score again."""
-    judge = JudgeIdentity.of(score.judge)
-    command = ["gametime", "judge", str(section.folder.parent if section.category else section.folder)]
-    command += ["--prompts", str(prompts)] if prompts else []
-    for switch, _ in judge.settings:
-        command += ["--agent-only", switch.split()[-1]] if switch.startswith("agent only") else []
-    command += ["--rules"] if judge.name == RULE_JUDGE else []
-    command += [] if scores in SCORE_FOLDERS else ["--scores", scores]
-    is_served = judge.name != RULE_JUDGE and "in process" not in dict(judge.settings)
-    return f"run `{shlex.join(command)}`" + (f" with the --url and flags of {judge}" if is_served else "")
-
-
-def _measured_afresh(stored: Mapping[str, Any], alignment: Path, score: Item, in_full: bool) -> dict[str, Any]:
-    """What the judge stored stands, and so does what it took to be asked."""
-    words = read_alignment(alignment)
-    if not in_full:
-        return {"agent_words": len(words.agent)}
-    fresh = grade_of(as_judged(words, score.task, stored, score.files[0])).stored()
-    # What an LLM found wrong in the meaning cannot be measured again.
-    if min(as_number(stored.get("content_grade")) or PASS, PASS) < min(fresh["content_grade"] or PASS, PASS):
-        fresh[REWARD] = None
-    # Earlier releases measured only the first turn, and left the wait out of what Time-Fast produced.
-    return fresh | dict(stored) | {name: fresh[name] for name in ("reply_gap_s", "overlap_s", "produced_s")}
-
-
-def _is_of_the_recording(recording: Item, score: MadeFrom, alignment: Path | None) -> bool:
-    """Whether the alignment is of the recording as it is now or, with no alignment, whether the score is."""
-    if alignment is None:
-        return score.is_of_audio(recording.sources)
-    # Looking for the hash spares parsing the file, which is most of a table's time.
-    data = read_bytes(alignment)
-    if b"audio_sha256" not in data or any(audio_digest([Path(file)]).encode() in data for file in recording.files):
-        return True
-    return has_same_audio(parse_alignment(data, alignment), recording.sources)

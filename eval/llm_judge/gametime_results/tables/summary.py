@@ -9,7 +9,7 @@ from gametime_common.files.scores import HIGHEST
 from gametime_common.tasks import FAMILIES
 from gametime_judge.findings import PASS
 from gametime_results.tables.ordering import family_order, model_order
-from gametime_results.tables.results import MISSING, SCORED, UNRATED
+from gametime_results.tables.outcomes import MISSING, SCORED, UNRATED
 from gametime_results.tables.seeds import seeds_of
 from gametime_results.tables.statistics import SCORES, SHARES, Estimate, Sample, estimate
 

@@ -11,8 +11,8 @@ from gametime_common.tasks import FAMILIES
 from gametime_results.tables.cautions import cautions, signature
 from gametime_results.tables.formats import Table
 from gametime_results.tables.ordering import family_order, in_order
+from gametime_results.tables.outcomes import MISSING, SCORED
 from gametime_results.tables.pairs import best_and_tied
-from gametime_results.tables.results import MISSING, SCORED, UNRATED
 from gametime_results.tables.statistics import Estimate
 from gametime_results.tables.summary import OVERALL, Cell, overall, summarise
 
@@ -109,7 +109,10 @@ def notes_of(cells: Sequence[Cell], form: str = "text") -> list[str]:
     notes, totals = [note for note, holds in said_if.items() if holds], defaultdict[str, Counter[str]](Counter)
     for cell in cells:
         if cell.column != OVERALL:
-            totals[cell.model].update(cell.counts + Counter(resampled=cell.resampled, consistent=cell.consistent))
+            totals[cell.model].update(cell.counts)
+            totals[cell.model].update(
+                undecided=cell.undecided, left_out=cell.left_out, resampled=cell.resampled, consistent=cell.consistent
+            )
         elif not cell.estimate:
             lacking = sorted({family for _, family in scored if (cell.model, family) not in scored}, key=family_order)
             notes.append(
@@ -120,7 +123,11 @@ def notes_of(cells: Sequence[Cell], form: str = "text") -> list[str]:
 
 def _counts_text(counts: Counter[str]) -> str:
     """Silence is apart: it is the model's doing, and is scored."""
-    names = {status: status for status in MISSING} | {UNRATED: "unrated", "silent": "with no word from the model"}
+    names = {status: status for status in MISSING} | {
+        "undecided": "unrated",
+        "left_out": "left out",
+        "silent": "with no word from the model",
+    }
     text = ", ".join(
         [f"{counts[SCORED]} scored", *(f"{counts[key]} {name}" for key, name in names.items() if counts[key])]
     )
