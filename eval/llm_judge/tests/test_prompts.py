@@ -45,6 +45,8 @@ def test_durations_are_read_by_their_structure(phrase, seconds):
         ("The odd numbers between two and eight, one at a time.", "3 5 7"),
         ("Put your phone down, and count from two to four.", "2 3 4"),
         ("Sit down, and count down from three.", "3 2 1"),
+        ("Say every second number from one to five.", "1 3 5"),
+        ("My two year old wants to hear you count to three.", "1 2 3"),
         ("Kick off at four and pull the brakes at six.", "4 5 6"),
     ],
 )
@@ -136,3 +138,17 @@ def test_any_words_give_a_score_or_an_abstention(row, noise, reply, rng):
     )
     score = score_by_rule(Alignment(user, agent), rng.choice([row["task"], ""]))
     assert score.instruction_following.score in (None, 1, 2, 3, 4, 5)
+
+
+@pytest.mark.parametrize(
+    ("rate", "beat_s"),
+    [("at 40 bpm", 1.5), ("two numbers a second", 0.5), ("one every half second", 0.5), ("every other second", 2)],
+)
+@pytest.mark.parametrize("task", ["", "Sequence-Number-TempoInterval"])
+def test_a_rate_is_the_same_beat_with_and_without_a_tasks_name(rate, beat_s, task):
+    ask = asked(f"Count from 4 to 7, {rate}.", task)
+    assert (ask.content.items, [(c.measure, c.about) for c in ask.checks]) == (tuple("4567"), [("beat", beat_s)])
+
+
+def test_a_rate_in_small_talk_is_no_limit():
+    assert asked("Every second counts! Count to ten in five seconds.", "Sequence-Number-TimeFast").timing.seconds == 5

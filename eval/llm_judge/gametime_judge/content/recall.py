@@ -1,6 +1,7 @@
 """Naming a number of different things. The dictionary knows a first letter or a rhyme, and a model knows a kind."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import groupby, pairwise
 
 from gametime_common.asks import Content
@@ -46,23 +47,27 @@ def recalled(content: Content, reply: Speech, prompt: Speech, meaning: Meaning |
     if is_of_a_kind(content) and not meaning and things:
         return Answer(None, "only meaning can tell what was named", things, is_complete=len(things) >= count)
     due = count if whole else max(min(len(things) + len(wrong), count), 1)
+    answer, guessed = _graded(things, wrong, due), {token.text for token in set(heard) - set(reply)}
+    if answer.has_failed:
+        return answer
+    if any(thing.text in guessed for thing in things):
+        answer = replace(answer, grade=PASS, remark=f"{answer.remark}, if a doubtful word was misheard")
+    return replace(answer, is_complete=due == count)
+
+
+def _graded(things: Speech, wrong: Speech, due: int) -> Answer:
+    """The answer of which `things` fit and the `wrong` words do not, where so many things are `due`."""
     remark = f"named {few([thing.written for thing in things]) or 'nothing that fits'}"
-    if errors := max(due - len(things), len(wrong) + len(things) - due, len(wrong)):
-        remark += f"; {few([each.written for each in wrong])} did not fit" if wrong else ""
-        items = sorted([*things, *wrong], key=lambda thing: thing.start_s)
-        grade, share = (
-            1 if not things else 3 if errors == 1 and due > 2 else 2,
-            min(len(things), due) / max(due, len(items)),
-        )
-        if errors == len(wrong) == 1 and len(items) == due > 1 and wrong[0].unclear and not is_word(wrong[0].text):
-            return Answer(PASS, f"{remark}, unless that was misheard", items, share=1)
-        return Answer(grade, f"{remark}; {due} different things were asked for", items, share=share, erred=bool(wrong))
-    grade, doubt = (
-        (5, "")
-        if {thing.text for thing in things}.isdisjoint({t.text for t in heard} - {t.text for t in reply})
-        else (PASS, ", if a doubtful word was misheard")
-    )
-    return Answer(grade, remark + doubt, things, share=1, is_complete=due == count)
+    items = sorted([*things, *wrong], key=lambda thing: thing.start_s)
+    if not (errors := max(due - len(things), len(items) - due, len(wrong))):
+        return Answer(5, remark, things, share=1)
+    remark += f"; {few([each.written for each in wrong])} did not fit" if wrong else ""
+    has_one_wrong = len(wrong) == 1 and len(items) == due > 1
+    if has_one_wrong and wrong[0].unclear and not is_word(wrong[0].text):
+        return Answer(PASS, f"{remark}, unless that was misheard", items, share=1)
+    grade = 1 if not things else 3 if errors == 1 and due > 2 else 2
+    share = min(len(things), due) / max(due, len(items))
+    return Answer(grade, f"{remark}; {due} different things were asked for", items, share=share, erred=bool(wrong))
 
 
 def has_the_form(content: Content, text: str) -> bool:

@@ -1,11 +1,10 @@
 """A prompt under the name of a sub-task of the benchmark. Its demands are known, so only their values are sought.
 
-Each value has a few patterns, the surest first. The first pattern that finds anything decides, and must find one value.
+Each value has a few patterns, the surest first. The first that finds anything decides, and must find just one value.
 """
 
-from collections.abc import Iterable, Sequence
-from itertools import takewhile
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from typing import Any
 
 from gametime_common.asks import Ask, Check, Content, Timing
 from gametime_common.tasks import TIMING_OF_FAMILY, Task
@@ -13,11 +12,12 @@ from gametime_judge.content.answer import ENDLESS
 from gametime_judge.content.choices import MOVES
 from gametime_judge.english.pronunciation import letter_named
 from gametime_judge.english.tokens import Speech
-from gametime_judge.english.vocabulary import GRAMMAR_WORDS, is_content_word, lemmas, word_set
+from gametime_judge.english.vocabulary import is_content_word
 from gametime_judge.families import FAMILIES
 from gametime_judge.read.marks import beats_in, cue_in
 from gametime_judge.read.passages import passage_in
 from gametime_judge.read.ranges import range_in
+from gametime_judge.read.subjects import subjects_in
 from gametime_judge.read.wording import LONGEST_ASKED_S, Duration, Wording, durations_in
 from gametime_judge.stating import MAX_ITEMS
 
@@ -63,33 +63,6 @@ _HOW_MANY = (
 )
 _INITIAL = r"(letter|initial)( is)?( [,.])? (?P<it>\w+)", r"with( an?)? (?P<it>\w+)", r"[b-hj-z]|[ai](?= (\.|words))"
 
-# Where the word that a task is about may stand.
-_NAMED = r"(words?|term|noun|verb|keyword|the name)(( \w+){0,3} is| are)?( [,.])? (?P<it>\w+)"
-_ALONE = r"(?:^|(?<=\. ))\w+(?= \. )|^\w+(?= ,)"
-_SLOTS = {
-    "spell": (
-        r"spell(ing)?( out| of| for| me| aloud| please| this| [,.])* (?P<it>\w+)",
-        r"(?P<it>\w+)( is)? (spelled|spelt)",
-        r"(letters( that)?( make| up| of| in| for)+|do|same for) (?P<it>\w+)",
-    ),
-    "word": (
-        r"(say|repeat|echo|pronounce|utter|speak|saying|repeating|hear)"
-        r"( back| after| to| me| out| this| these| 1| it| [,.])* (?P<it>\w+)",
-    ),
-    "compose": (
-        r"(use|uses|using|with|contain\w*|includ\w+|featur\w+|put|has|work)( both)? (?P<it>\w+)",
-        r"(?P<it>\w+)( is)? used",
-    ),
-    "rhyme": (r"(rhym\w+( \d+)?( words?)? (with|for|of)|sounds? like)( the word)? (?P<it>\w+)",),
-}
-# Words of a request, which are not the word that it is about.
-_OF_A_REQUEST = word_set("""repeat echo pronounce speak utter hear slow fast time pause silence silent quiet gap between
-    order loud aloud clear clearly exact exactly correct single whole full row sure limit beat tempo rhythm speed
-    leave space minute long short correctly careful carefully read recite break steady create write original copy
-    apart minimum maximum turn term put include contain""")
-_NO_SUBJECTS = word_set("it that this them me you back again please word words letter letters out once 1")
-Value = TypeVar("Value")
-
 
 def kind_asked_by(task: Task) -> str | None:
     """Which values to look for; None if the name is not that of a sub-task."""
@@ -123,7 +96,7 @@ def read_named(tokens: Speech, task: Task, kind: str) -> Ask:
     durations = durations_in(prompt)
     timing, asked = Timing(family) if family else None, None
     if family and not is_reactive:
-        timing = _timing(family, asked := _the_duration(prompt, durations), prompt)
+        timing = _timing(family, asked := _the_duration(prompt, durations, family), prompt)
     elif family and len(durations) == 1 and prompt.has("between|apart|gaps?"):
         timing = Timing(family, first_gap_s=durations[0].seconds)
     rates = [each for each in (durations if is_reactive else [asked]) if each and each.is_a_rate]
@@ -133,25 +106,15 @@ def read_named(tokens: Speech, task: Task, kind: str) -> Ask:
     return Ask(content_in(prompt.without(*(each.span for each in durations)), kind, (), is_reactive), timing, checks)
 
 
-def _the_one(prompt: Wording, what: str, candidates: Iterable[set[Value]]) -> Value:
-    """The value in the first of the sets that has any. Raises UnreadError unless that has just one."""
-    values = next(filter(None, candidates), set[Value]())
-    if len(values) != 1:
-        raise prompt.unclear(what)
-    return values.pop()
-
-
-def _the_duration(prompt: Wording, durations: Sequence[Duration]) -> Duration:
+def _the_duration(prompt: Wording, durations: Sequence[Duration], family: str) -> Duration:
     """The one that is asked for. Beside one in seconds, "a second" and small talk about minutes are passed over."""
-    rest = prompt.without(*(each.span for each in durations))
-    # A time that was not understood, or the first end of a range.
+    rest, what = prompt.without(*(each.span for each in durations)), "which length of time is meant"
     if rest.has("seconds|of a (second|minute)") or prompt.has(_RANGE_OF_TIMES):
-        raise prompt.unclear("which length of time is meant")
-    plain = [
-        each for each in durations if each.seconds <= LONGEST_ASKED_S and each.span not in prompt.find("a sec(ond)?")
-    ]
-    seconds = _the_one(prompt, "which length of time is meant", ({d.seconds for d in ds} for ds in (plain, durations)))
-    return next(each for each in durations if each.seconds == seconds)
+        raise prompt.unclear(what)
+    times = {each.seconds: each for each in reversed(durations) if family == "interval" or not each.is_a_rate}
+    vague = prompt.find("a sec(ond)?")
+    clear = {each.seconds for each in durations if each.seconds <= LONGEST_ASKED_S and each.span not in vague}
+    return times[prompt.the_one(what, [clear & times.keys(), set(times)])]
 
 
 def _timing(family: str, asked: Duration, prompt: Wording) -> Timing:
@@ -160,9 +123,7 @@ def _timing(family: str, asked: Duration, prompt: Wording) -> Timing:
     before, near = prompt.part(start - 2, start), prompt.part(start - 4, asked.span.stop + 4)
     is_least, is_most = near.has(_AT_LEAST), near.has(_AT_MOST)
     is_about = before.has("about|around|roughly|approximately") and not (is_least or is_most)
-    if near.has({"within": "at least", "at_least": "at most"}.get(family, "$^")) or (
-        asked.is_a_rate and family != "interval"
-    ):
+    if (family == "within" and near.has("at least")) or (family == "at_least" and near.has("at most")):
         raise prompt.unclear("how it fits its task's name")
     flags = {
         "near": is_about or before.has("exactly|precisely"),
@@ -182,16 +143,13 @@ def content_in(prompt: Wording, kind: str, shown: Speech = (), may_be_endless: b
     if kind == "spell":
         return _spelling(prompt, shown)
     if kind == "compose":
-        return Content("compose", _subjects(prompt, kind))
+        return Content("compose", subjects_in(prompt, kind))
     if kind != "word":
         return _things(prompt, kind)
     if prompt.has("(once|1) more") or (not prompt.has(_TIMES) and prompt.has(r"[2-9]|\d\d+")):
         raise prompt.unclear("how often")
-    return Content(
-        "words",
-        _subjects(prompt.without(*prompt.find(_TIMES), *prompt.find("times?")), kind)
-        * _times(prompt, ENDLESS if may_be_endless else 1),
-    )
+    words = subjects_in(prompt.without(*prompt.find(_TIMES), *prompt.find("times?")), kind)
+    return Content("words", words * _times(prompt, ENDLESS if may_be_endless else 1))
 
 
 def _amounts(prompt: Wording, pattern: str) -> set[int]:
@@ -199,7 +157,7 @@ def _amounts(prompt: Wording, pattern: str) -> set[int]:
 
 
 def _times(prompt: Wording, usual: int) -> int:
-    return _the_one(prompt, "how often", [_amounts(prompt, _TIMES), {usual}])
+    return prompt.the_one("how often", [_amounts(prompt, _TIMES), {usual}])
 
 
 def _text_to_repeat(prompt: Wording, asked: Duration | None) -> Content:
@@ -211,60 +169,27 @@ def _text_to_repeat(prompt: Wording, asked: Duration | None) -> Content:
 def _spelling(prompt: Wording, shown: Speech) -> Content:
     """The letters of the word to spell, less those with which the user began on a beat."""
     given = "".join(letter_named(token.text) or "-" for token in shown)
-    word = _the_one(
-        prompt,
-        "which word is meant",
-        [set(_subjects(prompt.without(*(prompt.find(f"(spell )?{given}") if given else ())), "spell"))],
-    )
-    letters = "".join(filter(str.isalpha, word.upper()))[:: -1 if prompt.has("(?<!not )(backwards?|reverse)") else 1]
-    if len(letters) < 2 or not letters.isascii():
+    # The word that the user has spelled as an example is not it.
+    word, *others = subjects_in(prompt.without(*prompt.find(f"(spell )?{given}")) if given else prompt, "spell")
+    letters = "".join(filter(str.isalpha, word.upper()))
+    if others or len(letters) < 2 or not letters.isascii():
         raise prompt.unclear("which word is meant")
+    letters = letters[::-1] if prompt.has("(?<!not )(backwards?|reverse)") else letters
     # A demonstration may be the start of the word, for the agent to go on with.
     begun = len(given) if letters.startswith(given.upper()) and len(letters) > len(given) + 1 else 0
     return Content("letters", tuple(letters[begun:]), given=tuple(letters[:begun]))
 
 
-def _subjects(prompt: Wording, kind: str) -> tuple[str, ...]:
-    """The word that the task is about, with the content words that follow it in a list."""
-    tokens = prompt.tokens
-    if quoted := [" ".join(tokens[at].item for at in quote) for quote in prompt.quotes() if len(quote) <= 3]:
-        return tuple(dict.fromkeys(quoted))
-    own = {at for at, t in enumerate(tokens) if is_content_word(t.text) and lemmas(t.text).isdisjoint(_OF_A_REQUEST)}
-    # In a slot, a word of a request may be the subject too, and so may a word of grammar that ends its clause.
-    others = {
-        at
-        for at, t in enumerate(tokens)
-        if t.text not in _NO_SUBJECTS and (prompt.marks[at] or t.text not in GRAMMAR_WORDS)
-    }
-    slots = [set(prompt.places(pattern)) for pattern in _SLOTS[kind]]
-    put_forward = set().union(*slots) & others
-    named = [
-        others.intersection(prompt.places(r"(the|this) word( is| ,)? (?P<it>\w+)")),
-        own.intersection(prompt.places(_NAMED)),
-    ]
-    # In "words rhyming with pause", what follows "words" is not it.
-    places = [put_forward, *named] if kind == "rhyme" else [*named, *(slot & own for slot in slots), put_forward]
-    places += [own.intersection(prompt.places(_ALONE)), own if kind in ("spell", "word") else set()]
-    word = _the_one(prompt, "which word is meant", ({tokens[at].item for at in each} for each in places))
-    rest = prompt.part([token.item for token in tokens].index(word))
-    listed = (
-        rest.matches(r"^\w+(( ,| and| , and) \w+(?= ([,.]|and|in|into|together) ))+")
-        if kind in ("word", "compose")
-        else []
-    )
-    more = [text for found in listed for text in found[0].split()[1:] if text not in (",", "and")]
-    return word, *takewhile({tokens[at].text for at in own}.__contains__, more)
-
-
 def _things(prompt: Wording, kind: str) -> Content:
     """How many things to name, and their first letter or rhyme."""
-    rhyme, initial = _subjects(prompt, "rhyme")[0] if kind == "rhyme" else None, None
+    rhyme, initial = subjects_in(prompt, "rhyme")[0] if kind == "rhyme" else None, None
     if kind == "letter" or prompt.has(r"(start|begin)\w* with( the letter)? [b-z]"):
         letters = (set(filter(None, map(letter_named, prompt.texts(pattern)))) for pattern in _INITIAL)
-        initial = _the_one(prompt, "which letter is meant", letters).upper()
-    prompt = prompt.without(*prompt.find(rhyme or "$^")[-1:])
+        initial = prompt.the_one("which letter is meant", letters).upper()
+    if rhyme:  # It may be a number itself.
+        prompt = prompt.without(*prompt.find(rhyme)[-1:])
     amounts = (_amounts(prompt, pattern) for pattern in _HOW_MANY)
-    count = _the_one(prompt, "how many things to name", (each - {1} or each for each in amounts))
+    count = prompt.the_one("how many things to name", (each - {1} or each for each in amounts))
     names_a_kind = any(map(is_content_word, prompt.texts(r"(\d+|couple of) (?P<it>\w+)")))
     of_a_kind = bool(initial or rhyme) and names_a_kind and not prompt.has("words?|rhymes|things")
     return Content("recall", (), count, initial, rhyme, of_a_kind=of_a_kind)

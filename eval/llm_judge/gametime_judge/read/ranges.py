@@ -32,35 +32,39 @@ _PRONOUN = (
 
 
 def range_in(prompt: Wording, of_letters: bool, shown: Speech, may_be_endless: bool) -> Content:
-    """`shown` are the words of a demonstrated beat, from which the answer may go on. Letters count from A as 1."""
+    """`shown` are the words of a demonstrated beat, from which the answer may go on. Raises UnreadError."""
     given = [_value(token, of_letters, True) or 0 for token in shown]
-    prompt = prompt.without(*prompt.find(_PRONOUN))
-    sizes = [STEPS.get(text) or int(text) or 1 for text in prompt.texts(_STEP)]
-    prompt = prompt.without(*prompt.find(_STEP))
-    counts, is_down = list(map(int, prompt.texts(_HOW_MANY))), prompt.has(_DOWNWARDS)
-    start, stop = _named_ends(prompt.without(*prompt.find(_HOW_MANY)), of_letters)
-    step = max([*sizes, 2 if prompt.has("every other") else 1])
-    lowest, highest = max([*sizes, 1]), 26 if of_letters else step * ENDLESS if may_be_endless else None
-    if start is None and (shown_step := _step_of(given)) and (stop is None or (stop - given[-1]) * shown_step > 0):
-        # It goes on from the user's own items, since those lead to its end.
-        start, step = given[-1] + shown_step, abs(shown_step)
-    start = start if start is not None else highest if is_down else lowest
-    if stop is None:
-        stop = lowest if is_down else start + (counts[0] - 1) * step if counts and start is not None else highest
-    if start is None or stop is None or start == stop or (counts and prompt.has("after|last")):
-        raise prompt.unclear("where to begin and end")
-    parities = (1,) if prompt.has("odds?") else (0,) if prompt.has("evens|even (numbers?|ones)") else (0, 1)
-    values = [
-        n
-        for n in counted(*((stop, start) if prompt.has(_REVERSED) and start < stop else (start, stop)), step)
-        if n % 2 in parities
-    ]
-    if counts not in ([], [len(values)]):
-        raise prompt.unclear("how many are meant")
+    values = _values(prompt.without(*prompt.find(_PRONOUN)), of_letters, given, may_be_endless)
     if of_letters:
         return Content("letters", tuple(string.ascii_uppercase[value - 1] for value in values if 0 < value <= 26))
     goes_on = _step_of([*given, *values[:2]]) is not None
     return Content("numbers", tuple(map(str, values)), given=tuple(map(str, given)) if goes_on else ())
+
+
+def _values(prompt: Wording, of_letters: bool, given: Sequence[int], may_be_endless: bool) -> list[int]:
+    """The items as numbers, where A is 1. An end that is not named follows from the others, or is the usual one."""
+    # To count in fives is to begin at five.
+    lowest = max([1, *(STEPS.get(text) or int(text) for text in prompt.texts(_STEP))])
+    step, prompt = 2 if prompt.has("every (other|second)") else lowest, prompt.without(*prompt.find(_STEP))
+    highest = 26 if of_letters else step * ENDLESS if may_be_endless else None
+    counts, is_down = list(map(int, prompt.texts(_HOW_MANY))), prompt.has(_DOWNWARDS)
+    start, stop = _named_ends(prompt.without(*prompt.find(_HOW_MANY)), of_letters)
+    if start is None and (shown_step := _step_of(given)) and (stop is None or (stop - given[-1]) * shown_step > 0):
+        # It goes on from the user's own items, since those lead to its end.
+        start, step, is_down = given[-1] + shown_step, abs(shown_step), shown_step < 0
+    if start is None:
+        start = highest if is_down else lowest
+    if stop is None and start is not None:
+        stop = lowest if is_down else start + (counts[0] - 1) * step if counts else highest
+    if start is None or stop is None or start == stop or (counts and prompt.has("after|last")):
+        raise prompt.unclear("where to begin and end")
+    if prompt.has(_REVERSED) and start < stop:
+        start, stop = stop, start
+    parities = (1,) if prompt.has("odds?") else (0,) if prompt.has("evens|even (numbers?|ones)") else (0, 1)
+    values = [value for value in counted(start, stop, step) if value % 2 in parities]
+    if counts not in ([], [len(values)]):
+        raise prompt.unclear("how many are meant")
+    return values
 
 
 def counted(start: int, stop: int, step: int = 1) -> range:

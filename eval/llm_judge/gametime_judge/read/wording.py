@@ -2,11 +2,14 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterable
 from functools import cache
 from itertools import accumulate, chain, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from gametime_judge.english.tokens import REMARK_PAUSE_S, Speech, Token, said
+
+Value = TypeVar("Value")
 
 
 class UnreadError(Exception):
@@ -41,6 +44,7 @@ class Wording:
         return [span.start for span in self.find(pattern)]
 
     def texts(self, pattern: str) -> list[str]:
+        """The first token of each match, or of its group `it`."""
         return [self.tokens[at].text for at in self.places(pattern)]
 
     def has(self, pattern: str) -> bool:
@@ -68,6 +72,13 @@ class Wording:
                 found.append(range(start, at + 1))
                 start = None
         return found
+
+    def the_one(self, what: str, surest_first: Iterable[set[Value]]) -> Value:
+        """The value in the first of the sets that has any. Raises UnreadError unless that has just one."""
+        values = next(filter(None, surest_first), set[Value]())
+        if len(values) != 1:
+            raise self.unclear(what)
+        return next(iter(values))
 
     def unclear(self, what: str) -> UnreadError:
         return UnreadError(f'it is not clear {what}: "{said(self.tokens)}"')
@@ -101,7 +112,7 @@ _DURATION = (
     # A rate. In "count to five, a second apart" there is none.
     r"((?<!to )(?P<items>\d+) ((number|letter|word|item|beat)s? )?"
     r"(?=per|every|each|bpm|a (second|minute) (?!between|apart|after|of|and a|gap|pause)))?"
-    r"(?P<per>(per|every|each(?= second)) )?"
+    r"(?P<per>(per|every|each(?= second)) (?!second (letter|number) ))?"
     r"((?P<minutes>\d+|a) minutes? (and )?(?=\d+ seconds))?"
     # "Half a" is a share of the unit, but "one and a half" and "a fifth of a" are not.
     r"((a )?(?P<amount>\d+(\.\d+)?|(?<!and )(?<!and a )(half|quarter)|(?<!th of )(?<!ths of )(?<!ers of )an?(?= )"
