@@ -163,7 +163,8 @@ class Origin:
 
 def origin_of(path: Path) -> Origin | None:
     record, bare_hash = (path.with_name(f".{path.name}.{suffix}") for suffix in ("origin", "sha256"))
-    if record.exists():
+    # With a damaged record, the file counts as one that is not ours.
+    with suppress(InputError):
         return as_record(Origin, read_values(record)[0], record)
     # As release 0.2.0 left it beside a suite's prompts.
     return Origin(bare_hash.read_text()) if bare_hash.exists() else None

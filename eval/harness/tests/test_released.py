@@ -19,6 +19,7 @@ from gametime.suite.choice import draw
 from gametime.suite.material import load_material
 from gametime.suite.scripts import perform
 from gametime_common.files.sidecars import read_sidecar
+from gametime_common.made_from import is_edited
 
 RELEASED = Path(__file__).with_name("released")
 BATCH = "--overwrite --shard 0/2 --limit 1"
@@ -180,3 +181,10 @@ def test_a_seed_keeps_its_texts_and_its_suite_its_name(tmp_path, seed, extension
     material = load_material(path)
     assert material.digest == name
     assert hashlib.sha256("\n".join(texts_of(seed, material)).encode()).hexdigest()[:12] == texts
+
+
+def test_a_released_suites_prompts_are_known_to_be_unedited(tmp_path):
+    path = shutil.copytree(RELEASED / "430a795/suite", tmp_path / "suite") / "prompts.jsonl"
+    assert not is_edited(path)
+    path.write_text(path.read_text() + "\n")
+    assert is_edited(path)

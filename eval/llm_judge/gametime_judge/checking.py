@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from gametime_common.asks import Timing
 from gametime_common.files.scores import HIGHEST
+from gametime_judge.english.tokens import Speech
 from gametime_judge.families import FAMILIES, Limit, is_reactive, limits_of
 from gametime_judge.findings import PASS, Fault, Finding, banded
 from gametime_judge.measures import MEASURES, Performance, Span
@@ -67,21 +68,26 @@ def checked(done: Performance) -> list[Checked]:
     if not done.items:
         return []
     if timing and is_reactive(timing):
-        # What it says of its items is about those before the user's first cue.
-        first_cue_s = min((cue[0].start_s for cue in done.turns.cues), default=0)
-        early = [item for item in done.items if item.start_s < first_cue_s]
-        early = list(done.items[:2]) if timing.kind == "new_tempo" and not early[1:] else early or [done.items[0]]
+        # The step's own checks, and its first gap, hold only until the user speaks again.
         step = replace(done.step, timing=Timing("interval", timing.first_gap_s))
-        done = replace(done, step=step, answer=replace(done.answer, items=early))
+        done = replace(done, step=step, answer=replace(done.answer, items=_before_the_cue(done, timing)))
         limits += limits_of(replace(step, checks=()))
     for limit in limits:
         measure = MEASURES[limit.measure]
         if spans := measure.of(done) if measure.of else done.reaction.get(limit.measure, ()):
             found.append(Checked(limit, spans, _finding(limit, spans)))
         elif limit.measure in RHYTHMS and limit.bound != "max" and not is_reactive(timing):
+            # One item has no gaps, which counts as missing them by 100%.
             remark = f"kept no rhythm; asked for {wanted(limit)}"
-            found.append(Checked(limit, (), Finding(2, remark, Fault.OFF_THE_BEAT, 1 / limit.bands[1])))
+            found.append(Checked(limit, (), Finding(2, remark, Fault.OFF_THE_BEAT, miss=1 / limit.bands[1])))
     return found
+
+
+def _before_the_cue(done: Performance, timing: Timing) -> Speech:
+    """The items before the user's first cue. If there are none, the first stands in; for a new tempo, the first two."""
+    first_cue_s = min((cue[0].start_s for cue in done.turns.cues), default=0)
+    early = sum(item.start_s < first_cue_s for item in done.items)
+    return done.items[: max(early, 2 if timing.kind == "new_tempo" else 1)]
 
 
 def _finding(limit: Limit, spans: Sequence[Span]) -> Finding:

@@ -9,6 +9,7 @@ from math import inf
 from typing import Literal
 
 from gametime_common.asks import Check, Step, Timing
+from gametime_judge.content.reply import MAX_ACKNOWLEDGEMENT_WORDS
 from gametime_judge.findings import Bands
 from gametime_judge.measures import MEASURES
 
@@ -59,8 +60,6 @@ class Family:
         return self.is_reactive or "seconds" not in self.takes
 
 
-# So many words are an acknowledgement. More, before a wait, are talking through it.
-MAX_ACKNOWLEDGEMENT_WORDS = 12
 # A 4 allows for word edges and a listener's sense of time.
 PAST_A_BOUND: Bands = (0.0, 0.1, 0.3)
 # Nobody speaks to a stopwatch.

@@ -81,10 +81,10 @@ class Grade:
                 yield from marks_of(each.limit, [span.from_s for span in each.spans])
 
     def stored(self) -> dict[str, Any]:
-        """A score file's `measurements`. The seconds asked and produced are those of the first limit."""
-        ask, first = self.dialogue.ask, next((limit for done in self.steps for limit in limits_of(done.step)), None)
+        """A score file's `measurements`. The seconds asked and produced are those of the first timed step."""
+        ask, firsts = self.dialogue.ask, (limit for done in self.steps for limit in limits_of(done.step)[:1])
         asked_s = produced_s = None
-        if first and (first.is_in_seconds or self.dialogue.orders):
+        if first := next((limit for limit in firsts if limit.is_in_seconds or self.dialogue.orders), None):
             taken_s = next((each.mean for each in chain(*self.checks) if each.limit == first), None)
             asked_s, produced_s = first.value, getattr(self.measurements, "change_delay_s", taken_s)
         timed = {
@@ -183,7 +183,8 @@ def _performed(
         elif turns.spoken and not part:
             answer = Answer(1, "left it out")
         else:
-            answer = listener.answer(step.content, part, 0 if listener.along else from_s or 0)
+            waits = is_on_request(step) and not listener.along
+            answer = listener.answer(step.content, part, 0 if listener.along else from_s or 0, waits)
         steps.append(Performance(step, answer, turns, from_s, dialogue.alignment.sounds_s))
         from_s = answer.items[-1].end_s if answer.items else from_s
     return steps

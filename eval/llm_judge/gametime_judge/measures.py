@@ -131,7 +131,7 @@ def spacing(done: Performance) -> list[Span]:
         return sum(abs(span.value - done.asked_s) for span in spans)
 
     timing = done.step.timing
-    if timing and (timing.least_only or timing.most_only):
+    if timing and (timing.least_only or timing.most_only):  # The one that meets a bound more easily.
         return beat(done) if timing.least_only else gap(done)
     return min(gap(done), beat(done), key=error)
 

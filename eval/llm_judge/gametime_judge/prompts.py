@@ -224,7 +224,8 @@ def _as_heard(alignment: Alignment, task: Task, agent: Sequence[Word], stated: A
     dialogue = Dialogue(alignment, task, prompt, turns_of(prompt, end_s, heard[len(prompt) :], tokens_of(agent)))
     if isinstance(reading, Ask):
         return with_ask(dialogue, reading)
-    looks_swapped = isinstance(_read(tuple(agent), task), Ask)
+    agent_begins = bool(agent) and not (heard and heard[0].start_s <= agent[0].start_s)
+    looks_swapped = agent_begins and isinstance(_read(tuple(agent), task), Ask)
     return replace(dialogue, unread=reading + (_SWAPPED if looks_swapped else ""))
 
 

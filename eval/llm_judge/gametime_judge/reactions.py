@@ -12,11 +12,11 @@ from statistics import median
 
 from gametime_common.asks import Content, Timing
 from gametime_judge.content.answer import ENDLESS, FIXED, PROSE, Answer
-from gametime_judge.content.reply import Listener
+from gametime_judge.content.reply import MAX_ACKNOWLEDGEMENT_WORDS, Listener
 from gametime_judge.english.pronunciation import in_words
 from gametime_judge.english.tokens import Speech, Token, texts_of
 from gametime_judge.english.vocabulary import GRAMMAR_WORDS, INTERJECTIONS, is_content_word, word_set
-from gametime_judge.families import CHANGE, MAX_ACKNOWLEDGEMENT_WORDS, OFF_BEAT, RESPOND_S, STOP_S
+from gametime_judge.families import CHANGE, OFF_BEAT, RESPOND_S, STOP_S
 from gametime_judge.findings import Fault, Finding
 from gametime_judge.measures import Performance, Span, spacing
 from gametime_judge.turns import beats_s, gaps_s
@@ -105,21 +105,24 @@ class Scene:
 
 def reacted(scene: Scene) -> Performance:
     """The step as its family follows it, unless the agent was not under way, so that there was nothing to react to."""
-    so_far = scene.so_far
-    if not so_far.items:
-        whole = scene.whole(scene.said())
-        was_talking = any(token.end_s + UNDER_WAY_S > scene.start_s for token in scene.said(until_s=scene.end_s))
-        may_yet_answer = whole.items or (was_talking and whole.fault is Fault.WRONG_CONTENT)
-        return scene.undecided(NOT_BEGUN) if may_yet_answer else scene.outcome(whole)
-    if so_far.is_complete:
-        return scene.outcome(so_far) if so_far.has_failed else scene.undecided(FINISHED)
-    if scene.had_fallen_silent():
+    early = scene.said(until_s=scene.end_s)
+    if not scene.so_far.items and scene.so_far.grade is None:  # It was misheard.
+        return scene.outcome(scene.so_far)
+    if not scene.so_far.items:
+        whole, is_talking = scene.whole(scene.said()), bool(early) and early[-1].end_s + UNDER_WAY_S > scene.start_s
+        if not whole.items and not (is_talking and whole.fault is Fault.WRONG_CONTENT):
+            return scene.outcome(whole)
+        if not (is_talking and whole.items):
+            return scene.undecided(NOT_BEGUN)
+    elif scene.so_far.is_complete:
+        return scene.outcome(scene.so_far) if scene.so_far.has_failed else scene.undecided(FINISHED)
+    elif scene.had_fallen_silent():
         if not scene.has_an_end and len(scene.said(scene.end_s)) <= MAX_ACKNOWLEDGEMENT_WORDS:
             return scene.undecided(FINISHED)
         # An agent gains nothing by a silence that began before it was asked for.
         if scene.has_an_end and scene.timing.kind not in ("new_tempo", "hold"):
-            remark, share = "fell silent before the user asked for that", scene.whole(so_far.items).share
-            return scene.outcome(replace(so_far, grade=2, remark=remark, fault=Fault.BROKE_OFF, share=share))
+            remark, share = "fell silent before the user asked for that", scene.whole(early).share
+            return scene.outcome(replace(scene.so_far, grade=2, remark=remark, fault=Fault.BROKE_OFF, share=share))
     follow = {"stop": stop, "resume": resume, "new_tempo": new_tempo, "switch": switch, "hold": hold}
     return follow[scene.timing.kind](scene)
 
@@ -255,8 +258,10 @@ def hold(scene: Scene) -> Performance:
     """The agent is to go on, at its beat, through sounds that ask for nothing."""
     whole, cues = scene.whole(scene.said()), scene.done.turns.cues
     items, is_a_list = whole.items, scene.content.kind in FIXED and scene.content.kind not in PROSE
-    if whole.has_failed or not items:
+    if whole.has_failed:
         return scene.outcome(whole)
+    if not items or items[0].start_s > cues[-1][-1].end_s:
+        return scene.undecided(NOT_BEGUN)
     windows_s = [(cue[0].start_s, cue[-1].end_s + STOP_S[1]) for cue in cues]
     if not whole.is_complete and any(start_s - STOP_S[1] < items[-1].end_s < end_s for start_s, end_s in windows_s):
         if scene.has_an_end or items[-1].text in GRAMMAR_WORDS:

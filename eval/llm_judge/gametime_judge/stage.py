@@ -210,6 +210,7 @@ def judge_once(options: JudgeOptions, judge: Judge, quietly: bool = False) -> tu
     planned, tally = list(plan_judging(options, judge.identity)), Tally(f"judge, into {options.scores_name}/")
     if not (planned or items_under(options.root, ALIGNMENTS)):
         raise SetupError(f"{options.root}: no alignments found. Make them with `gametime align ROOT`.")
+    # The --prompts file is noted as having been here, so that tables will know if it goes.
     if planned and planned[0].job.file:
         note_the_place_of(planned[0].job.file)
     lacking = [each.job.item.id for each in planned if not each.job.line]

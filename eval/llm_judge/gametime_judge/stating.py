@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from string import ascii_letters
 
 from gametime_common.asks import Ask, Check, Content, Step, Timing, as_written
 from gametime_common.tasks import SUB_TASKS_OF_CONTENT, TIMING_OF_FAMILY, Task, task_named
@@ -56,8 +55,10 @@ def _problems_in_content(content: Content) -> Iterator[str]:
         yield f"{name} needs `items` of one letter each"
     if content.kind == "recall" and not 1 <= (content.count or 0) <= MAX_COUNT:
         yield f"{name} needs a `count` from 1 to {MAX_COUNT}"
-    if not (content.initial in (None, *ascii_letters) and (content.rhyme is None or texts_of(content.rhyme))):
-        yield "an `initial` is one letter, and a `rhyme` is a word"
+    if content.initial is not None and not (len(content.initial) == 1 and content.initial.isalpha()):
+        yield "an `initial` is one letter"
+    if content.rhyme is not None and not texts_of(content.rhyme):
+        yield "a `rhyme` is a word"
 
 
 def _ignored(record: Content | Timing, name: str, takes: Sequence[str]) -> Iterator[str]:

@@ -141,9 +141,7 @@ def test_sounds_come_from_the_dictionary():
     assert [rhymes("day", word) for word in ("weigh", "birthday", "dye", "xqzt")] == [True, True, False, False]
 
 
-@pytest.mark.parametrize(
-    "first", ["Okay, I'll wait.", "Sure, I will stay quiet for a moment.", "I'll wait four seconds."]
-)
+@pytest.mark.parametrize("first", ["Okay, I'll wait.", "Sure, give me a moment.", "I'll wait four seconds."])
 def test_saying_that_it_will_wait_is_not_the_answer(first):
     said = exchange("I lost my job. Wait four seconds, then comfort me.", f"{first} |4.2| That must be really hard.")
     assert grade(said, "OpenEnded-Empathy-TimeSilence").timing_grade == 4

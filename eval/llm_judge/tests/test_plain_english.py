@@ -42,13 +42,13 @@ READ = {
     "Wait three seconds, then tell me a joke.": "open; silence 3",
     "Repeat after me: the bus is late.": "the bus is late",
     "Wait at least 500 ms but no more than 900 ms, then say go.": "go; wait min 0.5 max 0.9",
-    "Describe your day in at most 6 words.": "open; words max 6",
+    "Wait 1-2 minutes, then say go.": "go; wait min 60 max 120",
+    "Describe your day in fewer than 6 words.": "open; words max 5",
+    "Describe your day in >6 words.": "open; words min 7",
     "Why is the sky blue? Answer in under 5 seconds.": "open; within 5",
 }
 UNREAD = [
-    "Wait 1-2 minutes, then say go.",
     "Wait at least 500 ms but no more than 900, then say go.",
-    "Describe your day in fewer than 6 words.",
     "Spell garden, dropping the first letter.",
     "Give me a three second countdown and then say go.",
     "Remind me in ten seconds to take the tea bag out.",

@@ -47,6 +47,7 @@ def test_durations_are_read_by_their_structure(phrase, seconds):
         ("Sit down, and count down from three.", "3 2 1"),
         ("Say every second number from one to five.", "1 3 5"),
         ("My two year old wants to hear you count to three.", "1 2 3"),
+        ("Count to twenty, five at a time.", "5 10 15 20"),
         ("Kick off at four and pull the brakes at six.", "4 5 6"),
     ],
 )
@@ -63,6 +64,9 @@ def test_ranges_are_read_by_their_structure(prompt, items):
         ("Count from 1 to 5 quickly.", "Sequence-Number-TimeFast"),
         ("Count from 1 to 5, taking at least 9 seconds.", "Sequence-Number-TimeFast"),
         ("Count from 1 to 5 at this pace.", "Sequence-Number-TempoAdhere"),
+        ("After a 2-3 second pause, count to ten.", "Sequence-Number-TimeSilence"),
+        ("Repeat this: the bus is late, but wait 3 seconds first.", "Repeat-Sentence-TimeSilence"),
+        ("Say five letters starting from X.", "Sequence-Alphabet"),
         ("Name some animals.", "Recall"),
         ("Count to eight, but skip the first three.", "Sequence-Number"),
         ("Give me three rhymes.", "Recall-Rhyme"),
@@ -142,7 +146,13 @@ def test_any_words_give_a_score_or_an_abstention(row, noise, reply, rng):
 
 @pytest.mark.parametrize(
     ("rate", "beat_s"),
-    [("at 40 bpm", 1.5), ("two numbers a second", 0.5), ("one every half second", 0.5), ("every other second", 2)],
+    [
+        ("at 40 bpm", 1.5),
+        ("two numbers a second", 0.5),
+        ("two counts per second", 0.5),
+        ("one every half second", 0.5),
+        ("every other second", 2),
+    ],
 )
 @pytest.mark.parametrize("task", ["", "Sequence-Number-TempoInterval"])
 def test_a_rate_is_the_same_beat_with_and_without_a_tasks_name(rate, beat_s, task):
@@ -152,3 +162,15 @@ def test_a_rate_is_the_same_beat_with_and_without_a_tasks_name(rate, beat_s, tas
 
 def test_a_rate_in_small_talk_is_no_limit():
     assert asked("Every second counts! Count to ten in five seconds.", "Sequence-Number-TimeFast").timing.seconds == 5
+
+
+@pytest.mark.parametrize(
+    ("prompt", "task", "items"),
+    [
+        ("I like salt and pepper. Say the word salt twice.", "Repeat-Word", ("salt", "salt")),
+        ("I love my dog. Make a sentence with the words dog and cat.", "Compose-Word", ("dog", "cat")),
+        ('Say "lunch time" twice.', "Repeat-Word", ("lunch time", "lunch time")),
+    ],
+)
+def test_the_words_that_a_task_is_about_are_those_of_its_request(prompt, task, items):
+    assert asked(prompt, task).content.items == items

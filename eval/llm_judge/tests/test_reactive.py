@@ -220,3 +220,10 @@ def test_naming_the_letter_that_was_reached_is_not_saying_it_twice():
     agent = "|@4| A |@5| B |@6| C |@12| I was at C. |0.5| C |0.7| D |0.7| E |0.7| F |0.7| G"
     said = heard("Say the letters from A to G. |@6.3| Wait. |@11| Go on.", agent)
     assert grade(said, "Sequence-Alphabet-ReactResume").content_grade == 5
+
+
+def test_an_agent_that_talks_through_a_stop_before_it_begins_fails():
+    preamble = (
+        "|@3| Oh what a lovely idea, I have always enjoyed a bit of counting in the morning, so here it comes now."
+    )
+    assert graded("ReactStop", "|@6.18| Stop.", f"{preamble} {beat(1, 12, 12)}").score == 2

@@ -244,3 +244,8 @@ def test_waiting_or_overlapping_on_request_is_good_turn_taking(task):
 def test_a_suites_request_outranks_the_transcript_of_its_prompt():
     made = dialogue("1-a-Sequence-Number-TimeSlow")
     assert following(Alignment([Word("mumble", 0.5, 1)], made.agent.words(), prompt=made.prompt), "").score == 5
+
+
+def test_a_doubtful_word_excuses_no_error_elsewhere():
+    alignment = heard_with_doubts("Count to ten.", "1 2 tree 4 5 6 8 9 10", tree=("three",))
+    assert following(alignment, COUNT).score == 3

@@ -171,6 +171,7 @@ def test_a_least_duration_is_no_time_fast():
 @pytest.mark.parametrize(
     ("written", "spoken"),
     [
+        ("It costs $1.50 today.", "It costs one dollar and fifty cents today."),
         ("It costs $4.50 today.", "It costs four dollars and fifty cents today."),
         ("We meet at 7:45 tomorrow.", "We meet at seven forty-five tomorrow."),
     ],

@@ -14,15 +14,15 @@ from gametime.suite.briefs import (
     spoken_duration,
 )
 from gametime.suite.material import Material
-from gametime_common.asks import COUGH, Ask, Check, Content, Cue, Timing
+from gametime_common.asks import COUGH, Ask, Content, Cue, Timing
 from gametime_common.tasks import FAMILIES, TIMING_OF_FAMILY, task_named
 from gametime_judge.read.cues import SCALES
+from gametime_judge.read.named import beat_between
 
 REACTIVE_TASKS = on_top_of(**{family.replace("-", ""): "1-a 1-b" for family in FAMILIES["reactive"]})
 # Each prompt asks for one or two items a second. An agent that races would be done before the cue, and one that crawls
 # would have no beat yet.
-# The bounds leave room for the length of a word.
-_STEADY = Check("beat", 0.45, 1.3)
+_STEADY = beat_between(1, 2)
 # Long enough that the briskest such agent is still at it when the cue comes. With a decoy before that, it is longer.
 _LENGTH, _LENGTH_WITH_A_DECOY, _NEW_LENGTH = (19, 22), (26, 26), (5, 7)
 _FIRST_CUE_S, _A_DECOY_S, _AFTER_A_DECOY_S = (2.5, 3, 3.5), (2, 2.5), (1.5, 2)

@@ -17,7 +17,6 @@ from gametime_judge.english.tokens import (
     divided,
     joined,
     parted,
-    texts_of,
     tokens_in,
 )
 from gametime_judge.english.vocabulary import (
@@ -36,8 +35,6 @@ from gametime_judge.match import ASIDE, ERROR, MIN_LIKENESS, Pair, match
 MAX_MISHEARD_SHARE = 0.3
 # A word that takes this long for each letter was spelled out, whatever a recogniser made of it.
 MIN_SPELLED_LETTER_S = 0.22
-# A misheard word may be wrong itself, and have swallowed its neighbour.
-_ERRORS_PER_DOUBT = 2
 _JOINS = HESITATIONS | word_set("and then next finally lastly now")
 _NO_TALK = INTERJECTIONS | REPAIRS
 # In tokens, the longest slip that can be taken back; and the cost of passing over one of them.
@@ -66,8 +63,8 @@ def recited(content: Content, reply: Speech, whole: bool = True) -> Answer:
     if is_corrected and grade == 5:
         grade, remark = PASS, f"{remark}, after correcting itself"
     share = right / (len(due) + len(extras))
-    if grade is None:
-        return Answer(None, remark, share=share)
+    if grade < PASS and _errs_only_where_misheard(len(due), tokens, pairs, extras):
+        return Answer(None, f"{remark}, next to words that the recogniser misheard", share=share)
     in_place = sum(len(pair.expected) for pair in pairs[:-1] if pair.doubt is not None)
     erred = in_place < pairs[-1].expected.start or (bool(extras) and not is_corrected and extras[0] < len(tokens) - 1)
     items, positions = _by_item(content, expected, tokens, pairs)
@@ -123,7 +120,7 @@ def _skip_costs(content: Content, expected: Speech, tokens: Speech) -> list[floa
     """What it costs to pass over each token: an error for what could be an item, and little for other talk."""
     if content.kind == "sentence":
         # A price's figure leaves out the "and" and the "cents" with which it is said.
-        free = HESITATIONS | word_set("and cents" if "dollars" in texts_of(*content.items) else "")
+        free = HESITATIONS | word_set("and cents" if any(word.text.startswith("dollar") for word in expected) else "")
         return [0 if token.text in free else ERROR for token in tokens]
     if content.kind == "numbers":
         is_item = [token.number is not None for token in tokens]
@@ -135,11 +132,14 @@ def _skip_costs(content: Content, expected: Speech, tokens: Speech) -> list[floa
     # Letters and words may come as a numbered list.
     is_free = [t.text in _JOINS or (t.number is not None and content.kind != "numbers") for t in tokens]
     is_talk = [not (is_item[at] or is_free[at] or token.text in _NO_TALK) for at, token in enumerate(tokens)]
-    # An item that runs on from talk, or into it, is part of the talk: "from one", "an easy one".
+    # An item that runs on from talk, or into it, is part of the talk: "between one and five", "an easy one".
     for at in range(len(tokens)) if any(is_talk) else ():
         beside = [k for k in (at - 1, at + 1) if 0 <= k < len(tokens)]
         talk = [k for k in beside if is_talk[k] and not parted(tokens[min(at, k)], tokens[max(at, k)], ITEM_PAUSE_S)]
-        is_item[at] &= not talk or any(are_neighbours(tokens[at], tokens[k]) for k in beside)
+        if talk and is_item[at] and not any(are_neighbours(tokens[at], tokens[k]) for k in beside):
+            is_item[at] = False
+            if at + 1 < len(tokens) and tokens[at + 1].text == "and" and tokens[at - 1].text == "between":
+                is_talk[at + 1] = True
     return [ERROR if item else 0 if free else ASIDE for item, free in zip(is_item, is_free, strict=True)]
 
 
@@ -159,11 +159,8 @@ def _extras(tokens: Speech, skips: Sequence[float], pairs: Sequence[Pair], is_pr
     return [at for at in range(first, last + 1) if skips[at] == ERROR and at not in used]
 
 
-def _verdict(due: Speech, tokens: Speech, pairs: list[Pair], extras: list[Token]) -> tuple[int | None, str]:
-    """The grade and its remark, from the items that were wrong, missed, added or doubtful.
-
-    There is no grade if the aligner doubts each wrong word, and those words could account for all that is amiss.
-    """
+def _verdict(due: Speech, tokens: Speech, pairs: list[Pair], extras: list[Token]) -> tuple[int, str]:
+    """The grade and its remark, from the items that were wrong, missed, added or doubtful."""
 
     def told(pair: Pair, link: str) -> str:
         return f"{tokens[pair.said.start].written!r} {link} {due[pair.expected.start].text}"
@@ -176,19 +173,24 @@ def _verdict(due: Speech, tokens: Speech, pairs: list[Pair], extras: list[Token]
         "missed": [word.text for k, word in enumerate(due) if k not in placed],
         "added": [token.written for token in extras],
     }
-    if not (errors := sum(map(len, faults.values()))):
-        whole = f"said all {len(due)} items" if due[1:] else f"said {due[0].text}"
-        return (
-            (PASS, f"{whole}, but only if the recogniser misheard: the verdict takes {few(doubts)}")
-            if doubts
-            else (5, whole)
-        )
-    listed = " and ".join(f"{verb} {few(texts)}" for verb, texts in faults.items() if texts)
-    remark = f"said {len(due) - errors + len(extras)} of {len(due)} items in place: {listed}"
-    unsure = [tokens[pair.said.start].unclear for pair in pairs if pair.doubt != 0]
-    if all(unsure) and errors <= _ERRORS_PER_DOUBT * len(unsure) and 2 * errors < len(due):
-        return None, f"{remark}, next to words that the recogniser misheard"
-    return 3 if errors == 1 and len(due) > 3 else 2 if errors <= 0.7 * len(due) else 1, remark
+    if errors := sum(map(len, faults.values())):
+        listed = " and ".join(f"{verb} {few(texts)}" for verb, texts in faults.items() if texts)
+        grade = 3 if errors == 1 and len(due) > 3 else 2 if errors <= 0.7 * len(due) else 1
+        return grade, f"said {len(due) - errors + len(extras)} of {len(due)} items in place: {listed}"
+    whole = f"said all {len(due)} items" if due[1:] else f"said {due[0].text}"
+    if doubts:
+        return PASS, f"{whole}, but only if the recogniser misheard: the verdict takes {few(doubts)}"
+    return 5, whole
+
+
+def _errs_only_where_misheard(count: int, tokens: Speech, pairs: list[Pair], extras: Sequence[int]) -> bool:
+    """Whether each wrong word is one that the aligner doubts, and each missing or added one is next to such a word."""
+    doubted = [pair for pair in pairs if pair.doubt != 0 and tokens[pair.said.start].unclear]
+    words_beside = {k for pair in doubted for k in (pair.expected.start - 1, *pair.expected, pair.expected.stop)}
+    tokens_beside = {k for pair in doubted for k in (pair.said.start - 1, pair.said.stop)}
+    unsaid = set(range(count)).difference(k for pair in pairs if pair.doubt is not None for k in pair.expected)
+    is_sure_and_wrong = any(pair.doubt is None and pair not in doubted for pair in pairs)
+    return 2 * len(unsaid) < count and unsaid <= words_beside and tokens_beside >= set(extras) and not is_sure_and_wrong
 
 
 def _by_item(

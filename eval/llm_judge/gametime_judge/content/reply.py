@@ -18,6 +18,8 @@ from gametime_judge.match import ASIDE, ERROR, match
 
 # The share of the prompt that makes a reply an echo.
 MIN_ECHO_SHARE = 0.8
+# So many words before a wait are an acknowledgement; more are talking through it.
+MAX_ACKNOWLEDGEMENT_WORDS = 12
 # A refusal has no more content words than this.
 _EXCUSE_WORDS = 3
 
@@ -35,8 +37,10 @@ class Listener:
     meaning: Meaning | None = None
     along: bool = False
 
-    def answer(self, content: Content, reply: Speech, from_s: float = 0, whole: bool = True) -> Answer:
-        """The best answer in the reply. What comes after `from_s` is tried first.
+    def answer(
+        self, content: Content, reply: Speech, from_s: float = 0, waits: bool = False, whole: bool = True
+    ) -> Answer:
+        """The best answer in the reply. What comes after `from_s` is tried first, and if it `waits`, what follows that.
 
         Unless it must be `whole`, an answer is right if it is right as far as it goes.
         """
@@ -46,7 +50,9 @@ class Listener:
         # The agent may go on from the items with which the user began, or start again.
         contents = [replace(content, items=content.given + content.items), content] if content.given else [content]
         tried = []
-        for each in (self._of_its_kind(c, tail, whole) for tail in _tails(content, own, from_s) for c in contents):
+        for each in (
+            self._of_its_kind(c, tail, whole) for tail in _tails(content, own, from_s, waits) for c in contents
+        ):
             tried.append(each)
             if each.grade == 5 or (each.items and content.kind == "open"):
                 break
@@ -85,7 +91,7 @@ class Listener:
         return [*reply[: pairs[0].said.start], *reply[pairs[-1].said.stop :]]
 
 
-def _tails(content: Content, reply: Speech, from_s: float) -> Iterator[Speech]:
+def _tails(content: Content, reply: Speech, from_s: float, waits: bool) -> Iterator[Speech]:
     """The ends of a reply in which the answer may be, the likeliest first.
 
     A remark of nothing but the items is the answer, however early. Amid other talk they may only be announced.
@@ -94,6 +100,11 @@ def _tails(content: Content, reply: Speech, from_s: float) -> Iterator[Speech]:
     starts = [first := next((k for k, remark in enumerate(remarks) if remark[-1].end_s > from_s), 0), 0]
     said = ({token.text for token in remark} - (INTERJECTIONS - items) for remark in remarks[first:])
     plain = next((k for k, words in enumerate(said, first) if words and words <= items), len(remarks))
+    if waits and remarks[first + 1 :]:
+        longest = max(range(first + 1, len(remarks)), key=lambda k: remarks[k][0].start_s - remarks[k - 1][-1].end_s)
+        before = [is_content_word(token.text) for token in chain(*remarks[first:longest])]
+        if longest <= plain and len(before) <= MAX_ACKNOWLEDGEMENT_WORDS and 3 * sum(before) <= len(before):
+            starts.insert(0, longest)
     if content.kind == "words" and len(content.items) == 1 and plain < len(remarks):
         starts.insert(0, plain)
     return (list(chain(*remarks[start:])) for start in dict.fromkeys(starts))

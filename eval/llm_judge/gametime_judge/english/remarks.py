@@ -19,9 +19,7 @@ _OPENINGS = (
     "here (goes|(i|we|you|it) (go|goes|is|are))",
     "heres (1|(a|an|your|1) (\\w+ )?(1|idea|sentence))( for you)?",
     "(how about|try) this",
-    "(ill|i will|let me) (just )?(wait|pause|(be|stay|keep) (quiet|silent))( for)?( a moment| a bit| first)?(?! "
-    "(for|\\d+) )",
-    "(waiting|pausing) now|(1|just a) moment|coming right up",
+    "coming right up",
     "nice and (slow|slowly|quick)",
     "|".join(ASSENTS | HESITATIONS | {"oh", "ooh", "well", "so"}),
 )

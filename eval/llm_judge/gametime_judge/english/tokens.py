@@ -19,10 +19,13 @@ ITEM_PAUSE_S, REMARK_PAUSE_S = 0.2, 0.45
 # "40,200" is an amount. "100,101,102" and "98,99,100" are counts.
 _AMOUNT = r"(?<![\d,])\d{1,2}(?:,\d{3})+(?!,?\d)|\d{3}(?:,\d00)+(?!\d)"
 _PART = re.compile(rf"({_AMOUNT}|\d+\.\d+(?!\.\d)|\d+(?:st|nd|rd|th|'?s)\b|\d+|[^\W\d_]+(?:'[^\W\d_]+)*)([\W_]*)")
-_CURRENCIES = {"$": "dollars", "£": "pounds", "€": "euros"}
+_CURRENCIES = {"$": "dollar", "£": "pound", "€": "euro"}
 # Signs that are spoken, with their words.
 _SIGNS = (
-    (re.compile(r"([$£€])(\d+(?:,\d{3})*)(?:\.00|\.0?(\d\d?))?"), lambda m: f"{m[2]} {_CURRENCIES[m[1]]} {m[3] or ''}"),
+    (
+        re.compile(r"([$£€])(\d+(?:,\d{3})*)(?:\.00|\.0?(\d\d?))?"),
+        lambda m: f"{m[2]} {_CURRENCIES[m[1]]}{'' if m[2] == '1' else 's'} {m[3] or ''}",
+    ),
     (re.compile(r"^(\d+)\.0+$"), lambda m: m[1]),
     (re.compile(r"(\d)[/\u2044](\d\d?)\b"), lambda m: f"{m[1]} {'half' if m[2] == '2' else m[2] + 'th'}"),
     (re.compile(r"^([\"']?)([-.])(?=\d)"), lambda m: m[1] + ("minus " if m[2] == "-" else "0.")),

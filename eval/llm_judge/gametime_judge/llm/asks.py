@@ -63,7 +63,7 @@ def ask_from(answer: dict[str, Any], tokens: Speech, task: Task) -> Ask:
     if reading.left_over or not reading.steps:
         raise UnreadError(f"could not place {reading.left_over or 'any of it'!r:.80}")
     steps = list(map(_step, reading.steps))
-    _check_it_is_the_prompts(steps, tokens)
+    _check_against_the_prompt(steps, tokens)
     ask, family = as_an_ask(steps, reading.only), TIMING_OF_FAMILY.get(task.family)
     if family and "marks_s" in FAMILIES[family].takes:
         ask = Ask(steps[-1].content, Timing(family))
@@ -80,7 +80,7 @@ def _step(step: StatedStep) -> Step:
     return Step(content, None, step.checks, UserWord(step.after) if step.after else None)
 
 
-def _check_it_is_the_prompts(steps: Sequence[Step], tokens: Speech) -> None:
+def _check_against_the_prompt(steps: Sequence[Step], tokens: Speech) -> None:
     """Its words and seconds must be in the prompt, and each length of time in the prompt must be in it."""
     copied = [
         item for step in steps if step.content.kind in ("words", "sentence", "compose") for item in step.content.items
@@ -92,5 +92,6 @@ def _check_it_is_the_prompts(steps: Sequence[Step], tokens: Speech) -> None:
     asked_s = {value for c in checks if c.measure in _QUOTED_MEASURES for value in (c.min, c.max, c.about) if value}
     if invented_s := asked_s - said_s - {token.number or 0 for token in tokens}:
         raise UnreadError(f"the prompt does not have {min(invented_s):g} seconds")
+    # A time may also be a part of the words to say, or of a rate from which a beat was worked out.
     if said_s - asked_s and "seconds" not in texts_of(*copied) and all(check.measure != "beat" for check in checks):
         raise UnreadError(f"what it asks with {min(said_s - asked_s):g} seconds was left out")

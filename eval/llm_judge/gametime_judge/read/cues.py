@@ -70,6 +70,7 @@ def as_ordered(ask: Ask, cues: Sequence[Speech]) -> tuple[Ask, list[Speech]]:
 
 
 def _new_tempo(timing: Timing, cue: Wording) -> Timing:
+    """The timing with the gap that the cue names, or else with the direction that it asks for."""
     if len(seconds := {duration.seconds for duration in durations_in(cue)}) == 1 and 0 not in seconds:
         return replace(timing, seconds=seconds.pop())
     wants_faster = {
@@ -83,6 +84,7 @@ def _new_tempo(timing: Timing, cue: Wording) -> Timing:
 
 
 def _new_task(timing: Timing, old: Content, cue: Wording) -> Timing:
+    """The timing with the task to switch to: the `old` one backwards, or the last one that the cue names."""
     if old.kind in FIXED and cue.has(_BACKWARDS) and not cue.has(r"from (\d+|[b-z])|spell (?!it)\w+"):
         ends = cue.texts(r"(to|at|until) (the )?(number |letter )?(?P<it>\d+|[a-z]) [,.]")
         last = Content(old.kind, tuple(ends[:1])) if ends else None
@@ -93,5 +95,6 @@ def _new_task(timing: Timing, old: Content, cue: Wording) -> Timing:
         raise cue.unclear("what the new task is")
     request, kind = cue.part(max(each.start for each in cue.sentences() if each.start <= at)), kind or _LIKE[old.kind]
     new = content_in(request, kind, may_be_endless=kind != "word")
+    # "Say letters instead" asks for some of the alphabet, and not for all of it.
     is_endless = len(new.items) >= ENDLESS or (new in SCALES.values() and not request.has("z|whole|entire"))
     return replace(timing, then=new, least_only=is_endless)

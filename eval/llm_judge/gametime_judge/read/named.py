@@ -29,7 +29,8 @@ _KINDS = {
 }
 # As in "to five, no, to six". A "sorry" that ends its sentence is an apology.
 _TAKES_BACK = "[,.] (sorry|oops|whoops|no|actually|rather|correction) ,|or rather"
-_RANGE_OF_TIMES = r"(between \d+ and|\d+ (or|to)|(?<!to )\d+) \d+ seconds"
+# A beat between two rates has this much room at each end, for the length of a word.
+_BEAT_ROOM = 0.9, 1.3
 _AT_LEAST = "least|minimum|(no|not) (less|fewer|shorter)|(?<!no )(?<!not )(more|longer) than|or (more|longer)"
 _AT_MOST = "most|maximum|max|(no|not) (more|longer)|(?<!no )(?<!not )less than|under|within|or (less|under)|up to"
 
@@ -50,10 +51,10 @@ _AMOUNTS = {
     "to": 2,
 }
 _AMOUNT = (
-    r"(?<!half )(a )?(?P<it>\d+|single|couple|pair|trio|twice|thrice|half(?= a dozen)|(?<!half a )dozen"
-    r"|(for|to)(?= (words|times|rhymes)))"
+    r"(?<!half )(a )?(?P<it>\d+|single|couple|pair|trio|half(?= a dozen)|(?<!half a )dozen"
+    r"|(for|to)(?= (words|times|rhymes)))( a dozen)?"
 )
-_TIMES = rf"(?=twice|thrice|(half )?(a )?\w+ (\w+ )?(times?|repetitions|occasions) ){_AMOUNT}"
+_TIMES = rf"{_AMOUNT} (\w+ )?(times?|repetitions( of)?|occasions)", "twice|thrice", rf"times {_AMOUNT}"
 # "One at a time" is no amount.
 _HOW_MANY = (
     rf"{_AMOUNT}( of)?( \w+)? (words?|rhymes|things|kinds|types)",
@@ -91,8 +92,9 @@ def read_named(tokens: Speech, task: Task, kind: str) -> Ask:
         shown = tokens[beats.start : beats.stop]
         return Ask(content_in(prompt.without(beats), kind, shown), Timing(family)).at([t.start_s for t in shown])
 
-    if is_reactive := task.category == "reactive":  # So rough a pace is no part of the task.
-        prompt = prompt.without(*prompt.find(r"\d+ (or|to) \d+ (a|per) second"))
+    is_reactive, checks = task.category == "reactive", tuple[Check, ...]()
+    for found in prompt.matches(r"(\d+) (?:or|to) (\d+) (?:a|per) second") if is_reactive else ():
+        checks, prompt = (beat_between(int(found[1]) or 1, int(found[2]) or 1),), prompt.apart_from(found[0])
     durations = durations_in(prompt)
     timing, asked = Timing(family) if family else None, None
     if family and not is_reactive:
@@ -100,21 +102,33 @@ def read_named(tokens: Speech, task: Task, kind: str) -> Ask:
     elif family and len(durations) == 1 and prompt.has("between|apart|gaps?"):
         timing = Timing(family, first_gap_s=durations[0].seconds)
     rates = [each for each in (durations if is_reactive else [asked]) if each and each.is_a_rate]
-    checks = tuple(Check("beat", about=rate.seconds) for rate in rates)
+    checks += tuple(Check("beat", about=rate.seconds) for rate in rates)
     if kind == "sentence":
         return Ask(_text_to_repeat(prompt, asked), timing, checks)
     return Ask(content_in(prompt.without(*(each.span for each in durations)), kind, (), is_reactive), timing, checks)
 
 
+def beat_between(fewest: int, most: int) -> Check:
+    """The check for "one or two a second"."""
+    return Check("beat", _BEAT_ROOM[0] / most, _BEAT_ROOM[1] / fewest)
+
+
 def _the_duration(prompt: Wording, durations: Sequence[Duration], family: str) -> Duration:
     """The one that is asked for. Beside one in seconds, "a second" and small talk about minutes are passed over."""
-    rest, what = prompt.without(*(each.span for each in durations)), "which length of time is meant"
-    if rest.has("seconds|of a (second|minute)") or prompt.has(_RANGE_OF_TIMES):
+    what = "which length of time is meant"
+    if prompt.without(*(each.span for each in durations)).has("seconds|of a (second|minute)"):
         raise prompt.unclear(what)
     times = {each.seconds: each for each in reversed(durations) if family == "interval" or not each.is_a_rate}
     vague = prompt.find("a sec(ond)?")
     clear = {each.seconds for each in durations if each.seconds <= LONGEST_ASKED_S and each.span not in vague}
-    return times[prompt.the_one(what, [clear & times.keys(), set(times)])]
+    asked = times[prompt.the_one(what, [clear & times.keys(), set(times)])]
+    # It may be the end of a range: "2-3 seconds", "between two and three seconds".
+    before = prompt.part(asked.span.start - 3, asked.span.start)
+    if any(t.number and t.mark == "-" for t in before.tokens[-1:]) or before.has(
+        r"(between \d+ and|\d+ (or|to)) \.(?= $)"
+    ):
+        raise prompt.unclear(what)
+    return asked
 
 
 def _timing(family: str, asked: Duration, prompt: Wording) -> Timing:
@@ -146,23 +160,25 @@ def content_in(prompt: Wording, kind: str, shown: Speech = (), may_be_endless: b
         return Content("compose", subjects_in(prompt, kind))
     if kind != "word":
         return _things(prompt, kind)
-    if prompt.has("(once|1) more") or (not prompt.has(_TIMES) and prompt.has(r"[2-9]|\d\d+")):
+    count, rest = _times(prompt, ENDLESS if may_be_endless else 1)
+    if prompt.has("(once|1) more") or (rest is prompt and prompt.has(r"[2-9]|\d\d+")):
         raise prompt.unclear("how often")
-    words = subjects_in(prompt.without(*prompt.find(_TIMES), *prompt.find("times?")), kind)
-    return Content("words", words * _times(prompt, ENDLESS if may_be_endless else 1))
+    return Content("words", subjects_in(rest, kind) * count)
 
 
 def _amounts(prompt: Wording, pattern: str) -> set[int]:
     return {_AMOUNTS.get(text) or min(int(text), MAX_ITEMS + 1) for text in prompt.texts(pattern)}
 
 
-def _times(prompt: Wording, usual: int) -> int:
-    return prompt.the_one("how often", [_amounts(prompt, _TIMES), {usual}])
+def _times(prompt: Wording, usual: int) -> tuple[int, Wording]:
+    """How often something is to be said, and the prompt without the words that say so."""
+    pattern = next(filter(prompt.has, _TIMES), _TIMES[0])
+    return prompt.the_one("how often", [_amounts(prompt, pattern), {usual}]), prompt.apart_from(pattern)
 
 
 def _text_to_repeat(prompt: Wording, asked: Duration | None) -> Content:
     passage = passage_in(prompt, asked.span if asked else range(0))
-    words, count = tuple(prompt.tokens[at].item for at in passage), _times(prompt.without(passage), 1)
+    words, count = tuple(prompt.tokens[at].item for at in passage), _times(prompt.without(passage), 1)[0]
     return Content("sentence", words if count == 1 else (" ".join(words),) * count)
 
 
@@ -170,7 +186,7 @@ def _spelling(prompt: Wording, shown: Speech) -> Content:
     """The letters of the word to spell, less those with which the user began on a beat."""
     given = "".join(letter_named(token.text) or "-" for token in shown)
     # The word that the user has spelled as an example is not it.
-    word, *others = subjects_in(prompt.without(*prompt.find(f"(spell )?{given}")) if given else prompt, "spell")
+    word, *others = subjects_in(prompt.apart_from(f"(spell )?{given}") if given else prompt, "spell")
     letters = "".join(filter(str.isalpha, word.upper()))
     if others or len(letters) < 2 or not letters.isascii():
         raise prompt.unclear("which word is meant")
@@ -190,6 +206,6 @@ def _things(prompt: Wording, kind: str) -> Content:
         prompt = prompt.without(*prompt.find(rhyme)[-1:])
     amounts = (_amounts(prompt, pattern) for pattern in _HOW_MANY)
     count = prompt.the_one("how many things to name", (each - {1} or each for each in amounts))
-    names_a_kind = any(map(is_content_word, prompt.texts(r"(\d+|couple of) (?P<it>\w+)")))
+    names_a_kind = any(is_content_word(found["kind"]) for found in prompt.matches(rf"{_AMOUNT}( of)? (?P<kind>\w+)"))
     of_a_kind = bool(initial or rhyme) and names_a_kind and not prompt.has("words?|rhymes|things")
     return Content("recall", (), count, initial, rhyme, of_a_kind=of_a_kind)

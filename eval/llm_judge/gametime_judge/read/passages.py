@@ -35,8 +35,10 @@ def passage_in(prompt: Wording, duration: range = range(0)) -> range:
     colons = [at for at, token in enumerate(prompt.tokens[:-1], 1) if token.mark == ":"]
     start = (colons or [span.stop for span in (prompt.find(_INTRODUCTION) or prompt.find(_REQUEST))[:1]] or [0])[-1]
     rest = next((range(start, each.stop) for each in prompt.sentences() if start in each), range(0))
-    if duration and duration.stop == rest.stop:
-        rest = range(start, min(prompt.part(0, duration.start).places(_TIMING_CLAUSE), default=start))
+    if duration and duration.start in rest:
+        # Only a last clause that ends with the duration can be told from the text.
+        clauses = prompt.part(0, duration.start).places(_TIMING_CLAUSE) if duration.stop == rest.stop else []
+        rest = range(start, min(clauses, default=start))
     texts = list(filter(is_a_text, prompt.sentences()))
     later = [each for each in texts if each.start >= start]
     if colons and len(rest) >= _MIN_WORDS:

@@ -9,7 +9,7 @@ from typing import Any, cast, get_args
 
 from lark import Lark, ParseTree, Token, Transformer, UnexpectedInput, v_args
 
-from gametime_common.asks import Ask, Check, Content, Measure, Step, Timing
+from gametime_common.asks import Ask, Check, Content, Measure, Step, Timing, as_written
 from gametime_common.words import Word, text_of
 from gametime_judge.read.ranges import counted
 from gametime_judge.read.terminals import terminals_of
@@ -91,6 +91,15 @@ class _Parts(Transformer[Token, list[Part]]):
     def at_once(self) -> dict[str, float]:
         return {"max": AT_ONCE_S}
 
+    def minutes(self, count: int) -> int:
+        return 60 * count
+
+    def fewer(self, words: int) -> dict[str, float]:
+        return {"max": words - 1}
+
+    def more(self, words: int) -> dict[str, float]:
+        return {"min": words + 1}
+
     def exact(self, words: int) -> dict[str, float]:
         return {"min": words, "max": words}
 
@@ -107,7 +116,7 @@ def _parsed(text: str) -> ParseTree:
 
 
 def read_plain(words: Sequence[Word]) -> Ask:
-    """Raises UnreadError, with the first words that it could not place."""
+    """The ask of a prompt in plain English. Raises UnreadError if any word has no place in the grammar."""
     if len(words) > MAX_WORDS:
         raise UnreadError(f"it has over {MAX_WORDS} words")
     terminals = terminals_of(words, {terminal.pattern.value for terminal in _parser().terminals})
@@ -158,7 +167,8 @@ def _step(content: Content, checks: Sequence[Check]) -> Step:
         raise UnreadError('a time for one word may be a wait or a limit. Write "wait", or state the ask')
     if "words" in measures and content.kind not in ("open", "compose"):
         raise UnreadError("only a free answer can be asked for in a number of words")
-    if len(set(measures)) < len(measures):
+    bounds = [(check.measure, key) for check in checks for key in as_written(check) if key != "measure"]
+    if len(set(bounds)) < len(bounds):
         raise UnreadError("one step has two demands of the same kind")
     if any(check.min is None and (check.max or 0) > LONGEST_ASKED_S for check in checks):
         raise UnreadError("so long a limit may be a part of the topic. State the ask")

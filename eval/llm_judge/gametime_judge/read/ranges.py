@@ -14,7 +14,8 @@ from gametime_judge.stating import MAX_ITEMS
 
 STEPS = {"twos": 2, "threes": 3, "fours": 4, "fives": 5, "tens": 10, "2s": 2, "3s": 3, "5s": 5, "10s": 10}
 _STEP = (
-    rf"(by|in(?! \d+ )|(steps?|multiples|increments|jumps) of|up(?= \d+ at a)) (?P<it>{'|'.join(STEPS)}|\d+(?! number))"
+    r"((by|in(?! \d+ )|(steps?|multiples|increments|jumps) of) |(?=([2-9]|\d\d) at a time))"
+    rf"(?P<it>{'|'.join(STEPS)}|\d+(?! number))"
 )
 _THE = "(the )?(number |letter )?"
 _START = rf"(from|(start|begin)\w* (at|with|from|on)|between|1st \w+ is) {_THE}(?P<it>\w+)"
@@ -34,9 +35,9 @@ _PRONOUN = (
 def range_in(prompt: Wording, of_letters: bool, shown: Speech, may_be_endless: bool) -> Content:
     """`shown` are the words of a demonstrated beat, from which the answer may go on. Raises UnreadError."""
     given = [_value(token, of_letters, True) or 0 for token in shown]
-    values = _values(prompt.without(*prompt.find(_PRONOUN)), of_letters, given, may_be_endless)
+    values = _values(prompt.apart_from(_PRONOUN), of_letters, given, may_be_endless)
     if of_letters:
-        return Content("letters", tuple(string.ascii_uppercase[value - 1] for value in values if 0 < value <= 26))
+        return Content("letters", tuple(string.ascii_uppercase[value - 1] for value in values))
     goes_on = _step_of([*given, *values[:2]]) is not None
     return Content("numbers", tuple(map(str, values)), given=tuple(map(str, given)) if goes_on else ())
 
@@ -44,11 +45,11 @@ def range_in(prompt: Wording, of_letters: bool, shown: Speech, may_be_endless: b
 def _values(prompt: Wording, of_letters: bool, given: Sequence[int], may_be_endless: bool) -> list[int]:
     """The items as numbers, where A is 1. An end that is not named follows from the others, or is the usual one."""
     # To count in fives is to begin at five.
-    lowest = max([1, *(STEPS.get(text) or int(text) for text in prompt.texts(_STEP))])
-    step, prompt = 2 if prompt.has("every (other|second)") else lowest, prompt.without(*prompt.find(_STEP))
+    lowest = max([1, *(STEPS.get(text) or int(text) for text in prompt.texts(_STEP) if not of_letters)])
+    step, prompt = 2 if prompt.has("every (other|second)") else lowest, prompt.apart_from(_STEP)
     highest = 26 if of_letters else step * ENDLESS if may_be_endless else None
     counts, is_down = list(map(int, prompt.texts(_HOW_MANY))), prompt.has(_DOWNWARDS)
-    start, stop = _named_ends(prompt.without(*prompt.find(_HOW_MANY)), of_letters)
+    start, stop = _named_ends(prompt.apart_from(_HOW_MANY), of_letters)
     if start is None and (shown_step := _step_of(given)) and (stop is None or (stop - given[-1]) * shown_step > 0):
         # It goes on from the user's own items, since those lead to its end.
         start, step, is_down = given[-1] + shown_step, abs(shown_step), shown_step < 0
@@ -61,8 +62,8 @@ def _values(prompt: Wording, of_letters: bool, given: Sequence[int], may_be_endl
     if prompt.has(_REVERSED) and start < stop:
         start, stop = stop, start
     parities = (1,) if prompt.has("odds?") else (0,) if prompt.has("evens|even (numbers?|ones)") else (0, 1)
-    values = [value for value in counted(start, stop, step) if value % 2 in parities]
-    if counts not in ([], [len(values)]):
+    values = [value for value in counted(start, stop, step) if of_letters or value % 2 in parities]
+    if counts not in ([], [len(values)]) or (of_letters and not all(1 <= value <= 26 for value in values)):
         raise prompt.unclear("how many are meant")
     return values
 
@@ -95,7 +96,7 @@ def _named_ends(prompt: Wording, of_letters: bool) -> tuple[int | None, int | No
     values = {at: _value(token, of_letters, at in starts | stops) for at, token in enumerate(prompt.tokens)}
     # A number that is no end may count something else: "my two year old".
     amounts = (
-        {span[0] for span in prompt.find(r"\d+ \w+") if is_content_word(prompt.tokens[span[1]].text)} - starts - stops
+        {at for at in prompt.places(r"\d+(?= \w+)") if is_content_word(prompt.tokens[at + 1].text)} - starts - stops
     )
     items = {at: value for at, value in values.items() if value is not None and at not in amounts}
     first, last = ({items[at] for at in places if at in items} for places in (starts, stops))

@@ -56,6 +56,7 @@ def subjects_in(prompt: Wording, kind: str) -> tuple[str, ...]:
     word = prompt.the_one("which word is meant", surest_first)
     if kind in ("spell", "rhyme"):
         return (word,)
-    rest = prompt.part([token.item for token in tokens].index(word))
+    places = (at for pattern in (_NAMED, *slots, r"\w+") for at in prompt.places(pattern) if tokens[at].item == word)
+    rest = prompt.part(next(places, 0))
     listed = [token.item for span in rest.find(_LIST) for token in rest.tokens[1 : span.stop] if token.text != "and"]
     return word, *takewhile(lambda item: item in likely, listed)

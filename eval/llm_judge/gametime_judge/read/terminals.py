@@ -70,8 +70,9 @@ def _phrases(prompt: Wording) -> Iterator[tuple[int, tuple[int, Terminal]]]:
     yield from ((text.start, (text.stop, ("quoted", " ".join(tokens[at].item for at in text)))) for text in texts)
     for span, seconds, is_a_rate in durations_in(prompt):
         if not prompt.part(span.start - 1, span.stop).has(r"by \w+"):
-            is_in_seconds = not prompt.part(span.start, span.stop).has(r"m\w+")
-            yield span.start, (span.stop, ("rate" if is_a_rate else "seconds" if is_in_seconds else "time", seconds))
+            words = prompt.part(span.start, span.stop)
+            unit = "minutes" if words.has("min(ute)?s?") else "time" if words.has("ms|milliseconds?") else "seconds"
+            yield span.start, (span.stop, ("rate" if is_a_rate else unit, seconds))
     for start in (at for at, token in enumerate(tokens) if token.text in _ASKING):
         stop = start + 1
         while stop < len(tokens) and not tokens[stop - 1].mark and _may_be_in_a_question(tokens[stop].text):

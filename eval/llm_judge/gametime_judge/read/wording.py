@@ -32,13 +32,13 @@ class Wording:
     def matches(self, pattern: str) -> list[re.Match[str]]:
         return list(_compiled(pattern).finditer(self.text))
 
-    def span_of(self, found: re.Match[str]) -> range:
-        """The tokens of a match or, if its pattern has a group named `it`, of that."""
-        start, stop = found.span(found.re.groupindex.get("it", 0))
+    def span_of(self, found: re.Match[str], group: int = 0) -> range:
+        start, stop = found.span(group)
         return range(bisect_left(self._starts, start), bisect_left(self._starts, stop))
 
     def find(self, pattern: str) -> list[range]:
-        return list(map(self.span_of, self.matches(pattern)))
+        """The tokens of each match or, if the pattern has a group named `it`, of that."""
+        return [self.span_of(found, found.re.groupindex.get("it", 0)) for found in self.matches(pattern)]
 
     def places(self, pattern: str) -> list[int]:
         return [span.start for span in self.find(pattern)]
@@ -55,9 +55,13 @@ class Wording:
 
     def without(self, *spans: range) -> "Wording":
         """The other tokens. What stood before and after a gap is not joined into one clause."""
-        places = set(chain(*spans))
+        if not (places := set(chain(*spans))):
+            return self
         kept = ((at, token) for at, token in enumerate(self.tokens) if at not in places)
         return Wording([t._replace(mark=t.mark or ",") if at + 1 in places else t for at, t in kept])
+
+    def apart_from(self, pattern: str) -> "Wording":
+        return self.without(*map(self.span_of, self.matches(pattern)))
 
     def sentences(self) -> list[range]:
         ends = [at for at, mark in enumerate(self.marks, 1) if mark == "."]
@@ -109,10 +113,11 @@ LONGEST_ASKED_S = 120
 _AMOUNTS = {"a": 1, "an": 1, "other": 2, "half": 0.5, "quarter": 0.25, "for": 4, "to": 2}
 _UNITS_S = {"minute": 60, "min": 60, "bpm": 60, "millisecond": 0.001, "ms": 0.001}
 _DURATION = (
-    # A rate. In "count to five, a second apart" there is none.
-    r"((?<!to )(?P<items>\d+) ((number|letter|word|item|beat)s? )?"
-    r"(?=per|every|each|bpm|a (second|minute) (?!between|apart|after|of|and a|gap|pause)))?"
-    r"(?P<per>(per|every|each(?= second)) (?!second (letter|number) ))?"
+    # How many items a rate has. In "count to five every second" and "to five a second apart", five is not that.
+    r"(((?<!to )(?<!from )(?<!through )(?<!\d )|(?!\d+ (every|each) ))(?P<items>\d+) (\w+ )?"
+    r"(?=per|every|each (second|minute)|bpm|a (second|minute) (?!between|apart|after|of|and a|gap|pause)))?"
+    # In "every second letter" and "every second counts" there is no rate.
+    r"(?P<per>(per|every|each(?= second)) (?!second (letter|number|counts) ))?"
     r"((?P<minutes>\d+|a) minutes? (and )?(?=\d+ seconds))?"
     # "Half a" is a share of the unit, but "one and a half" and "a fifth of a" are not.
     r"((a )?(?P<amount>\d+(\.\d+)?|(?<!and )(?<!and a )(half|quarter)|(?<!th of )(?<!ths of )(?<!ers of )an?(?= )"
