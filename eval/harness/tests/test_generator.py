@@ -108,3 +108,9 @@ def test_what_was_said_before_leaves_nothing_in_the_next_text(before):
     alone = say("Count to five.")
     say(before)
     assert say("Count to five.").duration_s == alone.duration_s
+
+
+def test_a_sound_of_listening_is_not_spelled_out():
+    pytest.importorskip("piper", reason="needs the suite extra")
+    heard, meant = (voices.PiperVoice(voices.LONE_WORD_VOICE).say(text) for text in ("Mm-hmm", "um-hum"))
+    assert heard.duration_s == meant.duration_s

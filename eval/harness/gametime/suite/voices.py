@@ -105,8 +105,7 @@ def synthesise(name: str, text: str, pace: float) -> Samples:
     voice = _piper(name)
     settings = SynthesisConfig(length_scale=1 / pace, noise_scale=0, noise_w_scale=0)
     parts = [silence := np.zeros(voice.config.sample_rate // 4, np.float32)]
-    # The letter A must not be read as the article.
-    for phonemes in _phonemes(name, re.sub(r"(?<=[a-z] )A\b", "eigh", text)):
+    for phonemes in _phonemes(name, _respelled(text)):
         # This voice garbles a word's first sound unless a space comes before it, and a letter's if one does.
         lead = [" "] if "ljspeech" in name and len(text) > 2 else []
         audio = voice.phoneme_ids_to_audio(voice.phonemes_to_ids(lead + phonemes), settings)
@@ -114,6 +113,11 @@ def synthesise(name: str, text: str, pace: float) -> Samples:
     if len(parts) == 1:
         raise InputError(f"{text!r} has nothing to say aloud. Take it out of the list.")
     return resample(np.concatenate(parts), voice.config.sample_rate, RATE)
+
+
+def _respelled(text: str) -> str:
+    """eSpeak would read the letter A as the article, and spell out "mm-hmm"."""
+    return re.sub(r"(?i)\bm+[- ]?hm+\b", "um-hum", re.sub(r"(?<=[a-z] )A\b", "eigh", text))
 
 
 def _phonemes(name: str, text: str) -> list[list[str]]:
