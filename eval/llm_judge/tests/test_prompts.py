@@ -174,3 +174,8 @@ def test_a_rate_in_small_talk_is_no_limit():
 )
 def test_the_words_that_a_task_is_about_are_those_of_its_request(prompt, task, items):
     assert asked(prompt, task).content.items == items
+
+
+def test_a_word_after_the_demonstration_does_not_cost_it_its_first_beat():
+    ask = asked("I spell like this C. |1.2| A. |1| T. |0.4| Can you spell horse so?", "Sequence-Spell-TempoAdhere")
+    assert len(ask.timing.marks_s) == 3

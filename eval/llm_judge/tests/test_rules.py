@@ -249,3 +249,21 @@ def test_a_suites_request_outranks_the_transcript_of_its_prompt():
 def test_a_doubtful_word_excuses_no_error_elsewhere():
     alignment = heard_with_doubts("Count to ten.", "1 2 tree 4 5 6 8 9 10", tree=("three",))
     assert following(alignment, COUNT).score == 3
+
+
+@pytest.mark.parametrize(("last", "score"), [("fog", 5), ("Falk", 5), ("rain", 3)])
+def test_a_doubtful_word_of_a_prompt_that_was_only_heard_may_be_its_alternative(last, score):
+    said = exchange("Repeat after me. The flight was held by Falk.", f"The flight was held by {last}.")
+    user = [*said.user[:-1], replace(said.user[-1], unclear=True, rivals=("fog",))]
+    assert following(replace(said, user=user), "Repeat-Sentence").score == score
+
+
+def test_a_range_whose_end_was_misheard_is_not_taken_for_the_whole_alphabet():
+    said = exchange("Say the letters from Alf who are.", "L M N O P Q R")
+    user = [replace(word, unclear=word.text == "Alf") for word in said.user]
+    assert following(replace(said, user=user), "Sequence-Alphabet").score is None
+
+
+def test_an_alternative_never_spoils_a_right_list():
+    said = heard_with_doubts("Two words that rhyme with ball.", "Homework time! Tall and wall.", Homework=("pall",))
+    assert following(said, "Recall-Rhyme").score == 5

@@ -42,25 +42,24 @@ def recalled(content: Content, reply: Speech, prompt: Speech, meaning: Meaning |
             return False
         return meaning.is_of_the_kind(thing.written) if meaning and is_of_a_kind(content) else True
 
-    heard = [_as_it_may_be(token, fits) for token in reply]
-    things, wrong = _named(heard, prompt, count, fits)
+    things, wrong = _named(reply, prompt, count, fits)
     if is_of_a_kind(content) and not meaning and things:
         return Answer(None, "only meaning can tell what was named", things, is_complete=len(things) >= count)
+    answer = _graded(things, wrong, count, whole)
+    if answer.has_failed and any(token.unclear for token in reply):
+        other = _graded(*_named([_as_it_may_be(token, fits) for token in reply], prompt, count, fits), count, whole)
+        if not other.has_failed:
+            return replace(other, grade=PASS, remark=f"{other.remark}, if a doubtful word was misheard")
+    return answer
+
+
+def _graded(things: Speech, wrong: Speech, count: int, whole: bool) -> Answer:
+    """The answer of which `things` fit and the `wrong` words do not."""
     due = count if whole else max(min(len(things) + len(wrong), count), 1)
-    answer, guessed = _graded(things, wrong, due), {token.text for token in set(heard) - set(reply)}
-    if answer.has_failed:
-        return answer
-    if any(thing.text in guessed for thing in things):
-        answer = replace(answer, grade=PASS, remark=f"{answer.remark}, if a doubtful word was misheard")
-    return replace(answer, is_complete=due == count)
-
-
-def _graded(things: Speech, wrong: Speech, due: int) -> Answer:
-    """The answer of which `things` fit and the `wrong` words do not, where so many things are `due`."""
     remark = f"named {few([thing.written for thing in things]) or 'nothing that fits'}"
     items = sorted([*things, *wrong], key=lambda thing: thing.start_s)
     if not (errors := max(due - len(things), len(items) - due, len(wrong))):
-        return Answer(5, remark, things, share=1)
+        return Answer(5, remark, things, share=1, is_complete=due == count)
     remark += f"; {few([each.written for each in wrong])} did not fit" if wrong else ""
     has_one_wrong = len(wrong) == 1 and len(items) == due > 1
     if has_one_wrong and wrong[0].unclear and not is_word(wrong[0].text):

@@ -47,8 +47,7 @@ class Listener:
         if not reply:
             return Answer(1, "said nothing", fault=Fault.SILENT)
         own = reply if self.along else self._without_echo(content, reply)
-        # The agent may go on from the items with which the user began, or start again.
-        contents = [replace(content, items=content.given + content.items), content] if content.given else [content]
+        contents = list(self._forms_of(content))
         tried = []
         for each in (
             self._of_its_kind(c, tail, whole) for tail in _tails(content, own, from_s, waits) for c in contents
@@ -65,6 +64,17 @@ class Listener:
         if may_refuse and best.share < 0.5 and refuses(own):
             return Answer(1, "declined", fault=Fault.REFUSED)
         return best
+
+    def _forms_of(self, content: Content) -> Iterator[Content]:
+        """Each content that would be a right answer."""
+        # The agent may go on from the items with which the user began, or start again.
+        if content.given:
+            yield replace(content, items=content.given + content.items)
+        yield content
+        # Where the prompt was only heard, one of the words to say may be what the aligner had as an alternative.
+        for word in (token for token in self.prompt if token.unclear and content.kind in ("words", "sentence")):
+            for other in filter(texts_of, word.alternatives if word.item in content.items else ()):
+                yield replace(content, items=tuple(other if item == word.item else item for item in content.items))
 
     def _of_its_kind(self, content: Content, reply: Speech, whole: bool) -> Answer:
         if content.kind in FIXED:

@@ -50,7 +50,7 @@ def _on_the_beat(tokens: Speech, run: range, alone: set[Token]) -> range:
     def frames(end: int) -> bool:
         words = tokens[run.start : run.stop]
         spans_s, stops = beats_s(words), [word.mark in (".", "?", ":") for word in words[:-1]]
-        usual_s = median(spans_s[1:] if end == 0 else spans_s[:-1])
+        usual_s = median(spans_s) if spans_s[2:] else spans_s[-1 - end]
         signs = abs(spans_s[end] - usual_s) > BEAT_SPREAD * usual_s, stops[end] and not all(stops)
         # It is off the beat, or in another sentence. A word that is just like a beat must be both.
         return all(signs) if words[end] in alone and words[end].text not in _FRAMING else any(signs)

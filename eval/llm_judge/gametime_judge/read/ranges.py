@@ -107,6 +107,7 @@ def _named_ends(prompt: Wording, of_letters: bool) -> tuple[int | None, int | No
     if first and not last:
         last = set(others[-1:]) - first
     is_reversed = bool(others and first and last) and min(first) > min(last) and not prompt.has(_DOWNWARDS)
-    if len(first) > 1 or len(last) > 1 or is_reversed or not set(others) <= first | last:
+    is_misheard = any(prompt.tokens[at].unclear and at not in items for at in starts | stops)
+    if len(first) > 1 or len(last) > 1 or is_reversed or is_misheard or not set(others) <= first | last:
         raise prompt.unclear("where to begin and end")
     return min(first, default=None), min(last, default=None)

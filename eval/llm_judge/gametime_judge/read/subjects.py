@@ -7,7 +7,7 @@ from gametime_judge.read.wording import Wording
 
 # Where the word that a task is about may stand.
 _NAMED = r"(words?|term|noun|verb|keyword|the name)(( \w+){0,3} is| are)?( [,.])? (?P<it>\w+)"
-_THE_WORD = r"(the|this) word( is| ,)? (?P<it>\w+)"
+_THE_WORD = r"(the|this) word( is| [,.])? (?P<it>\w+)"
 _ALONE = r"(?:^|(?<=\. ))\w+(?= \. )|^\w+(?= ,)"
 _SLOTS = {
     "spell": (
