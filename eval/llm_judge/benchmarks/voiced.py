@@ -1,12 +1,14 @@
 """How many verdicts by rule are wrong from audio: python voiced.py [--model NAME] [SET ...]
 
 The held-out dialogues are spoken by Piper's voices and aligned. A voice has its own pace, so a dialogue counts only if
-its label still holds for the words as they were placed.
+its label still holds for the words as they were placed. Each is graded twice: by the prompt as it was heard, and by its
+true words, as with --prompts.
 """
 
 import argparse
 import random
 from collections import Counter
+from dataclasses import replace
 
 from verdicts import cases, outcome, summary
 
@@ -26,6 +28,13 @@ def voiced(script, start_s, name):
     return track
 
 
+def score_of(heard, prompt):
+    try:
+        return grade(heard, prompt).score
+    except GameTimeError:  # The prompt was too badly heard to be known.
+        return None
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="*", default=["chatty", "stated"])
@@ -33,7 +42,7 @@ if __name__ == "__main__":
     args = parser.parse_args()
     aligner, rng = Aligner(args.model), random.Random(0)
     for name in args.sets:
-        counts = Counter()
+        by_ear, by_prompt = Counter(), Counter()
         for _, prompt, row in cases(name):
             if not (row["user"] + row["agent"]).isascii():  # The voices speak only English.
                 continue
@@ -46,8 +55,6 @@ if __name__ == "__main__":
             if outcome(grade(Alignment(user.words(), agent.words()), prompt).score, row["verdict"]) == "right":
                 length_s = max(user.end_s, agent.end_s) + 2
                 heard = aligner.align(user.samples(length_s), agent.samples(length_s), voices.RATE)
-                try:
-                    counts[outcome(grade(heard, prompt).score, row["verdict"])] += 1
-                except GameTimeError:  # The prompt was too badly heard to be known.
-                    counts["unrated"] += 1
-        print(summary(name, counts), flush=True)
+                by_ear[outcome(score_of(heard, prompt), row["verdict"])] += 1
+                by_prompt[outcome(score_of(replace(heard, prompt_words=user.words()), prompt), row["verdict"])] += 1
+        print(summary(name, by_ear), summary(f"{name}, with its prompts", by_prompt), sep="\n", flush=True)

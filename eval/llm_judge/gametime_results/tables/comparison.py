@@ -68,7 +68,7 @@ class Line:
             str(len(found.pairs)),
             *(f"{found.mean(column):.2f}" for column in ("score", "score_b")),
             f"{found.estimate.mean:+z.2f}",
-            interval_text(found.estimate, "+"),
+            interval_text(found.estimate, "+") or "-",
             *(f"{found.mean(column):.0%}" for column in ("passed", "passed_b")),
             "none" if least is None else f"{least:.2f}",
             f"<{_SMALLEST_P_SHOWN}" if found.p < _SMALLEST_P_SHOWN else f"{found.p:.3f}",
