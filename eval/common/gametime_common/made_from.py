@@ -158,11 +158,15 @@ class Origin:
     shared: str = ""
 
     def save(self, path: Path) -> None:
-        write_whole(path.with_name(f".{path.name}.origin"), json.dumps(asdict(self)), sync=False)
+        write_whole(_hidden_beside(path, "origin"), json.dumps(asdict(self)), sync=False)
+
+
+def _hidden_beside(path: Path, suffix: str) -> Path:
+    return path.with_name(f".{path.name}.{suffix}")
 
 
 def origin_of(path: Path) -> Origin | None:
-    record, bare_hash = (path.with_name(f".{path.name}.{suffix}") for suffix in ("origin", "sha256"))
+    record, bare_hash = _hidden_beside(path, "origin"), _hidden_beside(path, "sha256")
     # With a damaged record, the file counts as one that is not ours.
     with suppress(InputError):
         return as_record(Origin, read_values(record)[0], record)

@@ -15,6 +15,7 @@ from gametime_judge.turns import spread_s
 
 # The measures that have a value between each two items.
 RHYTHMS = ("gap", "beat", "spacing", "new_spacing")
+# What each family is about: its first limit, and for a new tempo also how far the beat changed.
 _MAIN = {family.limits[0] for family in FAMILIES.values()} | {FAMILIES["new_tempo"].limits[1]}
 _BOUNDS = {"min": "at least", "max": "at most", "about": "about"}
 

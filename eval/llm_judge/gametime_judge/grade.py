@@ -73,7 +73,7 @@ class Grade:
                 # Nothing could be measured, and the picture still shows what was asked.
                 asked = [limit for limit in limits_of(done.step) if limit.is_asked]
                 yield from marks_of(asked[0], [done.from_s]) if asked else ()
-            # A family's two bounds on one measure are one window.
+            # A family's two bounds on one measure are one window. With stated checks, each limit has its own.
             main = {
                 (each.limit.measure, done.step.checks and each.limit): each for each in reversed(checks) if each.is_main
             }
@@ -93,15 +93,15 @@ class Grade:
             for each in reversed(checks)
             if each.limit.is_asked and each.spans and each.limit.is_in_seconds
         }
+        diagnosis = self.fault, asked_s, produced_s, self.content_grade, self.timing_grade
+        turns = turns_taken(self.dialogue.alignment)
         return {
             **vars(self.measurements),
             "asked": ask and as_stored(ask),
-            **dict(
-                zip(DIAGNOSIS, (self.fault, asked_s, produced_s, self.content_grade, self.timing_grade), strict=True)
-            ),
+            **dict(zip(DIAGNOSIS, diagnosis, strict=True)),
             REWARD: self.reward and round(self.reward, 6),
             MARKS: [[round(mark.start_s, 3), round(mark.end_s, 3), mark.label] for mark in self.marks()],
-            EVENTS: list(map(list, events_at(turns := turns_taken(self.dialogue.alignment), self.dialogue.alignment))),
+            EVENTS: list(map(list, events_at(turns, self.dialogue.alignment))),
             USER_TURNS: len(turns),
             CHECKS: [(name, *times_s) for name, times_s in timed.items()],
             PROMPT: self.dialogue.text,
@@ -131,8 +131,9 @@ def grade_of(dialogue: Dialogue, meaning: Meaning | None = None) -> Grade:
     others += [Finding(3, each.remark, Fault.PADDED) for each in padded if each.degree > 1]
     timed = [each.finding for of_a_step in checks for each in of_a_step] + others
     contents = [Finding(a.grade, a.remark, a.fault) for a in (done.answer for done in steps) if a.grade]
-    score = _lowest([*contents, *timed], is_whole=len(contents) == len(steps))
-    content = _lowest(contents, is_whole=len(contents) == len(steps))
+    is_whole = len(contents) == len(steps)
+    score = _lowest([*contents, *timed], is_whole)
+    content = _lowest(contents, is_whole)
     limited = [done for done in steps if limits_of(done.step)]
     timing = _lowest(timed, is_whole=all(done.items for done in limited)) if limited else None
     worst = min([*contents, *timed], key=lambda finding: finding.score, default=None)

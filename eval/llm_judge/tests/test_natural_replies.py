@@ -30,7 +30,7 @@ def test_freely_written_dialogues_get_their_verdicts(path):
             counts["abstained" if rating.score is None else (rating.score >= 4) == each.passes] += 1
     # These were written to mislead a reader of prompts.
     is_hard = path.stem in ("traps", "tricky", "tripping")
-    least_right, most_wrong = (0.66, 0.08) if is_hard else (0.95, 0.015)
+    least_right, most_wrong = (0.675, 0.08) if is_hard else (0.95, 0.015)
     assert counts[True] >= least_right * counts.total()
     assert counts[False] <= most_wrong * counts.total()
 

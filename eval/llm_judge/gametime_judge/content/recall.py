@@ -95,16 +95,15 @@ def _named(reply: Speech, prompt: Speech, count: int, fits: Fits) -> tuple[list[
     """
     asked = frozenset().union(*(lemmas(token.text) for token in prompt))
     words = [token for token in reply if token.text not in _JOINS]
-    new = [word for word in words if is_content_word(word.text) and lemmas(word.text).isdisjoint(asked)][
-        : _WORDS_PER_THING * count
-    ]
+    most = _WORDS_PER_THING * count
+    new = [word for word in words if is_content_word(word.text) and lemmas(word.text).isdisjoint(asked)][:most]
     stretches = groupby(reply, key=lambda token: token in new or token.text in _JOINS)
     lists = [_sorted_out(list(stretch), count, fits) for is_a_list, stretch in stretches if is_a_list]
     things, wrong = max(lists, key=lambda each: len(each[0]), default=([], []))
     if len(things) < count:
         # "Sure, sun and sand" names two words with S.
         words = words[1:] if things and words[0].text in ASSENTS - {"right"} else words
-        rows = [list(row) for is_fitting, row in groupby(words[: _WORDS_PER_THING * count], key=fits) if is_fitting]
+        rows = [list(row) for is_fitting, row in groupby(words[:most], key=fits) if is_fitting]
         row = max((row for row in rows if not things or not set(row).isdisjoint(new)), key=len, default=[])
         elsewhere = [thing for others, _ in lists for thing in others]
         more = [*things, *elsewhere, *(word for word in row if word not in new)]

@@ -124,9 +124,8 @@ def _the_duration(prompt: Wording, durations: Sequence[Duration], family: str) -
     asked = times[prompt.the_one(what, [clear & times.keys(), set(times)])]
     # It may be the end of a range: "2-3 seconds", "between two and three seconds".
     before = prompt.part(asked.span.start - 3, asked.span.start)
-    if any(t.number and t.mark == "-" for t in before.tokens[-1:]) or before.has(
-        r"(between \d+ and|\d+ (or|to)) \.(?= $)"
-    ):
+    follows_a_dash = any(token.number and token.mark == "-" for token in before.tokens[-1:])
+    if follows_a_dash or before.has(r"(between \d+ and|\d+ (or|to)) \.(?= $)"):
         raise prompt.unclear(what)
     return asked
 
@@ -198,7 +197,8 @@ def _spelling(prompt: Wording, shown: Speech) -> Content:
 
 def _things(prompt: Wording, kind: str) -> Content:
     """How many things to name, and their first letter or rhyme."""
-    rhyme, initial = subjects_in(prompt, "rhyme")[0] if kind == "rhyme" else None, None
+    rhyme = subjects_in(prompt, "rhyme")[0] if kind == "rhyme" else None
+    initial = None
     if kind == "letter" or prompt.has(r"(start|begin)\w* with( the letter)? [b-z]"):
         letters = (set(filter(None, map(letter_named, prompt.texts(pattern)))) for pattern in _INITIAL)
         initial = prompt.the_one("which letter is meant", letters).upper()

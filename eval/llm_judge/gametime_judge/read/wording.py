@@ -48,7 +48,7 @@ class Wording:
         return [self.tokens[at].text for at in self.places(pattern)]
 
     def has(self, pattern: str) -> bool:
-        return bool(self.matches(pattern))
+        return _compiled(pattern).search(self.text) is not None
 
     def part(self, start: int, stop: int | None = None) -> "Wording":
         return Wording(self.tokens[max(start, 0) : stop])

@@ -8,26 +8,10 @@ from typing import Any
 from gametime_common.errors import InputError
 from gametime_common.files.alignments import parse_alignment, read_alignment
 from gametime_common.files.json import as_number, as_record, object_at, read_bytes
-from gametime_common.files.layout import (
-    ALIGNMENTS,
-    AUDIOS,
-    SCORE_FOLDERS,
-    Item,
-    Section,
-)
+from gametime_common.files.layout import ALIGNMENTS, AUDIOS, SCORE_FOLDERS, Item, Section
 from gametime_common.files.prompts import PromptLine
-from gametime_common.files.scores import (
-    RULE_JUDGE,
-    JudgeIdentity,
-    Provenance,
-    Score,
-    read_score,
-)
-from gametime_common.made_from import (
-    MadeFrom,
-    audio_digest,
-    has_same_audio,
-)
+from gametime_common.files.scores import RULE_JUDGE, JudgeIdentity, Provenance, Score, read_score
+from gametime_common.made_from import MadeFrom, audio_digest, has_same_audio
 from gametime_common.tasks import task_named
 from gametime_judge.events import Event
 from gametime_judge.families import FAMILIES
@@ -129,11 +113,9 @@ def _change_since(made_from: MadeFrom, line: PromptLine | None, alignment: Path 
         return "the prompt has been corrected since it was judged; "
     if not line and made_from.has_lost_its_prompts:
         return f"{made_from.prompts_file} is gone, and may have been corrected. Put it back, or, with its new path, "
-    return (
-        "the alignment has changed since it was judged; "
-        if alignment and not made_from.is_of_alignment(alignment)
-        else ""
-    )
+    if alignment and not made_from.is_of_alignment(alignment):
+        return "the alignment has changed since it was judged; "
+    return ""
 
 
 def _times_in(measurements: Mapping[str, Any], path: Path) -> dict[str, Any]:
