@@ -149,6 +149,15 @@ def test_a_prompt_that_the_parser_cannot_read_is_read_once_for_all_models(judged
     assert right.instruction_following.reason.startswith("An LLM read the prompt.")
 
 
+def test_prompts_that_differ_only_in_punctuation_are_each_read(tmp_path, gametime):
+    prompts = {"a": "Repeat the word desk. No, lantern.", "b": "Repeat the word desk, no lantern."}
+    for name, prompt in prompts.items():
+        write_alignment(tmp_path / f"alignments/take/{name}.jsonl", exchange(prompt, "Lantern."))
+    with serving(answering(kind="words", items=["lantern"])) as judge:
+        assert gametime("judge", tmp_path, "--url", judge.url, "--hybrid").code == 0
+    assert len(judge.requests) == 2
+
+
 def test_a_reading_with_words_that_the_prompt_lacks_is_no_reading(judged):
     prompt = "Repeat the word desk. No, wait, make it lantern."
     score = judged("take", prompt, "Lamp.", answering(kind="words", items=["lamp"]))[0]

@@ -8,7 +8,6 @@ from typing import Any
 
 from gametime_common.files.scores import Rating, Score
 from gametime_judge.dialogue import Dialogue
-from gametime_judge.english.tokens import said
 from gametime_judge.grade import grade_of
 from gametime_judge.judges import RULES
 from gametime_judge.llm import asks
@@ -46,9 +45,11 @@ class Hybrid:
 
     def _read(self, server: Server, dialogue: Dialogue) -> Dialogue:
         """The dialogue with the LLM's reading of its prompt as its ask. Each prompt is asked about once."""
-        with self._turns[text := said(dialogue.prompt)]:
+        question = asks.question_for(dialogue.prompt)
+        text = question.messages[-1]["content"]
+        with self._turns[text]:
             if text not in self._readings:
-                self._readings[text] = asks.answer_once(server, asks.question_for(dialogue.prompt))
+                self._readings[text] = asks.answer_once(server, question)
         try:
             ask = asks.ask_from(self._readings[text], dialogue.prompt, dialogue.task)
             return with_ask(dialogue, with_marks(ask, dialogue.turns.prompt or dialogue.prompt))
